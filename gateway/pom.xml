@@ -1,0 +1,32 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>sluice</groupId>
+    <artifactId>sluice</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>sluice-gateway</artifactId>
+  <description>The Gateway, its job store and the gRPC service</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>sluice</groupId>
+      <artifactId>sluice-cluster</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>sluice</groupId>
+      <artifactId>sluice-filecoin</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.pekko</groupId>
+      <artifactId>pekko-actor-testkit-typed_2.13</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>ch.qos.logback</groupId>
+      <artifactId>logback-classic</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>

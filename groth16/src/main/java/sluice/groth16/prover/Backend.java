@@ -1,0 +1,59 @@
+package sluice.groth16.prover;
+
+import java.lang.foreign.MemorySegment;
+import sluice.groth16.params.GeneratorMultiplier;
+import sluice.groth16.params.ParameterFile;
+import sluice.groth16.shape.Shape;
+
+/**
+ * A device that proves: the CPU, or one CUDA card. Its calls block. They come from one thread at a time, and only
+ * {@link #description}, {@link #deviceMemory} and {@link #footprint} may be called from others meanwhile.
+ */
+public interface Backend extends AutoCloseable {
+    /** The device in words, such as "NVIDIA H100 80GB HBM3". */
+    String description();
+
+    /** All zero for the CPU. */
+    DeviceMemory deviceMemory();
+
+    Footprint footprint(Shape shape);
+
+    /**
+     * Makes a circuit ready to prove, within {@code deviceBytes} of device memory. The parameters that do not fit are
+     * kept on the host and streamed. Every point is checked to be on its curve. The file is not needed afterwards.
+     *
+     * @throws sluice.groth16.SluiceException naming the file, if it is damaged or made for another circuit
+     * @throws OutOfDeviceMemoryException if the device cannot give what was planned
+     */
+    LoadedCircuit load(Shape shape, ParameterFile parameters, long deviceBytes, Checkpoint checkpoint);
+
+    /** Tells the device of a long-lived witness buffer, so that it can copy from it faster. */
+    default Pin pin(MemorySegment buffer) {
+        return () -> {};
+    }
+
+    /** The arithmetic for making test parameters. */
+    GeneratorMultiplier generatorMultiplier();
+
+    @Override
+    void close();
+
+    /** Closed before its buffer is freed. */
+    interface Pin extends AutoCloseable {
+        @Override
+        void close();
+    }
+
+    /** Bytes of device memory. The budget is the most that Sluice may allocate, and the last two count against it. */
+    record DeviceMemory(long total, long budget, long used, long peak) {}
+
+    /**
+     * The memory that a loaded circuit takes, working space included.
+     *
+     * @param leastDeviceBytes with every parameter streamed from the host
+     * @param residentDeviceBytes with every parameter on the device; more is of no use
+     * @param mostHostBytes the host memory taken at {@code leastDeviceBytes}
+     * @param leastHostBytes the host memory taken at {@code residentDeviceBytes}
+     */
+    record Footprint(long leastDeviceBytes, long residentDeviceBytes, long mostHostBytes, long leastHostBytes) {}
+}

@@ -1,0 +1,88 @@
+package sluice.groth16.shape;
+
+import java.util.ArrayList;
+import java.util.List;
+import sluice.groth16.field.Fr;
+
+/**
+ * A rank-1 constraint system, as copies of templates laid end to end.
+ *
+ * <p>A variable of the circuit is an int: input i is {@code ~i} and aux variable j is {@code j}. Input 0 is the
+ * constant ONE, which no template allocates. After the recorded rows a prover appends one row for each input, with that
+ * input as A and nothing in B or C.
+ */
+public final class Shape {
+    /** The variable whose value is always 1. */
+    public static final int ONE = ~0;
+
+    private final List<Fr> coefficients;
+    private final List<Placement> placements;
+    private final int inputs;
+    private final int aux;
+    private final int scalarAux;
+    private final int constraints;
+
+    /** A template and the variables bound to its imports. */
+    @SuppressWarnings("ArrayRecordComponent") // Shared and never changed.
+    public record Copy(Template template, int[] imports) {}
+
+    /** Lays the copies out in order. Copies of one template must share the {@link Template} object. */
+    public Shape(List<Fr> coefficients, List<Copy> copies) {
+        int row = 0;
+        int input = 1;
+        int variable = 0;
+        int scalar = 0;
+        List<Placement> placed = new ArrayList<>();
+        for (Copy copy : copies) {
+            Template template = copy.template();
+            placed.add(new Placement(template, copy.imports(), row, input, variable, scalar));
+            row += template.rows();
+            input += template.inputs();
+            variable += template.aux();
+            scalar += template.scalarAux().cardinality();
+        }
+        this.coefficients = List.copyOf(coefficients);
+        this.placements = List.copyOf(placed);
+        this.inputs = input;
+        this.aux = variable;
+        this.scalarAux = scalar;
+        this.constraints = row;
+    }
+
+    /** The distinct coefficients that terms refer to by index. */
+    public List<Fr> coefficients() {
+        return coefficients;
+    }
+
+    public List<Placement> placements() {
+        return placements;
+    }
+
+    /** The public inputs, ONE included. */
+    public int inputs() {
+        return inputs;
+    }
+
+    public int aux() {
+        return aux;
+    }
+
+    /** How many aux variables are full field elements. */
+    public int scalarAux() {
+        return scalarAux;
+    }
+
+    /** The recorded rows, without the input rows. */
+    public int constraints() {
+        return constraints;
+    }
+
+    /** The base-2 logarithm of the evaluation domain, which holds the recorded rows and the input rows. */
+    public int logDomain() {
+        return Integer.SIZE - Integer.numberOfLeadingZeros(constraints + inputs - 1);
+    }
+
+    public WitnessLayout witnessLayout() {
+        return new WitnessLayout(inputs, aux, scalarAux);
+    }
+}
