@@ -1,0 +1,39 @@
+package sluice.filecoin.request;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/** A request's vanilla proofs, still unparsed. */
+public sealed interface Payload {
+    /** Opens the same bytes from their start, as often as it is asked. */
+    @FunctionalInterface
+    interface Source {
+        InputStream open() throws IOException;
+    }
+
+    /** PoRep: the JSON wrapper around a commit-phase-1 output, as in {@code c1.json}. */
+    record C1(Source source) implements Payload {}
+
+    /**
+     * The other kinds: one bincode entry for each sector of a PoSt, or each partition of a SnapDeals update. The list may
+     * read its entries on demand; one thread asks for each, once.
+     */
+    record Entries(List<byte[]> entries) implements Payload {}
+
+    static C1 c1(Path file) {
+        return new C1(() -> Files.newInputStream(file));
+    }
+
+    static C1 c1(byte[] bytes) {
+        return new C1(() -> new ByteArrayInputStream(bytes));
+    }
+
+    /** Reads a {@code --vanilla} file: a JSON list of base64 strings, or else one raw entry. */
+    static Entries vanillaFile(Path file) {
+        throw new UnsupportedOperationException();
+    }
+}
