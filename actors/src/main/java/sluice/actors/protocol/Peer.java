@@ -1,0 +1,15 @@
+package sluice.actors.protocol;
+
+/**
+ * One life of one party.
+ *
+ * @param name unique in the cluster and kept across restarts, such as {@code box1/gpu0}
+ * @param process the same for parties that share memory, and new each time that process starts
+ * @param incarnation higher for a later life of the same name
+ * @param address where its messages go
+ */
+public record Peer(String name, String process, long incarnation, String address) {
+    public boolean beside(Peer other) {
+        return process.equals(other.process);
+    }
+}

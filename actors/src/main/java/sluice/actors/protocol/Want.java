@@ -1,0 +1,21 @@
+package sluice.actors.protocol;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The absolute state of one job's unfinished partitions. With no parts, nothing more is wanted for it.
+ *
+ * @param alone its next attempt must have its nodes to itself
+ */
+public record Want(JobSpec job, boolean alone, List<Part> parts) {
+    /**
+     * @param attempt the number of the attempt that is running, or of the next one
+     * @param avoid the nodes that have failed this partition
+     * @param placed null while the partition waits
+     */
+    public record Part(int partition, int attempt, List<String> avoid, @Nullable Placed placed) {}
+
+    /** The nodes of a running attempt. Once it is {@code proved}, it holds only a Finalizer credit. */
+    public record Placed(String gpu, String synth, boolean proved) {}
+}
