@@ -1,0 +1,78 @@
+package sluice.app;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.NoSuchFileException;
+import java.util.Objects;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ScopeType;
+import sluice.groth16.SluiceException;
+
+/** The {@code sluice} command. Reports go to standard output; progress and errors go to standard error. */
+@Command(
+        name = "sluice",
+        description = "Proves Filecoin's Groth16 SNARKs, on one box or across a cluster.",
+        scope = ScopeType.INHERIT,
+        mixinStandardHelpOptions = true,
+        versionProvider = Main.Version.class,
+        usageHelpAutoWidth = true,
+        sortOptions = false,
+        subcommands = {})
+public final class Main {
+    private Main() {}
+
+    public static void main(String[] arguments) {
+        System.exit(commandLine().execute(arguments));
+    }
+
+    /** Exits with 1 for work that failed and 2 for a command line that makes no sense. */
+    static CommandLine commandLine() {
+        return new CommandLine(new Main())
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setExpandAtFiles(false)
+                .setParameterExceptionHandler((problem, _) -> refuse(problem))
+                .setExecutionExceptionHandler((failure, command, _) -> report(failure, command));
+    }
+
+    private static int refuse(ParameterException problem) {
+        CommandLine command = problem.getCommandLine();
+        command.getErr()
+                .printf(
+                        "sluice: %s (see '%s --help')%n",
+                        problem.getMessage(), command.getCommandSpec().qualifiedName());
+        return CommandLine.ExitCode.USAGE;
+    }
+
+    private static int report(Throwable failure, CommandLine command) {
+        Throwable cause = unwrap(failure);
+        switch (cause) {
+            case SluiceException e -> command.getErr().println("sluice: " + e.getMessage());
+            case NoSuchFileException e -> command.getErr().println("sluice: " + e.getFile() + " does not exist");
+            case AccessDeniedException e -> command.getErr().println("sluice: no permission for " + e.getFile());
+            case IOException e -> command.getErr().println("sluice: " + Objects.toString(e.getMessage(), e.toString()));
+            // Anything else is a bug, and its stack trace is what a report of it needs.
+            default -> cause.printStackTrace(command.getErr());
+        }
+        return CommandLine.ExitCode.SOFTWARE;
+    }
+
+    private static Throwable unwrap(Throwable failure) {
+        boolean wrapper = failure instanceof CompletionException
+                || failure instanceof ExecutionException
+                || failure instanceof UncheckedIOException;
+        return wrapper && failure.getCause() != null ? unwrap(failure.getCause()) : failure;
+    }
+
+    static final class Version implements CommandLine.IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            String version = Main.class.getPackage().getImplementationVersion();
+            return new String[] {"sluice " + Objects.toString(version, "(not packaged)")};
+        }
+    }
+}

@@ -1,0 +1,22 @@
+# shellcheck shell=bash
+# How every Sluice JVM is started, from a checkout or from a bundle.
+
+# exec_jvm JAVA_HOME KERNELS JAVA_ARGUMENT...
+# SLUICE_JAVA_OPTS adds options, which override these.
+exec_jvm() {
+  local java=$1/bin/java kernels=$2 extra
+  shift 2
+  read -ra extra <<<"${SLUICE_JAVA_OPTS:-}"
+  # The large buffers are off the heap. The heap may grow while a shape is recorded, but its young generation is
+  # small and it hands memory back, as does malloc with few arenas.
+  local memory=(
+    -XX:+UseG1GC -Xms64m -XX:MaxNewSize=256m -XX:MaxRAMPercentage=50
+    -XX:MinHeapFreeRatio=10 -XX:MaxHeapFreeRatio=30 -XX:G1PeriodicGCInterval=60000
+  )
+  export MALLOC_ARENA_MAX=${MALLOC_ARENA_MAX:-4}
+  # Java decodes arguments and file names by the locale, and a service or a container often has none.
+  export LC_ALL=C.UTF-8
+  exec "$java" "${memory[@]}" -XX:+ExitOnOutOfMemoryError -XX:+DisplayVMOutputToStderr -Xlog:disable \
+    -Xlog:all=error:stderr --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow \
+    -Dslf4j.internal.verbosity=ERROR "-Dsluice.kernels=$kernels" "${extra[@]}" "$@"
+}
