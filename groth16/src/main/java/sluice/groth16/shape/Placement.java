@@ -9,4 +9,12 @@ package sluice.groth16.shape;
  */
 @SuppressWarnings("ArrayRecordComponent") // Shared and never changed.
 public record Placement(
-        Template template, int[] imports, int firstRow, int firstInput, int firstAux, int firstScalar) {}
+        Template template, int[] imports, int firstRow, int firstInput, int firstAux, int firstScalar) {
+    /** The circuit's variable for one that the template's terms name. */
+    public int variable(int local) {
+        if (local >= template.firstAux()) {
+            return firstAux + local - template.firstAux();
+        }
+        return local < imports.length ? imports[local] : ~(firstInput + local - imports.length);
+    }
+}

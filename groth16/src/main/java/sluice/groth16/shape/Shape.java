@@ -1,7 +1,11 @@
 package sluice.groth16.shape;
 
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Set;
+import java.util.function.ToIntFunction;
 import sluice.groth16.field.Fr;
 
 /**
@@ -58,6 +62,24 @@ public final class Shape {
         return placements;
     }
 
+    /** The distinct templates, in the order of their first placements. */
+    public List<Template> templates() {
+        Set<Template> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+        return placements.stream().map(Placement::template).filter(seen::add).toList();
+    }
+
+    /** The index of the placement that holds a recorded row. */
+    public int placementOfRow(int row) {
+        return lastPlacementFrom(row, Placement::firstRow);
+    }
+
+    /** The index of the placement that allocates a variable other than ONE. */
+    public int placementOfVariable(int variable) {
+        return variable < 0
+                ? lastPlacementFrom(~variable, Placement::firstInput)
+                : lastPlacementFrom(variable, Placement::firstAux);
+    }
+
     /** The public inputs, ONE included. */
     public int inputs() {
         return inputs;
@@ -84,5 +106,20 @@ public final class Shape {
 
     public WitnessLayout witnessLayout() {
         return new WitnessLayout(inputs, aux, scalarAux);
+    }
+
+    /** The last one that starts at or before the index, which passes over any that are empty. */
+    private int lastPlacementFrom(int index, ToIntFunction<Placement> start) {
+        int low = 0;
+        int high = placements.size() - 1;
+        while (low < high) {
+            int middle = (low + high + 1) >>> 1;
+            if (start.applyAsInt(placements.get(middle)) <= index) {
+                low = middle;
+            } else {
+                high = middle - 1;
+            }
+        }
+        return low;
     }
 }

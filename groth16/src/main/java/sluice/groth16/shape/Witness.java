@@ -1,6 +1,9 @@
 package sluice.groth16.shape;
 
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.util.List;
+import java.util.stream.IntStream;
 import sluice.groth16.field.Fr;
 
 /**
@@ -24,5 +27,15 @@ public record Witness(WitnessLayout layout, MemorySegment bytes) {
 
     public Fr input(int index) {
         return Fr.read(bytes, (long) index * Fr.BYTES);
+    }
+
+    /** The inputs after ONE, as a verifier takes them. */
+    public List<Fr> publicInputs() {
+        return IntStream.range(1, layout.inputs()).mapToObj(this::input).toList();
+    }
+
+    /** Whether this aux variable is a bit, and is 1. */
+    public boolean bit(int aux) {
+        return (bytes.get(ValueLayout.JAVA_BYTE, layout.bitmapOffset() + (aux >>> 3)) >> (aux & 7) & 1) != 0;
     }
 }
