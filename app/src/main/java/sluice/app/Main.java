@@ -11,6 +11,12 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
+import java.util.function.Function;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.TypeConversionException;
+import sluice.app.bench.BenchCommand;
+import sluice.filecoin.CircuitId;
+import sluice.filecoin.ProofKind;
 import sluice.groth16.SluiceException;
 
 /** The {@code sluice} command. Reports go to standard output; progress and errors go to standard error. */
@@ -22,7 +28,7 @@ import sluice.groth16.SluiceException;
         versionProvider = Main.Version.class,
         usageHelpAutoWidth = true,
         sortOptions = false,
-        subcommands = {})
+        subcommands = {BenchCommand.class})
 public final class Main {
     private Main() {}
 
@@ -33,10 +39,22 @@ public final class Main {
     /** Exits with 1 for work that failed and 2 for a command line that makes no sense. */
     static CommandLine commandLine() {
         return new CommandLine(new Main())
+                .registerConverter(ProofKind.class, converter(ProofKind::parse))
+                .registerConverter(CircuitId.class, converter(CircuitId::parse))
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExpandAtFiles(false)
                 .setParameterExceptionHandler((problem, _) -> refuse(problem))
                 .setExecutionExceptionHandler((failure, command, _) -> report(failure, command));
+    }
+
+    private static <T> ITypeConverter<T> converter(Function<String, T> parser) {
+        return text -> {
+            try {
+                return parser.apply(text);
+            } catch (SluiceException e) {
+                throw new TypeConversionException(e.getMessage());
+            }
+        };
     }
 
     private static int refuse(ParameterException problem) {

@@ -1,0 +1,129 @@
+package sluice.app.cli;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import sluice.filecoin.ProofKind;
+import sluice.filecoin.request.Payload;
+import sluice.filecoin.request.ProofRequest;
+import sluice.groth16.SluiceException;
+
+/** The flags that describe one request, with cuzk-bench's names and defaults. The docs call them REQUEST. */
+public final class RequestOptions {
+    private static final int FIELD_BYTES = 32;
+
+    @Option(
+            names = {"-t", "--type"},
+            paramLabel = "KIND",
+            description = "porep (the default), snap, wpost or winning.")
+    private ProofKind kind = ProofKind.POREP;
+
+    @Option(names = "--c1", paramLabel = "FILE", description = "PoRep: the commit-phase-1 output, c1.json.")
+    private @Nullable Path c1;
+
+    @Option(
+            names = "--vanilla",
+            paramLabel = "FILE",
+            description = "Other kinds: a JSON list of base64 vanilla proofs, or one raw proof.")
+    private @Nullable Path vanilla;
+
+    @Option(
+            names = "--registered-proof",
+            paramLabel = "N",
+            description = "The chain's number for the proof type (default: 0). A c1.json names its own.")
+    private long registeredProof;
+
+    @Option(names = "--sector-num", paramLabel = "N", description = "PoRep: the sector number (default: 1).")
+    private long sectorNumber = 1;
+
+    @Option(names = "--miner-id", paramLabel = "N", description = "The miner's actor id (default: 1000).")
+    private long minerId = 1000;
+
+    @Option(names = "--partition", paramLabel = "N", description = "WindowPoSt: the partition's index (default: 0).")
+    private int partition;
+
+    @Option(names = "--randomness", paramLabel = "HEX", description = "PoSt: 32 bytes (default: zeros).")
+    private String randomness = "00".repeat(FIELD_BYTES);
+
+    @Option(names = "--comm-r-old", paramLabel = "HEX", description = "SnapDeals: the sector key's commitment.")
+    private String commROld = "";
+
+    @Option(names = "--comm-r-new", paramLabel = "HEX", description = "SnapDeals: the updated replica's commitment.")
+    private String commRNew = "";
+
+    @Option(names = "--comm-d-new", paramLabel = "HEX", description = "SnapDeals: the new data's commitment.")
+    private String commDNew = "";
+
+    /** The request, with its payload not yet parsed. */
+    public ProofRequest request() {
+        boolean snap = kind == ProofKind.SNAP;
+        return new ProofRequest(
+                kind,
+                notNegative("--registered-proof", registeredProof),
+                notNegative("--miner-id", minerId),
+                notNegative("--sector-num", sectorNumber),
+                (int) notNegative("--partition", partition),
+                field("--randomness", randomness, kind.isPost()),
+                field("--comm-r-old", commROld, snap),
+                field("--comm-r-new", commRNew, snap),
+                field("--comm-d-new", commDNew, snap),
+                kind == ProofKind.POREP ? Payload.c1(file("--c1", c1)) : Payload.vanillaFile(file("--vanilla", vanilla)));
+    }
+
+    /** The flags that give this request back, once its payload is in the file. */
+    public static List<String> flags(ProofRequest request, Path payload) {
+        ProofKind kind = request.kind();
+        HexFormat hex = HexFormat.of();
+        List<String> flags = new ArrayList<>(List.of("--type", kind.id()));
+        flags.addAll(List.of(kind == ProofKind.POREP ? "--c1" : "--vanilla", payload.toString()));
+        flags.addAll(List.of("--registered-proof", Long.toString(request.registeredProof())));
+        String miner = Long.toString(request.minerId());
+        flags.addAll(
+                switch (kind) {
+                    case POREP -> List.of("--miner-id", miner, "--sector-num", Long.toString(request.sectorNumber()));
+                    case SNAP ->
+                        List.of(
+                                "--comm-r-old", hex.formatHex(request.commROld()),
+                                "--comm-r-new", hex.formatHex(request.commRNew()),
+                                "--comm-d-new", hex.formatHex(request.commDNew()));
+                    case WINDOW_POST, WINNING_POST ->
+                        List.of("--miner-id", miner, "--randomness", hex.formatHex(request.randomness()));
+                });
+        if (request.partitionIndex() != 0) {
+            flags.addAll(List.of("--partition", Integer.toString(request.partitionIndex())));
+        }
+        return flags;
+    }
+
+    private Path file(String flag, @Nullable Path file) {
+        if (file == null) {
+            throw new SluiceException("--type " + kind.id() + " needs " + flag + " FILE");
+        }
+        if (!Files.isRegularFile(file)) {
+            throw new SluiceException(flag + ": " + file + (Files.exists(file) ? " is not a file" : " does not exist"));
+        }
+        return file;
+    }
+
+    private byte[] field(String flag, String text, boolean used) {
+        if (!used) {
+            return new byte[0];
+        }
+        String digits = text.strip().replaceFirst("^0[xX]", "");
+        if (!digits.matches("\\p{XDigit}{64}")) {
+            throw new SluiceException("--type " + kind.id() + " needs " + flag + " as 64 hex digits");
+        }
+        return HexFormat.of().parseHex(digits);
+    }
+
+    private static long notNegative(String flag, long value) {
+        if (value < 0) {
+            throw new SluiceException(flag + " cannot be negative");
+        }
+        return value;
+    }
+}
