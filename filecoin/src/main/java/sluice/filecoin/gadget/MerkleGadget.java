@@ -1,0 +1,74 @@
+package sluice.filecoin.gadget;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiFunction;
+import sluice.filecoin.input.MerklePath;
+import sluice.groth16.synthesis.ConstraintSystem;
+
+/** Shows that a leaf is in a Merkle tree. */
+public enum MerkleGadget {
+    /** Tree D. */
+    SHA256(Sha256Gadget::hash),
+    /** Trees C and R. */
+    POSEIDON(PoseidonGadget::hash);
+
+    @SuppressWarnings("ImmutableEnumChecker") // References to static methods.
+    private final BiFunction<ConstraintSystem, List<Num>, Num> hash;
+
+    MerkleGadget(BiFunction<ConstraintSystem, List<Num>, Num> hash) {
+        this.hash = hash;
+    }
+
+    /** Allocates the path level by level, index bits before siblings, and adds the leaf's index as a public input. */
+    public void openAtPublicIndex(ConstraintSystem cs, Num leaf, MerklePath path, Num root) {
+        List<Bit> index = new ArrayList<>();
+        Num node = leaf;
+        for (int level = 0; level < path.shape().levels(); level++) {
+            int bits = Integer.numberOfTrailingZeros(path.shape().arity(level));
+            List<Bit> position = Bits.allocate(cs, path.position(level), bits);
+            index.addAll(position);
+            node = parent(cs, node, Num.allocate(cs, path.siblings(level)), position);
+        }
+        Bits.publish(cs, index);
+        node.constrainEqual(cs, root);
+    }
+
+    /** Opens a leaf at an index that the circuit has derived, given each level's siblings from the leaf up. */
+    public void open(ConstraintSystem cs, Num leaf, List<Bit> index, List<List<Num>> path, Num root) {
+        Num node = leaf;
+        int used = 0;
+        for (List<Num> siblings : path) {
+            int bits = Integer.numberOfTrailingZeros(siblings.size() + 1);
+            node = parent(cs, node, siblings, index.subList(used, used + bits));
+            used += bits;
+        }
+        node.constrainEqual(cs, root);
+    }
+
+    /** Allocates the siblings of some levels of a path, for {@link #open}. */
+    public static List<List<Num>> allocateLevels(ConstraintSystem cs, MerklePath path, int from, int to) {
+        List<List<Num>> levels = new ArrayList<>();
+        for (int level = from; level < to; level++) {
+            levels.add(Num.allocate(cs, path.siblings(level)));
+        }
+        return levels;
+    }
+
+    /** The root of the whole binary tree over the leaves, hashed a level at a time. */
+    public Num binaryRoot(ConstraintSystem cs, List<Num> leaves) {
+        List<Num> level = leaves;
+        while (level.size() > 1) {
+            List<Num> parents = new ArrayList<>();
+            for (int i = 0; i < level.size(); i += 2) {
+                parents.add(hash.apply(cs, level.subList(i, i + 2)));
+            }
+            level = parents;
+        }
+        return level.getFirst();
+    }
+
+    private Num parent(ConstraintSystem cs, Num node, List<Num> siblings, List<Bit> position) {
+        return hash.apply(cs, Selection.insert(cs, node, siblings, position));
+    }
+}

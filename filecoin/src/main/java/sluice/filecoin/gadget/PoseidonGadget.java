@@ -1,0 +1,46 @@
+package sluice.filecoin.gadget;
+
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import sluice.filecoin.hash.Poseidon;
+import sluice.filecoin.hash.PoseidonConstants;
+import sluice.groth16.field.Fr;
+import sluice.groth16.synthesis.ConstraintSystem;
+
+/**
+ * Poseidon in a circuit: 311, 505 or 598 variables for 2, 8 or 11 inputs, and one row for each.
+ *
+ * <p>The variables are, for each S-box in turn, its input x, then x², x⁴, and x⁵ plus the round constant; and last the
+ * digest. In the first round an S-box's input is a variable plus a constant and needs no new one, and the domain tag's
+ * S-box is all constants. {@link PoseidonTrace} computes these variables and {@link PoseidonRows} constrains them.
+ */
+public final class PoseidonGadget {
+    private static final Map<Integer, PoseidonTrace.Tables> TABLES = new ConcurrentHashMap<>();
+
+    private PoseidonGadget() {}
+
+    /** The hash of tree nodes, columns and comm_r. */
+    public static Num hash(ConstraintSystem cs, List<Num> inputs) {
+        return hash(cs, Poseidon.merkleTag(inputs.size()), inputs);
+    }
+
+    /** The hash from which SnapDeals draws its randomness. */
+    public static Num snapHash(ConstraintSystem cs, Num left, Num right) {
+        return hash(cs, Poseidon.SNAP_TAG, List.of(left, right));
+    }
+
+    private static Num hash(ConstraintSystem cs, Fr tag, List<Num> inputs) {
+        PoseidonConstants constants = PoseidonConstants.of(inputs.size());
+        PoseidonTrace.Tables tables = TABLES.computeIfAbsent(inputs.size(), _ -> new PoseidonTrace.Tables(constants));
+        List<Fr> keys = constants.roundConstants();
+        Fr tagOutput = tag.add(keys.getFirst()).pow(5).add(keys.get(constants.width()));
+
+        long[] words = PoseidonTrace.compute(
+                tables, tagOutput, inputs.stream().map(Num::value).toList());
+        int first = cs.scalars(words);
+        cs.constrain(rows -> new PoseidonRows(constants, rows, first).add(tagOutput, inputs));
+        int last = words.length / Limbs.WORDS - 1;
+        return new Num(first + last, Limbs.fromWords(words, last * Limbs.WORDS));
+    }
+}
