@@ -16,7 +16,7 @@ import sluice.groth16.synthesis.ConstraintSystem;
  * S-box is all constants. {@link PoseidonTrace} computes these variables and {@link PoseidonRows} constrains them.
  */
 public final class PoseidonGadget {
-    private static final Map<Integer, PoseidonTrace.Tables> TABLES = new ConcurrentHashMap<>();
+    private static final Map<Integer, PoseidonTables> TABLES = new ConcurrentHashMap<>();
 
     private PoseidonGadget() {}
 
@@ -32,7 +32,7 @@ public final class PoseidonGadget {
 
     private static Num hash(ConstraintSystem cs, Fr tag, List<Num> inputs) {
         PoseidonConstants constants = PoseidonConstants.of(inputs.size());
-        PoseidonTrace.Tables tables = TABLES.computeIfAbsent(inputs.size(), _ -> new PoseidonTrace.Tables(constants));
+        PoseidonTables tables = TABLES.computeIfAbsent(inputs.size(), _ -> new PoseidonTables(constants));
         List<Fr> keys = constants.roundConstants();
         Fr tagOutput = tag.add(keys.getFirst()).pow(5).add(keys.get(constants.width()));
 

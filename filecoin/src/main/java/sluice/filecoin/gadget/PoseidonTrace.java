@@ -1,12 +1,10 @@
 package sluice.filecoin.gadget;
 
 import static sluice.filecoin.gadget.Limbs.COUNT;
+import static sluice.filecoin.gadget.PoseidonTables.BLOCK_ROUNDS;
 import static sluice.filecoin.hash.PoseidonConstants.HALF_FULL_ROUNDS;
 
-import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
-import sluice.filecoin.hash.PoseidonConstants;
 import sluice.groth16.field.Fr;
 
 /**
@@ -17,19 +15,18 @@ import sluice.groth16.field.Fr;
  * forms alternate instead. The state is in Montgomery form, xR. A product of that with a canonical value is canonical,
  * which gives the S-box's x⁴ and x⁵ directly, and matrix entries carry R² to turn S-box outputs back.
  *
- * <p>The state is not kept below p. Its largest elements gain about p in each partial round and end below 62p; those
- * that enter an S-box are brought below R first.
+ * <p>The state is not kept below p. Its largest elements gain about p in each block of partial rounds and end below 20p,
+ * which is still below R.
  */
 final class PoseidonTrace {
-    private static final long[] ONE_TIMES_R = Limbs.of(List.of(Limbs.R));
-    private static final long[] R_SQUARED = Limbs.of(List.of(Limbs.R.square()));
+    private static final long[] R_SQUARED = Limbs.of(List.of(PoseidonTables.R_SQUARED));
 
-    private final Tables tables;
+    private final PoseidonTables tables;
     private final int width;
     private final Accumulator sum = new Accumulator();
     /** The S-box inputs, times R. */
     private final long[] state;
-    /** The S-box outputs, canonical. */
+    /** The S-box outputs of a full round, or of a block of partial ones. They are canonical. */
     private final long[] outputs;
 
     private final long[] power = new long[COUNT];
@@ -38,65 +35,16 @@ final class PoseidonTrace {
     private int written;
     private int nextKey;
 
-    /** The constants of one arity, scaled and laid out in the order of use. */
-    static final class Tables {
-        private final int width;
-        private final int partialRounds;
-        private final long[] firstKeysTimesR;
-        /** The keys that follow an S-box, with zeros for the last round. */
-        private final long[] keys;
-        /** One column after another. */
-        private final long[] mds;
-
-        private final long[] preSparse;
-        /** For each partial round, the first column and then the rest of the first row. */
-        private final long[] sparse;
-
-        Tables(PoseidonConstants constants) {
-            width = constants.width();
-            partialRounds = constants.partialRounds();
-            Fr rSquared = Limbs.R.square();
-            List<Fr> all = constants.roundConstants();
-            firstKeysTimesR = Limbs.of(scaled(all.subList(0, width), Limbs.R));
-            keys = Limbs.of(IntStream.range(width, all.size() + width)
-                    .mapToObj(i -> i < all.size() ? all.get(i) : Fr.ZERO)
-                    .toList());
-            mds = Limbs.of(IntStream.range(0, width * width)
-                    .mapToObj(i -> constants.mds(i % width, i / width).multiply(rSquared))
-                    .toList());
-            preSparse = Limbs.of(IntStream.range(0, width * width)
-                    .mapToObj(i -> constants.preSparse(i % width, i / width).multiply(rSquared))
-                    .toList());
-            List<Fr> entries = new ArrayList<>();
-            for (int round = 0; round < partialRounds; round++) {
-                PoseidonConstants.Sparse matrix = constants.sparse(round);
-                entries.add(matrix.firstColumn().getFirst().multiply(rSquared));
-                entries.addAll(scaled(matrix.firstColumn().subList(1, width), Limbs.R));
-                entries.addAll(scaled(matrix.restOfFirstRow(), rSquared));
-            }
-            sparse = Limbs.of(entries);
-        }
-
-        private int variables() {
-            int laterSboxes = (2 * HALF_FULL_ROUNDS - 1) * width + partialRounds;
-            return 3 * (width - 1) + 4 * laterSboxes + 1;
-        }
-
-        private static List<Fr> scaled(List<Fr> values, Fr factor) {
-            return values.stream().map(factor::multiply).toList();
-        }
-    }
-
-    private PoseidonTrace(Tables tables) {
+    private PoseidonTrace(PoseidonTables tables) {
         this.tables = tables;
         width = tables.width;
         state = new long[width * COUNT];
-        outputs = new long[width * COUNT];
+        outputs = new long[Math.max(width, BLOCK_ROUNDS) * COUNT];
         words = new long[tables.variables() * Limbs.WORDS];
     }
 
     /** Four words for each variable. The tag's output is what the first round's S-box makes of the domain tag. */
-    static long[] compute(Tables tables, Fr tagOutput, List<Fr> inputs) {
+    static long[] compute(PoseidonTables tables, Fr tagOutput, List<Fr> inputs) {
         PoseidonTrace trace = new PoseidonTrace(tables);
         trace.firstRound(tagOutput, inputs);
         for (int round = 1; round < 2 * HALF_FULL_ROUNDS; round++) {
@@ -120,37 +68,33 @@ final class PoseidonTrace {
             sum.addProduct(limbs, at - COUNT, R_SQUARED, 0);
             sum.addToResult(tables.firstKeysTimesR, at);
             sum.reduceInto(state, at);
-            fifthPower(at);
+            fifthPower(at, at);
         }
     }
 
     private void fullRound() {
         for (int at = 0; at < state.length; at += COUNT) {
             emitFromMontgomery(state, at);
-            fifthPower(at);
+            fifthPower(at, at);
         }
     }
 
     private void partialRounds() {
-        int entry = 0;
-        for (int round = 0; round < tables.partialRounds; round++) {
-            emitFromMontgomery(state, 0);
-            fifthPower(0);
-            sum.addProduct(outputs, 0, tables.sparse, entry);
-            for (int at = COUNT; at < state.length; at += COUNT) {
-                sum.addProduct(state, at, tables.sparse, entry + at);
+        int factor = 0;
+        for (int left = tables.partialRounds; left > 0; left -= BLOCK_ROUNDS) {
+            int end = Math.min(left, BLOCK_ROUNDS) * COUNT;
+            for (int output = 0; output < end; output += COUNT) {
+                emitFromMontgomery(state, 0);
+                fifthPower(0, output);
+                factor = addProducts(outputs, 0, output + COUNT, tables.sparse, factor);
+                factor = addProducts(state, COUNT, state.length, tables.sparse, factor);
+                sum.reduceInto(state, 0);
             }
-            sum.reduceInto(state, 0);
-            entry += state.length;
-            for (int at = COUNT; at < state.length; at += COUNT, entry += COUNT) {
-                sum.addProduct(outputs, 0, tables.sparse, entry);
+            for (int at = COUNT; at < state.length; at += COUNT) {
+                factor = addProducts(outputs, 0, end, tables.sparse, factor);
                 sum.addToResult(state, at);
                 sum.reduceInto(state, at);
             }
-        }
-        for (int at = COUNT; at < state.length; at += COUNT) {
-            sum.addProduct(state, at, ONE_TIMES_R, 0);
-            sum.reduceInto(state, at);
         }
     }
 
@@ -161,15 +105,20 @@ final class PoseidonTrace {
     }
 
     private void mixElement(long[] matrix, int to) {
-        int column = to * outputs.length;
-        for (int at = 0; at < outputs.length; at += COUNT) {
-            sum.addProduct(outputs, at, matrix, column + at);
-        }
+        addProducts(outputs, 0, state.length, matrix, to * state.length);
         sum.reduceInto(state, to * COUNT);
     }
 
-    /** Emits x², x⁴ and x⁵ plus the next key, which is also left in the outputs. */
-    private void fifthPower(int at) {
+    /** Adds a range of values times consecutive factors to the sum, and returns where the next factor is. */
+    private int addProducts(long[] values, int from, int to, long[] factors, int firstFactor) {
+        for (int at = from; at < to; at += COUNT) {
+            sum.addProduct(values, at, factors, firstFactor + at - from);
+        }
+        return firstFactor + to - from;
+    }
+
+    /** Emits a state element's x², x⁴, and x⁵ plus the next key. The last is left in the outputs too. */
+    private void fifthPower(int at, int output) {
         sum.addProduct(state, at, state, at);
         sum.reduceInto(squareTimesR, 0);
         emitFromMontgomery(squareTimesR, 0);
@@ -178,7 +127,7 @@ final class PoseidonTrace {
         sum.addProduct(power, 0, state, at);
         sum.addToResult(tables.keys, nextKey);
         nextKey += COUNT;
-        emit(outputs, at);
+        emit(outputs, output);
     }
 
     /** Leaves the canonical value in {@code power}. */
