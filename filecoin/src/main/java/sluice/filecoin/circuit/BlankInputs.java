@@ -39,12 +39,15 @@ final class BlankInputs {
 
     private static SnapInput snap(CircuitId circuit) {
         Opening replica = opening(circuit.replicaTree());
-        var challenges = nCopies(circuit.challenges(), new SnapInput.Challenge(replica, opening(circuit.dataTree()), replica));
-        return new SnapInput(circuit, 0, ZERO, ZERO, ZERO, ZERO, ZERO, ZERO, nCopies(circuit.apexLeaves(), ZERO), challenges);
+        var challenges =
+                nCopies(circuit.challenges(), new SnapInput.Challenge(replica, opening(circuit.dataTree()), replica));
+        return new SnapInput(
+                circuit, 0, ZERO, ZERO, ZERO, ZERO, ZERO, ZERO, nCopies(circuit.apexLeaves(), ZERO), challenges);
     }
 
     private static PostInput post(CircuitId circuit) {
-        var sector = new PostInput.Sector(ZERO, ZERO, ZERO, nCopies(circuit.challenges(), opening(circuit.replicaTree())));
+        var sector =
+                new PostInput.Sector(ZERO, ZERO, ZERO, nCopies(circuit.challenges(), opening(circuit.replicaTree())));
         return new PostInput(circuit, nCopies(circuit.sectors(), sector));
     }
 

@@ -38,7 +38,8 @@ final class PoseidonTables {
         width = constants.width();
         partialRounds = constants.partialRounds();
         List<Fr> all = constants.roundConstants();
-        firstKeysTimesR = Limbs.of(all.stream().limit(width).map(Limbs.R::multiply).toList());
+        firstKeysTimesR =
+                Limbs.of(all.stream().limit(width).map(Limbs.R::multiply).toList());
         keys = Limbs.of(IntStream.range(width, all.size() + width)
                 .mapToObj(i -> i < all.size() ? all.get(i) : Fr.ZERO)
                 .toList());
@@ -48,7 +49,9 @@ final class PoseidonTables {
         preSparse = Limbs.of(IntStream.range(0, width * width)
                 .mapToObj(i -> constants.preSparse(i % width, i / width).multiply(R_SQUARED))
                 .toList());
-        sparse = Limbs.of(IntStream.range(0, partialRounds).mapToObj(constants::sparse).gather(Gatherers.windowFixed(BLOCK_ROUNDS))
+        sparse = Limbs.of(IntStream.range(0, partialRounds)
+                .mapToObj(constants::sparse)
+                .gather(Gatherers.windowFixed(BLOCK_ROUNDS))
                 .flatMap(block -> blockFactors(block).stream())
                 .toList());
     }
@@ -66,7 +69,8 @@ final class PoseidonTables {
             List<Fr> column = block.get(round).firstColumn();
             for (PoseidonConstants.Sparse earlier : block.subList(0, round)) {
                 factors.add(IntStream.range(1, width)
-                        .mapToObj(i -> column.get(i).multiply(earlier.restOfFirstRow().get(i - 1)))
+                        .mapToObj(i ->
+                                column.get(i).multiply(earlier.restOfFirstRow().get(i - 1)))
                         .reduce(Fr.ZERO, Fr::add)
                         .multiply(R_SQUARED));
             }

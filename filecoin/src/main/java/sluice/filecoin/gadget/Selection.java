@@ -49,13 +49,12 @@ public final class Selection {
         for (int child = 0; child < 8; child++) {
             boolean upper = child >= 4;
             List<Num> near = upper ? siblings.subList(4, 7) : siblings.subList(0, 3);
-            Num inHalf =
-                    switch (child % 4) {
-                        case 0 -> pick(cs, first, near.get(0), node);
-                        case 1 -> pick(cs, secondPair, pick(cs, odd, near.get(0), node), near.get(1));
-                        case 2 -> pick(cs, secondPair, near.get(1), pick(cs, odd, node, near.get(2)));
-                        default -> pick(cs, last, near.get(2), node);
-                    };
+            Num inHalf = switch (child % 4) {
+                case 0 -> pick(cs, first, near.get(0), node);
+                case 1 -> pick(cs, secondPair, pick(cs, odd, near.get(0), node), near.get(1));
+                case 2 -> pick(cs, secondPair, near.get(1), pick(cs, odd, node, near.get(2)));
+                default -> pick(cs, last, near.get(2), node);
+            };
             children.add(
                     upper
                             ? pick(cs, upperHalf, siblings.get(child - 1), inHalf)

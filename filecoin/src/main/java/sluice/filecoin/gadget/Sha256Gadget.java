@@ -23,7 +23,9 @@ public final class Sha256Gadget {
         long[] limbs = num.value().toWords();
         int first = Bits.allocateRun(cs, limbs, Fr.BITS);
         cs.constrain(rows -> rows.product(
-                Sum.zero(), Sum.zero(), Bits.addRun(Sum.zero(), first, Fr.BITS, 0).minus(num.variable())));
+                Sum.zero(),
+                Sum.zero(),
+                Bits.addRun(Sum.zero(), first, Fr.BITS, 0).minus(num.variable())));
 
         List<Word> words = new ArrayList<>(FIELD_WORDS);
         for (int bit = 0; bit < Fr.BITS; bit += Integer.SIZE) {
@@ -72,7 +74,9 @@ public final class Sha256Gadget {
         cs.constrain(rows -> {
             Sum sum = Sum.zero();
             for (int bit = 0; bit < DIGEST_BITS; bit += Integer.SIZE) {
-                digest.get(bit / Integer.SIZE).reverseBytes().addTo(sum, Math.min(Integer.SIZE, DIGEST_BITS - bit), bit);
+                digest.get(bit / Integer.SIZE)
+                        .reverseBytes()
+                        .addTo(sum, Math.min(Integer.SIZE, DIGEST_BITS - bit), bit);
             }
             rows.equal(sum, packed.sum());
         });

@@ -42,7 +42,10 @@ public final class Word {
     /** The word of 32 bits, least significant first. */
     public static Word of(List<Bit> bits) {
         return new Word(
-                (int) Bits.value(bits), ALL, 0, bits.stream().mapToInt(Bit::variable).toArray());
+                (int) Bits.value(bits),
+                ALL,
+                0,
+                bits.stream().mapToInt(Bit::variable).toArray());
     }
 
     /** The word whose lowest bits are a run of variables, and whose others are 0. */
@@ -104,7 +107,8 @@ public final class Word {
                 fresh | (live & other.flipped) | (other.live & flipped),
                 flipped & other.flipped & ~fresh,
                 merged(cs, other, fresh, first));
-        cs.constrain(rows -> forEachPair(other, (left, right, i) -> rows.product(left.bit(i), right.bit(i), result.bit(i))));
+        cs.constrain(
+                rows -> forEachPair(other, (left, right, i) -> rows.product(left.bit(i), right.bit(i), result.bit(i))));
         return result;
     }
 

@@ -20,11 +20,13 @@ class CircuitShapeTest {
     private static final int QUICK_AUX = 3_000_000;
 
     static Stream<CircuitId> small() {
-        return CircuitId.all().stream().filter(circuit -> Circuits.layout(circuit).aux() <= QUICK_AUX);
+        return CircuitId.all().stream()
+                .filter(circuit -> Circuits.layout(circuit).aux() <= QUICK_AUX);
     }
 
     static Stream<CircuitId> large() {
-        return CircuitId.all().stream().filter(circuit -> Circuits.layout(circuit).aux() > QUICK_AUX);
+        return CircuitId.all().stream()
+                .filter(circuit -> Circuits.layout(circuit).aux() > QUICK_AUX);
     }
 
     @ParameterizedTest
@@ -49,14 +51,16 @@ class CircuitShapeTest {
     private static void assertCountsAndHash(CircuitId circuit) throws IOException {
         Shape shape = Circuits.shape(circuit);
         assertCounts(circuit, shape);
-        assertThat(ShapeHash.of(shape)).isEqualTo(official(circuit).required("hash").asText());
+        assertThat(ShapeHash.of(shape))
+                .isEqualTo(official(circuit).required("hash").asText());
     }
 
     private static void assertCounts(CircuitId circuit, Shape shape) throws IOException {
         JsonNode official = official(circuit);
         assertThat(shape.inputs()).isEqualTo(official.required("inputs").asInt());
         assertThat(shape.aux()).isEqualTo(official.required("aux").asInt());
-        assertThat(shape.constraints()).isEqualTo(official.required("constraints").asInt());
+        assertThat(shape.constraints())
+                .isEqualTo(official.required("constraints").asInt());
         assertThat(Circuits.layout(circuit)).isEqualTo(shape.witnessLayout());
     }
 

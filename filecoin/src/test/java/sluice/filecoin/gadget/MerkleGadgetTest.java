@@ -35,7 +35,9 @@ class MerkleGadgetTest {
         Fr root = leaf;
         for (int level = 0; level < path.shape().levels(); level++) {
             List<Fr> children = path.children(level, root);
-            root = gadget == MerkleGadget.SHA256 ? Sha254.hash(children.get(0), children.get(1)) : Poseidon.hash(children);
+            root = gadget == MerkleGadget.SHA256
+                    ? Sha254.hash(children.get(0), children.get(1))
+                    : Poseidon.hash(children);
         }
 
         var run = open(gadget, leaf, path, root);
@@ -48,7 +50,8 @@ class MerkleGadgetTest {
     @ParameterizedTest
     @ValueSource(ints = {1, 3})
     void insertsAndSelectsAtEveryIndex(int bits) {
-        List<Fr> siblings = Stream.generate(() -> Fr.random(random)).limit((1 << bits) - 1).toList();
+        List<Fr> siblings =
+                Stream.generate(() -> Fr.random(random)).limit((1 << bits) - 1).toList();
         Fr node = Fr.random(random);
         for (int i = 0; i <= siblings.size(); i++) {
             int position = i;

@@ -24,7 +24,8 @@ class Sha256GadgetTest {
     @Test
     void oneCompressionHasTheOfficialRowCount() {
         int[] block = random.ints(16).toArray();
-        var run = Synthesized.of(cs -> Sha256Compression.compress(cs, Sha256Compression.INITIAL_STATE, words(cs, block)));
+        var run =
+                Synthesized.of(cs -> Sha256Compression.compress(cs, Sha256Compression.INITIAL_STATE, words(cs, block)));
         assertThat(run.rows() - 512).isEqualTo(25_840);
         assertThat(run.isSatisfied()).isTrue();
     }
@@ -32,7 +33,9 @@ class Sha256GadgetTest {
     @Test
     void aPaddedBlockHasTheOfficialRowCount() {
         int[] block = random.ints(16).toArray();
-        assertThat(Synthesized.of(cs -> Sha256Gadget.digest(cs, words(cs, block))).rows() - 512)
+        assertThat(Synthesized.of(cs -> Sha256Gadget.digest(cs, words(cs, block)))
+                                .rows()
+                        - 512)
                 .isEqualTo(44_874);
     }
 
@@ -79,7 +82,8 @@ class Sha256GadgetTest {
     @Test
     void flippingAnyBitBreaksARow() {
         int[] block = random.ints(16).toArray();
-        var run = Synthesized.of(cs -> Sha256Compression.compress(cs, Sha256Compression.INITIAL_STATE, words(cs, block)));
+        var run =
+                Synthesized.of(cs -> Sha256Compression.compress(cs, Sha256Compression.INITIAL_STATE, words(cs, block)));
         for (int variable : random.ints(20, 0, run.shape().aux()).toArray()) {
             byte original = run.witness().bitmap().get(ValueLayout.JAVA_BYTE, variable / 8);
             run.witness().bitmap().set(ValueLayout.JAVA_BYTE, variable / 8, (byte) (original ^ 1 << (variable % 8)));

@@ -20,7 +20,8 @@ record Synthesized<T>(Shape shape, Witness witness, T result) {
             return Circuit.Body.NONE;
         };
         Shape shape = ShapeRecorder.record(circuit);
-        MemorySegment target = MemorySegment.ofArray(new byte[(int) shape.witnessLayout().bytes()]);
+        MemorySegment target =
+                MemorySegment.ofArray(new byte[(int) shape.witnessLayout().bytes()]);
         Witness witness = Floorplan.of(circuit).write(circuit, target, Runnable::run, () -> {});
         return new Synthesized<>(shape, witness, result.get());
     }

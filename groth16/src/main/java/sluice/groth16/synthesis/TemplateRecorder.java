@@ -71,7 +71,13 @@ final class TemplateRecorder implements ConstraintSystem {
     /** Ends the recording. */
     Template template() {
         return new Template(
-                imports.size(), inputs, aux, scalarAux, a.build(this::local), b.build(this::local), c.build(this::local));
+                imports.size(),
+                inputs,
+                aux,
+                scalarAux,
+                a.build(this::local),
+                b.build(this::local),
+                c.build(this::local));
     }
 
     private int allocate(int count) {

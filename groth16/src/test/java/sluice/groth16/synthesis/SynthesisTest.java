@@ -49,7 +49,8 @@ class SynthesisTest {
 
                 @Override
                 public void synthesize(ConstraintSystem cs, int copy) {
-                    int product = cs.scalars(number(values[copy]).multiply(factors[copy]).toWords());
+                    int product = cs.scalars(
+                            number(values[copy]).multiply(factors[copy]).toWords());
                     int input = spell(cs, values[copy]);
                     cs.constrain(rows -> rows.product(Sum.of(input), Sum.of(variables[copy]), Sum.of(product)));
                 }
@@ -116,7 +117,8 @@ class SynthesisTest {
         Shape shape = ShapeRecorder.record(cs -> {
             int x = cs.scalar(Fr.ONE);
             int y = cs.scalar(Fr.ONE);
-            cs.constrain(rows -> rows.equal(Sum.of(x).plus(y).plus(x).minus(y), Sum.zero().plus(Fr.ZERO)));
+            cs.constrain(rows ->
+                    rows.equal(Sum.of(x).plus(y).plus(x).minus(y), Sum.zero().plus(Fr.ZERO)));
             return Circuit.Body.NONE;
         });
         Template template = shape.templates().getFirst();
