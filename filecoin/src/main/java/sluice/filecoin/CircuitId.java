@@ -82,6 +82,11 @@ public record CircuitId(ProofKind kind, SectorSize size) {
         };
     }
 
+    /** The leaves that one sector's vanilla PoSt opens: 10 for WindowPoSt, 66 for WinningPoSt. */
+    public int leavesPerSector() {
+        return kind == ProofKind.WINNING_POST ? sectors() : challenges();
+    }
+
     /** The bits in a SnapDeals partition's index, which are the top bits of each of its challenges. */
     public int partitionBits() {
         return Integer.numberOfTrailingZeros(partitions());

@@ -2,6 +2,7 @@ package sluice.filecoin.hash;
 
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.List;
 import sluice.groth16.field.Fr;
 
 /** SHA-256, and Filecoin's way of making a field element of it: read little-endian, without the top two bits. */
@@ -25,6 +26,11 @@ public final class Sha254 {
         byte[] digest = sha256(parts);
         digest[Fr.BYTES - 1] &= 0x3f;
         return Fr.fromBytes(digest);
+    }
+
+    /** A node of tree D, from its two children. */
+    public static Fr hash(List<Fr> children) {
+        return hash(children.getFirst(), children.getLast());
     }
 
     /** A node of tree D. */

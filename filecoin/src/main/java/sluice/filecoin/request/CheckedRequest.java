@@ -3,6 +3,7 @@ package sluice.filecoin.request;
 import java.util.List;
 import sluice.filecoin.CircuitId;
 import sluice.filecoin.input.PartitionInput;
+import sluice.filecoin.statement.Description;
 import sluice.filecoin.statement.Statement;
 import sluice.groth16.field.Fr;
 
@@ -16,9 +17,16 @@ public final class CheckedRequest {
         this.inputs = inputs;
     }
 
-    /** Parses and checks the request, or throws a {@link sluice.groth16.SluiceException} that says what is wrong. */
+    /**
+     * Parses and checks the request, or throws a {@link sluice.groth16.SluiceException} that says what is wrong. The
+     * hashing runs as parallel streams: on the caller's fork-join pool if it has one, otherwise on the common pool.
+     */
     public static CheckedRequest check(ProofRequest request) {
-        throw new UnsupportedOperationException();
+        return switch (request.kind()) {
+            case POREP -> PoRepCheck.run(request);
+            case SNAP -> SnapCheck.run(request);
+            case WINDOW_POST, WINNING_POST -> PostCheck.run(request);
+        };
     }
 
     public CircuitId circuit() {
@@ -45,5 +53,10 @@ public final class CheckedRequest {
 
     public Statement statement() {
         return statement;
+    }
+
+    /** What the request holds, and which leaves it opens. */
+    public Description describe() {
+        return new Description(statement);
     }
 }

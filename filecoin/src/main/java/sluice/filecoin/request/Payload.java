@@ -6,6 +6,7 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import sluice.filecoin.vanilla.VanillaFile;
 
 /** A request's vanilla proofs, still unparsed. */
 public sealed interface Payload {
@@ -34,6 +35,6 @@ public sealed interface Payload {
 
     /** Reads a {@code --vanilla} file: a JSON list of base64 strings, or else one raw entry. */
     static Entries vanillaFile(Path file) {
-        throw new UnsupportedOperationException();
+        return new Entries(VanillaFile.read(file));
     }
 }

@@ -5,22 +5,28 @@ import sluice.filecoin.CircuitId;
 import sluice.filecoin.RegisteredProof;
 import sluice.groth16.field.Fr;
 
-/** The public data of a proof: all that a verifier is told. */
-public interface Statement {
+/** The public data of a proof: all that a verifier is told. Challenges and public inputs follow from it alone. */
+public sealed interface Statement permits PoRepStatement, SnapStatement, PostStatement {
     RegisteredProof proof();
 
     default CircuitId circuit() {
         return proof().circuit();
     }
 
-    int partitions();
+    default int partitions() {
+        return circuit().partitions();
+    }
 
     /** The partition's public inputs, without the constant ONE. */
     List<Fr> publicInputs(int partition);
 
-    String toJson();
+    /** One line of versioned JSON. A 32-byte value is the hex of its bytes. */
+    default String toJson() {
+        return StatementJson.write(this).toString();
+    }
 
+    /** Reads what {@link #toJson} wrote, or throws a {@link sluice.groth16.SluiceException}. */
     static Statement fromJson(String json) {
-        throw new UnsupportedOperationException();
+        return StatementJson.read(json);
     }
 }

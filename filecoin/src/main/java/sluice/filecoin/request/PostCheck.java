@@ -1,0 +1,151 @@
+package sluice.filecoin.request;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import sluice.filecoin.CircuitId;
+import sluice.filecoin.ProofKind;
+import sluice.filecoin.RegisteredProof;
+import sluice.filecoin.hash.Poseidon;
+import sluice.filecoin.input.PostInput;
+import sluice.filecoin.statement.PostStatement;
+import sluice.filecoin.vanilla.Bincode;
+import sluice.filecoin.vanilla.MerkleProof;
+import sluice.filecoin.vanilla.SectorProof;
+import sluice.groth16.SluiceException;
+import sluice.groth16.field.Fr;
+
+/** Checks the sectors of a WindowPoSt or WinningPoSt. It goes on past a faulty one, so that all of them are named. */
+final class PostCheck {
+    /** A sector as it arrived. One whose entry did not parse has no proof, but keeps its place in the list. */
+    private record Entry(long number, @Nullable SectorProof proof) {}
+
+    private static final Comparator<Entry> BY_NUMBER = Comparator.comparing(Entry::number, Long::compareUnsigned);
+
+    private final ProofRequest request;
+    private final RegisteredProof type;
+    private final CircuitId circuit;
+    private final SortedMap<Long, String> faults = new ConcurrentSkipListMap<>(Long::compareUnsigned);
+
+    private PostCheck(ProofRequest request) {
+        this.request = request;
+        type = request.proofType();
+        circuit = type.circuit();
+    }
+
+    static CheckedRequest run(ProofRequest request) {
+        return new PostCheck(request).check();
+    }
+
+    private CheckedRequest check() {
+        Fr randomness = ProofRequest.element("randomness", request.randomness());
+        List<Entry> given = parse();
+        List<Entry> entries = sortedWithoutRepeats(given);
+        List<PostStatement.Sector> sectors = entries.stream()
+                .map(entry -> new PostStatement.Sector(entry.number(), entry.proof() == null ? Fr.ZERO : entry.proof().commR()))
+                .toList();
+        int partitionIndex = circuit.kind() == ProofKind.WINDOW_POST ? request.partitionIndex() : 0;
+        PostStatement statement = new PostStatement(type, request.minerId(), randomness, partitionIndex, sectors);
+        requireSameChallenge(statement, entries, given);
+        IntStream.range(0, entries.size())
+                .parallel()
+                .forEach(place -> checkSector(entries.get(place), statement.challenges(place)));
+        if (!faults.isEmpty()) {
+            throw new FaultySectorsException(faults, entries.size());
+        }
+        List<SectorProof> proofs = entries.stream().map(Entry::proof).toList();
+        return new CheckedRequest(
+                statement,
+                IntStream.range(0, statement.partitions()).mapToObj(k -> input(statement, proofs, k)).toList());
+    }
+
+    private List<Entry> parse() {
+        List<Entry> entries = new ArrayList<>();
+        for (byte[] bytes : request.entries(circuit)) {
+            Bincode.requireLength(circuit, bytes, entries.size());
+            long number = SectorProof.readNumber(bytes);
+            try {
+                entries.add(new Entry(number, SectorProof.read(circuit, bytes)));
+            } catch (SluiceException e) {
+                entries.add(new Entry(number, null));
+                faults.put(number, String.valueOf(e.getMessage()));
+            }
+        }
+        return entries;
+    }
+
+    /** The verifier keeps sectors in a map by number, so no proof of another order, or with a repeat, would pass. */
+    private static List<Entry> sortedWithoutRepeats(List<Entry> given) {
+        List<Entry> sorted = given.stream().sorted(BY_NUMBER).toList();
+        for (int i = 1; i < sorted.size(); i++) {
+            if (sorted.get(i).number() == sorted.get(i - 1).number()) {
+                throw new SluiceException("sector " + Long.toUnsignedString(sorted.get(i).number()) + " is in the request twice");
+            }
+        }
+        return sorted;
+    }
+
+    /** Proofs that answer some other challenge are the request's fault. Their sectors must not be called faulty. */
+    private void requireSameChallenge(PostStatement statement, List<Entry> entries, List<Entry> given) {
+        long parsed = entries.stream().filter(entry -> entry.proof() != null).count();
+        long strays = IntStream.range(0, entries.size())
+                .filter(place -> answersOtherChallenge(entries.get(place), statement.challenges(place)))
+                .count();
+        boolean positional = type.version() == RegisteredProof.Version.WINDOW_V1;
+        if (strays > 0 && positional && !entries.equals(given)) {
+            throw new SluiceException("the sectors are not in rising order, and the challenges of " + type
+                    + " depend on that order: sort them before making their vanilla proofs");
+        }
+        if (strays > 0 && strays == parsed) {
+            throw new SluiceException("the vanilla proofs open other leaves than the request challenges: check its "
+                    + (positional ? "randomness, proof type and partition index" : "randomness and proof type"));
+        }
+    }
+
+    /** Most of the leaves differ. Damage spoils few, and in a tiny sector some agree by chance. */
+    private static boolean answersOtherChallenge(Entry entry, List<Long> leaves) {
+        SectorProof proof = entry.proof();
+        return proof != null
+                && IntStream.range(0, leaves.size())
+                                .filter(i -> proof.inclusions().get(i).path().index() != leaves.get(i))
+                                .count()
+                        > leaves.size() / 2;
+    }
+
+    private void checkSector(Entry entry, List<Long> leaves) {
+        SectorProof proof = entry.proof();
+        if (proof == null) {
+            return;
+        }
+        try {
+            if (!Poseidon.hash(proof.commC(), proof.commRLast()).equals(proof.commR())) {
+                throw new SluiceException("comm_c and comm_r_last do not hash to comm_r");
+            }
+            TreeCheck tree = TreeCheck.poseidon("comm_r_last", proof.commRLast());
+            for (int i = 0; i < leaves.size(); i++) {
+                tree.require("the proof of challenge " + i, proof.inclusions().get(i), leaves.get(i));
+            }
+        } catch (SluiceException e) {
+            faults.put(proof.number(), String.valueOf(e.getMessage()));
+        }
+    }
+
+    private PostInput input(PostStatement statement, List<SectorProof> proofs, int partition) {
+        if (circuit.kind() == ProofKind.WINNING_POST) {
+            SectorProof only = proofs.getFirst();
+            return new PostInput(circuit, only.inclusions().stream().map(one -> sector(only, List.of(one))).toList());
+        }
+        return new PostInput(
+                circuit,
+                statement.places(partition).mapToObj(proofs::get).map(proof -> sector(proof, proof.inclusions())).toList());
+    }
+
+    private static PostInput.Sector sector(SectorProof proof, List<MerkleProof> inclusions) {
+        return new PostInput.Sector(
+                proof.commR(), proof.commC(), proof.commRLast(), inclusions.stream().map(MerkleProof::opening).toList());
+    }
+}
