@@ -2,7 +2,11 @@ package sluice.actors.protocol;
 
 /** How a party speaks. Nothing blocks, and nothing is sure to arrive. */
 public interface Outbox {
-    void send(Peer to, Message message);
+    void send(String address, Message message);
+
+    default void send(Peer to, Message message) {
+        send(to.address(), message);
+    }
 
     void toCoordinator(Message message);
 

@@ -1,0 +1,187 @@
+package sluice.actors;
+
+import static java.util.Objects.requireNonNull;
+
+import java.lang.foreign.MemorySegment;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.function.BiConsumer;
+import java.util.function.LongFunction;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import sluice.actors.bulk.Buffer;
+import sluice.actors.bulk.Buffers;
+import sluice.actors.jobs.AttemptRecord;
+import sluice.actors.jobs.GatewayOrders;
+import sluice.actors.jobs.JobBook;
+import sluice.actors.jobs.JobHistory;
+import sluice.actors.jobs.JobOutcome;
+import sluice.actors.jobs.PartitionProof;
+import sluice.actors.protocol.AttemptId;
+import sluice.actors.protocol.Ending;
+import sluice.actors.protocol.JobSpec;
+import sluice.actors.protocol.Party;
+import sluice.actors.protocol.Role;
+import sluice.actors.protocol.Status;
+import sluice.actors.protocol.Status.GatewayStatus;
+import sluice.actors.protocol.WorkClass;
+import sluice.groth16.prover.GroupSums;
+
+/**
+ * Gets a gateway's accepted jobs proved: a {@link JobBook} with its Finalizer, its input buffers and its log. Any
+ * thread may call it, and its futures complete off the actors' threads.
+ */
+public final class Dispatcher extends Station {
+    private static final Logger LOG = LoggerFactory.getLogger(Dispatcher.class);
+
+    private record Accepted(JobData data, CompletableFuture<JobOutcome> outcome) {}
+
+    private final Buffers buffers;
+    private final JobLog log;
+    private final JobBook book;
+    private final Finalizer finalizer;
+    private final Map<WorkClass, ExecutorService> readers;
+    private final ExecutorService writer = Threads.pool("job-log", 1);
+    private final ExecutorService replies = Threads.pool("replies", 2);
+    private final Map<String, Accepted> jobs = new HashMap<>();
+    private final Map<AttemptId, Buffer> inputs = new HashMap<>();
+
+    public Dispatcher(Site site, DispatcherSettings settings, JobLog log) {
+        super(site.nameOf("gateway"), Role.GATEWAY, site.timing());
+        this.buffers = site.buffers();
+        this.log = log;
+        this.book = new JobBook(site.timing(), settings.policy(), new Orders());
+        this.finalizer = new Finalizer(site, settings.threads());
+        this.readers = Threads.poolsByClass("input", settings.threads());
+        site.add(finalizer);
+        site.add(this);
+    }
+
+    /** The future completes once, when the job ends. It fails only if a job of that id is already here. */
+    public CompletableFuture<JobOutcome> submit(JobSpec job, JobData data, JobHistory history) {
+        var outcome = new CompletableFuture<JobOutcome>();
+        post(now -> {
+            if (jobs.putIfAbsent(job.id(), new Accepted(data, outcome)) == null) {
+                book.submit(job, history, now);
+            } else {
+                outcome.completeExceptionally(new IllegalArgumentException("job " + job.id() + " is already here"));
+            }
+        });
+        return outcome;
+    }
+
+    /** Stops all work on a job. True if any had started, and false if it was still queued or is not here. */
+    public CompletableFuture<Boolean> cancel(String job) {
+        return answer(now -> book.cancel(job, now));
+    }
+
+    public CompletableFuture<GatewayStatus> status() {
+        return answer(book::status);
+    }
+
+    @Override
+    protected Party party() {
+        return book;
+    }
+
+    @Override
+    protected Status status(long now) {
+        return book.status(now);
+    }
+
+    /** Finishes the log's pending writes. Unfinished jobs stay unfinished, for the next start to find. */
+    @Override
+    public void close() {
+        readers.values().forEach(ExecutorService::shutdownNow);
+        writer.close();
+        replies.shutdown();
+    }
+
+    private <T> CompletableFuture<T> answer(LongFunction<T> question) {
+        var answer = new CompletableFuture<T>();
+        post(now -> reply(answer, question.apply(now)));
+        return answer;
+    }
+
+    private <T> void reply(CompletableFuture<T> future, T value) {
+        replies.execute(() -> future.complete(value));
+    }
+
+    /** Runs an event on the actor when a future completes, with null for its value if it failed, which fails the job. */
+    private <T> void then(CompletableFuture<T> future, JobSpec job, BiConsumer<@Nullable T, Long> event) {
+        var _ = future.whenComplete((value, failure) -> post(now -> {
+            if (failure != null) {
+                book.fail(job.id(), Threads.reason(failure), now);
+            }
+            event.accept(value, now);
+        }));
+    }
+
+    private CompletableFuture<Void> write(JobSpec job, Runnable entry) {
+        return job.work() == WorkClass.WINNING
+                ? CompletableFuture.completedFuture(null)
+                : CompletableFuture.runAsync(entry, writer);
+    }
+
+    private JobData data(JobSpec job) {
+        return requireNonNull(jobs.get(job.id())).data;
+    }
+
+    private final class Orders implements GatewayOrders {
+        @Override
+        public void prepare(JobSpec job, AttemptRecord record) {
+            AttemptId attempt = record.attempt();
+            JobData data = data(job);
+            CompletableFuture<byte[]> recordedInput = CompletableFuture.supplyAsync(
+                            () -> data.input(attempt.partition()), readers.get(job.work()))
+                    .thenCombine(write(job, () -> log.record(record)), (input, _) -> input);
+            then(recordedInput, job, (input, now) -> {
+                if (input != null) {
+                    Buffer buffer = buffers.open(MemorySegment.ofArray(input), () -> {});
+                    inputs.put(attempt, buffer);
+                    book.prepared(attempt, buffer.ref(), now);
+                }
+            });
+        }
+
+        @Override
+        public void dropInput(AttemptId attempt) {
+            Optional.ofNullable(inputs.remove(attempt)).ifPresent(Buffer::retire);
+        }
+
+        @Override
+        public void check(JobSpec job, AttemptId attempt, GroupSums sums) {
+            then(finalizer.check(job.work(), data(job), attempt.partition(), sums), job, (verdict, now) -> {
+                byte[] proof = verdict == null ? null : verdict.proof();
+                if (verdict != null && proof != null) {
+                    book.verified(attempt, proof, verdict.millis(), now);
+                } else {
+                    book.rejected(attempt, now);
+                }
+            });
+        }
+
+        @Override
+        public void commit(JobSpec job, AttemptId attempt, PartitionProof proof) {
+            then(write(job, () -> log.commit(job.id(), proof)), job, (_, now) -> book.committed(attempt, now));
+        }
+
+        @Override
+        public void attemptEnded(JobSpec job, AttemptRecord record) {
+            Ending ending = record.ending();
+            if (ending != Ending.PROVED && ending != Ending.CANCELLED && ending != Ending.REFUSED) {
+                LOG.warn("Attempt {} ended as {}: {}", record.attempt(), ending, record.reason());
+            }
+            then(write(job, () -> log.record(record)), job, (_, _) -> {});
+        }
+
+        @Override
+        public void jobEnded(JobSpec job, JobOutcome outcome) {
+            reply(requireNonNull(jobs.remove(job.id())).outcome, outcome);
+        }
+    }
+}

@@ -1,0 +1,32 @@
+package sluice.actors;
+
+import sluice.actors.credit.Ledger;
+import sluice.actors.protocol.ControlResult;
+import sluice.actors.protocol.Message.Control;
+import sluice.actors.protocol.Mode;
+import sluice.actors.protocol.Role;
+
+/** What a GPU node and a synthesis worker have in common: a ledger, and an operator's orders. */
+public abstract class WorkerStation extends Station {
+    protected WorkerStation(Site site, String name, Role role) {
+        super(site.nameOf(name), role, site.timing());
+    }
+
+    @Override
+    protected abstract Ledger party();
+
+    @Override
+    protected void control(Control order, long now) {
+        Mode mode = switch (order.action()) {
+            case CORDON -> Mode.CORDONED;
+            case DRAIN -> Mode.DRAINING;
+            case RESUME -> Mode.SERVING;
+            case PRELOAD, EVICT -> null;
+        };
+        order.replyTo()
+                .tell(
+                        mode == null
+                                ? ControlResult.refused(name(), name() + " holds no parameters")
+                                : ControlResult.done(name(), party().choose(mode, "", now)));
+    }
+}

@@ -1,0 +1,70 @@
+package sluice.actors.bulk;
+
+import static java.util.Objects.requireNonNull;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import sluice.actors.protocol.Credits;
+import sluice.actors.protocol.WorkClass;
+
+/** A worker's witness memory, allocated once. Each free slot is one credit. Any thread may use it. */
+public final class SlotPool implements AutoCloseable {
+    private final SlotPlan plan;
+    private final Buffers buffers;
+    private final Arena arena = Arena.ofShared();
+    private final MemorySegment memory;
+    private final Map<WorkClass, Queue<MemorySegment>> free = new EnumMap<>(WorkClass.class);
+
+    public SlotPool(SlotPlan plan, Buffers buffers) {
+        this.plan = plan;
+        this.buffers = buffers;
+        this.memory = arena.allocate(plan.totalBytes(), SlotPlan.ALIGNMENT);
+        long offset = 0;
+        for (WorkClass work : WorkClass.values()) {
+            Queue<MemorySegment> slots = new ConcurrentLinkedQueue<>();
+            for (int i = 0; i < plan.slots().of(work); i++) {
+                slots.add(memory.asSlice(offset, plan.slotBytes(work)));
+                offset += plan.slotBytes(work);
+            }
+            free.put(work, slots);
+        }
+    }
+
+    public SlotPlan plan() {
+        return plan;
+    }
+
+    /** All slots, for pinning. */
+    public MemorySegment memory() {
+        return memory;
+    }
+
+    /** A buffer of exactly this circuit's witness. The caller's ledger must know that a slot is free. */
+    public Buffer take(String circuit, Runnable onFree) {
+        Queue<MemorySegment> slots = slots(WorkClass.of(circuit));
+        long bytes = requireNonNull(plan.witnessBytes().get(circuit), circuit);
+        MemorySegment slot = requireNonNull(slots.poll(), "a credit was granted without a free slot");
+        return buffers.open(slot.asSlice(0, bytes), () -> {
+            slots.add(slot);
+            onFree.run();
+        });
+    }
+
+    /** The flight counters. They count buffers, so they cannot drift from them. */
+    public Credits inUse() {
+        return Credits.from(work -> plan.slots().of(work) - slots(work).size());
+    }
+
+    @Override
+    public void close() {
+        arena.close();
+    }
+
+    private Queue<MemorySegment> slots(WorkClass work) {
+        return requireNonNull(free.get(work));
+    }
+}

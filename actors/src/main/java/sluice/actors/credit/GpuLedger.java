@@ -1,0 +1,325 @@
+package sluice.actors.credit;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import sluice.actors.protocol.AttemptId;
+import sluice.actors.protocol.Ending;
+import sluice.actors.protocol.Epoch;
+import sluice.actors.protocol.Message;
+import sluice.actors.protocol.Message.Blame;
+import sluice.actors.protocol.Message.Doubt;
+import sluice.actors.protocol.Message.Ended;
+import sluice.actors.protocol.Message.Progress;
+import sluice.actors.protocol.Message.Proved;
+import sluice.actors.protocol.Message.Release;
+import sluice.actors.protocol.Message.Reserve;
+import sluice.actors.protocol.Message.Synthesize;
+import sluice.actors.protocol.Message.Synthesized;
+import sluice.actors.protocol.Mode;
+import sluice.actors.protocol.Order;
+import sluice.actors.protocol.Peer;
+import sluice.actors.protocol.Resident;
+import sluice.actors.protocol.Role;
+import sluice.actors.protocol.Stage;
+import sluice.actors.protocol.StageTimes;
+import sluice.actors.protocol.Timing;
+import sluice.actors.protocol.WorkClass;
+import sluice.groth16.prover.Checkpoint.Phase;
+import sluice.groth16.prover.GroupSums;
+
+/**
+ * The GPU side of the protocol: it grants slots, calls for their witnesses, and chooses what the device does next.
+ *
+ * <p>A slot is freed as soon as its sums exist. They wait in the attempt's tombstone, in case the gateway asks again.
+ */
+public final class GpuLedger extends Ledger {
+    private final int largestBatch;
+    private final DeviceOrders device;
+    private final Set<String> resident = new HashSet<>();
+    private final Map<String, Long> unchargedLoads = new HashMap<>();
+    private @Nullable AttemptId lastBlame;
+    private boolean mainLaneBusy;
+    private boolean testDue;
+
+    public GpuLedger(Timing timing, int largestBatch, DeviceOrders device) {
+        super(Role.GPU, timing);
+        this.largestBatch = largestBatch;
+        this.device = device;
+    }
+
+    public void fetched(AttemptId attempt, long millis, long now) {
+        Hold hold = live(attempt);
+        if (hold != null) {
+            hold.transferMillis = millis;
+            accept(hold);
+        }
+        settle(now);
+    }
+
+    public void fetchFailed(AttemptId attempt, String reason, long now) {
+        Hold hold = live(attempt);
+        if (hold != null) {
+            end(hold, Ending.SYNTH_LOST, reason, now);
+        }
+        settle(now);
+    }
+
+    /** Says which parameters are loaded now, and how long each took. It comes before the answer to an order. */
+    public void residency(List<Resident> loaded) {
+        resident.clear();
+        for (Resident circuit : loaded) {
+            resident.add(circuit.circuit());
+            loadMillis.put(circuit.circuit(), circuit.loadMillis());
+        }
+        markChanged();
+    }
+
+    public void loaded(String circuit, long now) {
+        unchargedLoads.put(circuit, loadMillis.getOrDefault(circuit, 0L));
+        mainLaneBusy = false;
+        settle(now);
+    }
+
+    /** Hands back every attempt of a circuit. */
+    public void loadFailed(String circuit, Ending ending, String reason, long now) {
+        mainLaneBusy = false;
+        live().stream()
+                .filter(hold -> hold.circuit().equals(circuit))
+                .forEach(hold -> end(hold, ending, reason, now));
+        settle(now);
+    }
+
+    /** Asks for a known-answer test before the next batch. */
+    public void doubt(long now) {
+        testDue = true;
+        settle(now);
+    }
+
+    /** The main lane is free again, with nothing to show: a test has passed, or a load has made way for PoSt. */
+    public void laneFree(long now) {
+        mainLaneBusy = false;
+        settle(now);
+    }
+
+    /** {@code millis} and {@code phases} are each partition's share. */
+    public void proved(
+            String circuit, List<AttemptId> batch, List<GroupSums> sums, long millis, Map<Phase, Long> phases, long now) {
+        measure(circuit, millis);
+        for (int i = 0; i < batch.size(); i++) {
+            Hold hold = live(batch.get(i));
+            if (hold != null) {
+                long load = Objects.requireNonNullElse(unchargedLoads.remove(circuit), 0L);
+                long synthesis = requireNonNull(hold.witness).millis();
+                var times = new StageTimes(0, load, synthesis, hold.transferMillis, millis, phases, 0);
+                finish(hold, new Proved(hold.id(), sums.get(i), times), now);
+            }
+        }
+        batchOver(circuit, now);
+    }
+
+    /** The batch was abandoned through no fault of its members, so those that are still wanted wait again. */
+    public void interrupted(String circuit, List<AttemptId> batch, long now) {
+        for (AttemptId attempt : batch) {
+            Hold hold = live(attempt);
+            if (hold != null) {
+                hold.stage = Stage.READY;
+            }
+        }
+        batchOver(circuit, now);
+    }
+
+    public void proofFailed(String circuit, List<AttemptId> batch, String reason, long now) {
+        for (AttemptId attempt : batch) {
+            Hold hold = live(attempt);
+            if (hold != null) {
+                end(hold, Ending.GPU_FAILED, reason, now);
+            }
+        }
+        batchOver(circuit, now);
+    }
+
+    @Override
+    Peer upstream(Order order) {
+        return order.gateway();
+    }
+
+    @Override
+    void handle(Message message, long now) {
+        switch (message) {
+            case Reserve reserve -> reserve(reserve.epoch(), reserve.order(), now);
+            case Progress progress -> heardFromSynthesis(progress.attempt(), now);
+            case Synthesized synthesized -> synthesized(synthesized, now);
+            case Ended ended -> synthesisEnded(ended, now);
+            case Doubt _ -> testDue = true;
+            case Blame blame -> blame(blame, now);
+            default -> {}
+        }
+    }
+
+    private void reserve(Epoch epoch, Order order, long now) {
+        if (voice.learn(epoch)) {
+            markChanged();
+        }
+        if (answerRepeat(order, now)) {
+            return;
+        }
+        if (order.job().work() != WorkClass.WINNING && voice.epoch().after(epoch)) {
+            refuse(order, "follows a newer Coordinator", now);
+        } else if (!order.job().provableWith(offer().circuits())) {
+            refuse(order, "does not have the parameters for " + order.job().circuit(), now);
+        } else {
+            objection(order)
+                    .ifPresentOrElse(
+                            why -> refuse(order, why, now), () -> remind(take(order, device.openSlot(order), now), now));
+        }
+    }
+
+    private void heardFromSynthesis(AttemptId attempt, long now) {
+        Hold hold = live(attempt);
+        if (hold != null) {
+            hold.downstreamHeardAt = now;
+        }
+    }
+
+    private void synthesized(Synthesized news, long now) {
+        Hold hold = live(news.attempt());
+        if (hold == null) {
+            return;
+        }
+        hold.downstreamHeardAt = now;
+        if (hold.stage == Stage.SYNTHESIZING) {
+            hold.witness = news;
+            if (news.witness().equals(hold.slot)) {
+                accept(hold);
+            } else {
+                hold.stage = Stage.TRANSFERRING;
+                tellProgress(hold);
+                device.fetch(hold.order, news.witness());
+            }
+        } else if (hold.stage != Stage.TRANSFERRING) {
+            releaseSynthesis(hold);
+        }
+    }
+
+    private void accept(Hold hold) {
+        hold.stage = Stage.READY;
+        releaseSynthesis(hold);
+        tellProgress(hold);
+    }
+
+    private void synthesisEnded(Ended ended, long now) {
+        Hold hold = live(ended.attempt());
+        if (hold != null && hold.stage.before(Stage.READY)) {
+            end(hold, ended.ending(), ended.reason(), now);
+        }
+    }
+
+    private void blame(Blame blame, long now) {
+        if (!blame.attempt().equals(lastBlame)) {
+            lastBlame = blame.attempt();
+            choose(Mode.SET_ASIDE, blame.reason(), now);
+        }
+    }
+
+    @Override
+    void remind(Hold hold, long now) {
+        if (!hold.stage.before(Stage.READY)) {
+            return;
+        }
+        Peer synth = hold.order.synth();
+        if (now - hold.downstreamHeardAt > timing.silence()) {
+            end(hold, Ending.SYNTH_LOST, synth.name() + " stopped answering", now);
+        } else if (now - hold.takenAt > timing.stall()) {
+            end(hold, Ending.SYNTH_FAILED, synth.name() + " gave no witness in " + timing.stall() / 1000 + " s", now);
+        } else {
+            voice.out().send(synth, new Synthesize(hold.order, hold.slot));
+        }
+    }
+
+    @Override
+    void letGo(Hold hold) {
+        if (hold.stage.before(Stage.READY)) {
+            releaseSynthesis(hold);
+        }
+        device.closeSlot(hold.id());
+    }
+
+    private void releaseSynthesis(Hold hold) {
+        voice.out().send(hold.order.synth(), new Release(hold.id()));
+    }
+
+    private void batchOver(String circuit, long now) {
+        if (WorkClass.of(circuit) != WorkClass.WINNING) {
+            mainLaneBusy = false;
+        }
+        settle(now);
+    }
+
+    @Override
+    void advance(long now) {
+        Hold first = null;
+        for (Hold hold : holds.values()) {
+            if (hold.work() == WorkClass.WINNING && resident.contains(hold.circuit())) {
+                if (hold.stage == Stage.READY) {
+                    prove(List.of(hold));
+                }
+            } else if (hold.live() && (first == null || hold.work().compareTo(first.work()) < 0)) {
+                first = hold;
+            }
+        }
+        if (mainLaneBusy) {
+            return;
+        }
+        if (testDue) {
+            testDue = false;
+            mainLaneBusy = true;
+            device.test();
+        } else if (first != null) {
+            serve(first);
+        }
+    }
+
+    /**
+     * Parameters follow the earliest attempt of the most urgent class. So PoSt forces a switch at once, while sealing
+     * that came before a switch drains first.
+     */
+    private void serve(Hold first) {
+        if (!resident.contains(first.circuit())) {
+            mainLaneBusy = true;
+            device.load(first.circuit());
+            return;
+        }
+        List<Hold> ready = holds.values().stream()
+                .filter(hold -> hold.stage == Stage.READY && resident.contains(hold.circuit()))
+                .sorted(Hold.BY_URGENCY)
+                .toList();
+        if (!ready.isEmpty()) {
+            String circuit = ready.getFirst().circuit();
+            // While a WindowPoSt is held, the next partition boundary is kept close.
+            int size = first.work() == WorkClass.SEALING ? largestBatch : 1;
+            mainLaneBusy = true;
+            prove(ready.stream()
+                    .filter(hold -> hold.circuit().equals(circuit))
+                    .limit(size)
+                    .toList());
+        }
+    }
+
+    private void prove(List<Hold> batch) {
+        batch.forEach(hold -> hold.stage = Stage.PROVING);
+        device.prove(batch.getFirst().circuit(), batch.stream().map(Hold::id).toList());
+        batch.forEach(this::tellProgress);
+    }
+
+    @Override
+    Set<String> resident() {
+        return Set.copyOf(resident);
+    }
+}

@@ -1,0 +1,62 @@
+package sluice.actors.credit;
+
+import java.util.Comparator;
+import org.jspecify.annotations.Nullable;
+import sluice.actors.protocol.AttemptId;
+import sluice.actors.protocol.BufferRef;
+import sluice.actors.protocol.Held;
+import sluice.actors.protocol.JobSpec;
+import sluice.actors.protocol.Message.Synthesized;
+import sluice.actors.protocol.Order;
+import sluice.actors.protocol.Stage;
+import sluice.actors.protocol.WorkClass;
+
+/** An attempt in a worker's slot. */
+final class Hold {
+    static final Comparator<Hold> BY_URGENCY = Comparator.<Hold, JobSpec>comparing(
+                    hold -> hold.order.job(), JobSpec.BY_URGENCY)
+            .thenComparingInt(hold -> hold.id().partition());
+
+    final Order order;
+    /** The GPU slot that the witness goes to. */
+    final BufferRef slot;
+
+    final long takenAt;
+    Stage stage = Stage.SYNTHESIZING;
+    long upstreamHeardAt;
+    long downstreamHeardAt;
+    /** Whether a thread is at work on it. */
+    boolean running;
+    /** Null until synthesis is done. */
+    @Nullable Synthesized witness;
+
+    long transferMillis;
+
+    Hold(Order order, BufferRef slot, long now) {
+        this.order = order;
+        this.slot = slot;
+        this.takenAt = now;
+        this.upstreamHeardAt = now;
+        this.downstreamHeardAt = now;
+    }
+
+    AttemptId id() {
+        return order.attempt();
+    }
+
+    String circuit() {
+        return order.job().circuit();
+    }
+
+    WorkClass work() {
+        return order.job().work();
+    }
+
+    boolean live() {
+        return stage != Stage.RELEASING;
+    }
+
+    Held describe() {
+        return new Held(id(), circuit(), stage, order.alone());
+    }
+}

@@ -1,0 +1,273 @@
+package sluice.actors.credit;
+
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import sluice.actors.protocol.AttemptId;
+import sluice.actors.protocol.BufferRef;
+import sluice.actors.protocol.Ending;
+import sluice.actors.protocol.Held;
+import sluice.actors.protocol.Message;
+import sluice.actors.protocol.Message.Announce;
+import sluice.actors.protocol.Message.Ended;
+import sluice.actors.protocol.Message.Presence;
+import sluice.actors.protocol.Message.Progress;
+import sluice.actors.protocol.Message.Release;
+import sluice.actors.protocol.Message.WorkerReport;
+import sluice.actors.protocol.Mode;
+import sluice.actors.protocol.Offer;
+import sluice.actors.protocol.Order;
+import sluice.actors.protocol.Outbox;
+import sluice.actors.protocol.Party;
+import sluice.actors.protocol.Peer;
+import sluice.actors.protocol.Role;
+import sluice.actors.protocol.Stage;
+import sluice.actors.protocol.Timing;
+import sluice.actors.protocol.Voice;
+import sluice.actors.protocol.WorkClass;
+
+/**
+ * The credits of one worker. It enforces them itself and answers at once, so no Coordinator can overrun it.
+ *
+ * <p>An attempt holds its credit from the moment it is taken until the worker says that its buffer is {@link #freed},
+ * which may be well after the attempt has ended.
+ */
+public abstract sealed class Ledger implements Party permits GpuLedger, SynthLedger {
+    final Timing timing;
+    final Voice voice = new Voice();
+    /** In order of arrival. */
+    final Map<AttemptId, Hold> holds = new LinkedHashMap<>();
+
+    final Tombstones tombstones = new Tombstones();
+    final Map<String, Long> loadMillis = new HashMap<>();
+
+    private final Role role;
+    private final Map<String, Long> millis = new HashMap<>();
+    private Offer equipment = Offer.STARTING;
+    private Mode chosen = Mode.SERVING;
+    private String reason = "";
+    private Offer announced = Offer.STARTING;
+    private boolean changed;
+
+    Ledger(Role role, Timing timing) {
+        this.role = role;
+        this.timing = timing;
+    }
+
+    @Override
+    public void join(Peer self, Outbox outbox, long now) {
+        voice.join(self, outbox);
+        live().forEach(hold -> end(hold, Ending.EXPIRED, self.name() + " left the cluster and joined again", now));
+        tick(now);
+    }
+
+    @Override
+    public void receive(Message message, long now) {
+        switch (message) {
+            case Announce announce -> changed |= voice.learn(announce.epoch());
+            case Release release -> release(release.attempt(), now);
+            default -> handle(message, now);
+        }
+        settle(now);
+    }
+
+    @Override
+    public void tick(long now) {
+        tombstones.forgetUpTo(now - timing.tombstone());
+        for (Hold hold : live()) {
+            if (now - hold.upstreamHeardAt > timing.silence()) {
+                end(hold, Ending.EXPIRED, name() + " heard nothing from " + upstream(hold.order).name(), now);
+            } else {
+                remind(hold, now);
+            }
+        }
+        changed = true;
+        announce();
+        settle(now);
+    }
+
+    /** Says what the worker has slots and parameters for. With the mode {@code STARTING} it takes nothing. */
+    public void equip(Offer newEquipment, long now) {
+        equipment = newEquipment;
+        changed = true;
+        settle(now);
+    }
+
+    /** Cordons, drains, resumes or sets aside the worker. Returns whether that changed anything. */
+    public boolean choose(Mode mode, String why, long now) {
+        boolean different = chosen != mode;
+        chosen = mode;
+        reason = why;
+        changed = true;
+        settle(now);
+        return different;
+    }
+
+    /** No thread uses this attempt's buffer any more, so its credit returns. */
+    public void freed(AttemptId attempt, long now) {
+        changed |= holds.remove(attempt) != null;
+        settle(now);
+    }
+
+    public Offer offer() {
+        if (chosen == Mode.DRAINING && holds.isEmpty()) {
+            return equipment.in(Mode.DRAINED, reason);
+        }
+        boolean starting = equipment.mode() == Mode.STARTING && chosen.takes(WorkClass.WINNING);
+        return equipment.in(starting ? Mode.STARTING : chosen, reason);
+    }
+
+    public List<Held> held() {
+        return holds.values().stream().map(Hold::describe).toList();
+    }
+
+    /** The party that gave the order, and that holds the lease on its credit. */
+    abstract Peer upstream(Order order);
+
+    abstract void handle(Message message, long now);
+
+    /** Repeats whatever has not been answered. */
+    abstract void remind(Hold hold, long now);
+
+    /** Stops all work on a hold, and gives up its buffer. */
+    abstract void letGo(Hold hold);
+
+    /** Starts whatever can start. */
+    abstract void advance(long now);
+
+    abstract Set<String> resident();
+
+    String name() {
+        return voice.self().name();
+    }
+
+    List<Hold> live() {
+        return holds.values().stream().filter(Hold::live).toList();
+    }
+
+    @Nullable Hold live(AttemptId attempt) {
+        Hold hold = holds.get(attempt);
+        return hold != null && hold.live() ? hold : null;
+    }
+
+    /** Answers an order that has been seen before, renewing its lease. Returns false for a new one. */
+    boolean answerRepeat(Order order, long now) {
+        Message answer = tombstones.answer(order.attempt());
+        Hold hold = holds.get(order.attempt());
+        if (answer != null) {
+            voice.out().send(upstream(order), answer);
+        } else if (hold != null) {
+            hold.upstreamHeardAt = now;
+            tellProgress(hold);
+        }
+        return answer != null || hold != null;
+    }
+
+    /** Why a new order cannot be taken, if it cannot. */
+    Optional<String> objection(Order order) {
+        Offer offer = offer();
+        WorkClass work = order.job().work();
+        if (!offer.mode().takes(work)) {
+            return Optional.of("takes no work while " + offer.mode());
+        }
+        int used = 0;
+        boolean crowded = false;
+        for (Hold hold : holds.values()) {
+            used += hold.work() == work ? 1 : 0;
+            crowded |= hold.work() != WorkClass.WINNING && (order.alone() || hold.order.alone());
+        }
+        if (crowded && work != WorkClass.WINNING) {
+            return Optional.of("is not free for a job that must run alone");
+        }
+        return used < offer.slots().of(work) ? Optional.empty() : Optional.of("has no free slot");
+    }
+
+    void refuse(Order order, String objection, long now) {
+        var answer = new Ended(order.attempt(), Ending.REFUSED, name() + " " + objection);
+        tombstones.lay(order.attempt(), answer, now);
+        // The report goes first, so that the Coordinator does not choose this worker again on its old picture.
+        report();
+        voice.out().send(upstream(order), answer);
+    }
+
+    Hold take(Order order, BufferRef slot, long now) {
+        var hold = new Hold(order, slot, now);
+        holds.put(order.attempt(), hold);
+        changed = true;
+        tellProgress(hold);
+        return hold;
+    }
+
+    void tellProgress(Hold hold) {
+        voice.out().send(upstream(hold.order), new Progress(hold.id(), hold.stage));
+    }
+
+    void end(Hold hold, Ending ending, String why, long now) {
+        finish(hold, new Ended(hold.id(), ending, why), now);
+    }
+
+    void finish(Hold hold, Message answer, long now) {
+        retire(hold, answer, now);
+        voice.out().send(upstream(hold.order), answer);
+    }
+
+    /** Folds a partition's time into a moving average. */
+    void measure(String circuit, long sample) {
+        millis.merge(circuit, Math.max(sample, 1), (average, latest) -> (3 * average + latest) / 4);
+    }
+
+    void markChanged() {
+        changed = true;
+    }
+
+    /** Ends every event: starts what can start, and reports if anything changed. */
+    public void settle(long now) {
+        advance(now);
+        if (changed) {
+            if (!offer().equals(announced)) {
+                announce();
+            }
+            report();
+        }
+    }
+
+    private void release(AttemptId attempt, long now) {
+        var answer = new Ended(attempt, Ending.CANCELLED, "");
+        Hold hold = live(attempt);
+        if (hold == null) {
+            tombstones.lay(attempt, answer, now);
+        } else {
+            retire(hold, answer, now);
+        }
+    }
+
+    private void retire(Hold hold, Message answer, long now) {
+        tombstones.lay(hold.id(), answer, now);
+        letGo(hold);
+        hold.stage = Stage.RELEASING;
+    }
+
+    private void announce() {
+        announced = offer();
+        voice.out().toGateways(new Presence(voice.self(), role, voice.nextSequence(), announced));
+    }
+
+    private void report() {
+        changed = false;
+        voice.out()
+                .toCoordinator(new WorkerReport(
+                        voice.self(),
+                        role,
+                        voice.nextSequence(),
+                        voice.epoch(),
+                        offer(),
+                        held(),
+                        resident(),
+                        Map.copyOf(millis),
+                        Map.copyOf(loadMillis)));
+    }
+}

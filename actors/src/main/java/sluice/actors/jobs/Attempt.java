@@ -1,0 +1,61 @@
+package sluice.actors.jobs;
+
+import org.jspecify.annotations.Nullable;
+import sluice.actors.protocol.AttemptId;
+import sluice.actors.protocol.Ending;
+import sluice.actors.protocol.Epoch;
+import sluice.actors.protocol.JobSpec;
+import sluice.actors.protocol.Order;
+import sluice.actors.protocol.Peer;
+import sluice.actors.protocol.Stage;
+import sluice.actors.protocol.StageTimes;
+import sluice.actors.protocol.Status.Running;
+
+/** An open attempt at its gateway. It holds one Finalizer credit. */
+final class Attempt {
+    final AttemptId id;
+    final Partition partition;
+    final Epoch epoch;
+    final Peer gpu;
+    final Peer synth;
+    final boolean alone;
+    final long startedAt;
+
+    Stage stage = Stage.RECORDING;
+    long heardAt;
+    StageTimes times = StageTimes.ZERO;
+    /** Null until the attempt is recorded. */
+    @Nullable Order order;
+
+    Attempt(Partition partition, Epoch epoch, Peer gpu, Peer synth, long now) {
+        this.id = new AttemptId(partition.job.spec.id(), partition.index, partition.nextNumber++);
+        this.partition = partition;
+        this.epoch = epoch;
+        this.gpu = gpu;
+        this.synth = synth;
+        this.alone = partition.suspect();
+        this.startedAt = now;
+        this.heardAt = now;
+    }
+
+    JobSpec spec() {
+        return partition.job.spec;
+    }
+
+    /** Whether the GPU node has been asked, and has not yet given its sums. */
+    boolean atGpu() {
+        return stage != Stage.RECORDING && !proved();
+    }
+
+    boolean proved() {
+        return !stage.before(Stage.FINALIZING);
+    }
+
+    AttemptRecord record(@Nullable Ending ending, String reason) {
+        return new AttemptRecord(id, gpu.name(), synth.name(), ending, reason);
+    }
+
+    Running describe(long now) {
+        return new Running(id, spec().circuit(), stage, gpu.name(), synth.name(), now - startedAt);
+    }
+}

@@ -1,0 +1,65 @@
+package sluice.actors.jobs;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import sluice.actors.protocol.JobSpec;
+import sluice.actors.protocol.Want;
+
+/** A job that has not ended, at its gateway. */
+final class Job {
+    final JobSpec spec;
+    final long queuedAt;
+    final List<Partition> partitions;
+    boolean started;
+    boolean ended;
+
+    Job(JobSpec spec, long now) {
+        this.spec = spec;
+        this.queuedAt = now;
+        this.partitions = IntStream.range(0, spec.partitions())
+                .mapToObj(index -> new Partition(this, index))
+                .toList();
+    }
+
+    boolean done() {
+        return partitions.stream().allMatch(partition -> partition.committed);
+    }
+
+    JobOutcome completed() {
+        return new JobOutcome.Completed(partitions.stream()
+                .map(partition -> requireNonNull(partition.proof))
+                .toList());
+    }
+
+    /**
+     * Whether a waiting partition may start. While any is suspected of killing a node, only the first such runs, and
+     * none does while its job is on the point of failing.
+     */
+    boolean mayStart(Partition partition, int fatalDeaths) {
+        Partition suspect = firstSuspect();
+        return partition.waiting() && (suspect == null || (suspect == partition && suspect.deaths.size() < fatalDeaths));
+    }
+
+    Want want(int fatalDeaths) {
+        List<Want.Part> parts = new ArrayList<>();
+        for (Partition partition : partitions) {
+            if (!ended && (!partition.open.isEmpty() || mayStart(partition, fatalDeaths))) {
+                parts.add(partition.describe());
+            }
+        }
+        return new Want(spec, firstSuspect() != null, parts);
+    }
+
+    private @Nullable Partition firstSuspect() {
+        for (Partition partition : partitions) {
+            if (partition.suspect()) {
+                return partition;
+            }
+        }
+        return null;
+    }
+}

@@ -1,0 +1,25 @@
+package sluice.actors.jobs;
+
+import sluice.actors.protocol.Credits;
+
+/**
+ * How a gateway treats its jobs. Times are in milliseconds.
+ *
+ * @param credits the Finalizer's: an attempt holds one from its start until its proof is committed
+ * @param hedges how many GPU nodes get each WinningPoSt
+ * @param deaths a job fails once one partition has been in flight at this many node deaths
+ * @param pardon how long a silent node has to show that it is alive, before its death fails a job
+ * @param badProofs a job fails once one partition has failed this many pairing checks
+ * @param failures a job fails once one partition has failed this often, for any reason but a refusal
+ * @param settle how long other nodes have to appear, before one node's refusal of a circuit fails a job
+ * @param absence how long a node that is away still counts as able to serve its circuits
+ */
+public record JobPolicy(
+        Credits credits, int hedges, int deaths, long pardon, int badProofs, int failures, long settle, long absence) {
+    public static final JobPolicy DEFAULT =
+            new JobPolicy(new Credits(16, 32, 128), 2, 2, 60_000, 3, 12, 2_000, 300_000);
+
+    public JobPolicy withCredits(Credits newCredits) {
+        return new JobPolicy(newCredits, hedges, deaths, pardon, badProofs, failures, settle, absence);
+    }
+}

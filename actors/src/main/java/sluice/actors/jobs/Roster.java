@@ -1,0 +1,175 @@
+package sluice.actors.jobs;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import sluice.actors.protocol.JobSpec;
+import sluice.actors.protocol.Message.Presence;
+import sluice.actors.protocol.Mode;
+import sluice.actors.protocol.Offer;
+import sluice.actors.protocol.Peer;
+import sluice.actors.protocol.Role;
+import sluice.actors.protocol.Timing;
+import sluice.actors.protocol.WorkClass;
+
+/** The workers that a gateway has heard from directly, lately or not so lately. */
+final class Roster {
+    private static final class Entry {
+        Presence presence;
+        long heardAt;
+
+        Entry(Presence presence, long now) {
+            this.presence = presence;
+            this.heardAt = now;
+        }
+
+        Peer peer() {
+            return presence.from();
+        }
+
+        Offer offer() {
+            return presence.offer();
+        }
+    }
+
+    /** A GPU node, and the synthesis worker to feed it. */
+    record Pair(Peer gpu, Peer synth) {}
+
+    private final Timing timing;
+    private final JobPolicy policy;
+    private final Map<String, Entry> workers = new LinkedHashMap<>();
+    private long firstGpuAt = Long.MAX_VALUE;
+
+    Roster(Timing timing, JobPolicy policy) {
+        this.timing = timing;
+        this.policy = policy;
+    }
+
+    /** Takes note of a worker, and returns the earlier life of its name that this proves to be over, if any. */
+    @Nullable Peer hear(Presence presence, long now) {
+        Peer peer = presence.from();
+        if (presence.role() == Role.GPU) {
+            firstGpuAt = Math.min(firstGpuAt, now);
+        }
+        Entry known = workers.get(peer.name());
+        if (known != null && known.peer().equals(peer)) {
+            if (presence.sequence() > known.presence.sequence()) {
+                known.presence = presence;
+                known.heardAt = now;
+            }
+            return null;
+        }
+        if (known != null && reachable(known, now) && known.peer().incarnation() > peer.incarnation()) {
+            return null;
+        }
+        workers.put(peer.name(), new Entry(presence, now));
+        return known == null ? null : known.peer();
+    }
+
+    void forgetAbsent(long now) {
+        workers.values().removeIf(entry -> now - entry.heardAt > policy.absence());
+    }
+
+    /** Whether a node that was given up for dead has spoken since, from the same process. */
+    boolean outlived(Partition.Death death) {
+        Entry entry = workers.get(death.node());
+        return entry != null && entry.peer().process().equals(death.process()) && entry.heardAt > death.at();
+    }
+
+    /** Whether a node that was given up for dead is known to have died: its name belongs to a new process. */
+    boolean confirmed(Partition.Death death) {
+        Entry entry = workers.get(death.node());
+        return death.process().isEmpty() || (entry != null && !entry.peer().process().equals(death.process()));
+    }
+
+    /** Why no node will ever prove this job, if that is so. Nodes that are starting or away get the benefit of doubt. */
+    Optional<String> hopeless(Job job, long now) {
+        if (firstGpuAt > now - policy.settle()) {
+            return Optional.empty();
+        }
+        String circuit = job.spec.circuit();
+        String refusal = null;
+        boolean anyGpu = false;
+        for (Entry entry : workers.values()) {
+            Offer offer = entry.offer();
+            if (entry.presence.role() != Role.GPU) {
+                continue;
+            }
+            if (offer.mode() == Mode.STARTING || job.spec.provableWith(offer.circuits())) {
+                return Optional.empty();
+            }
+            anyGpu = true;
+            String why = offer.circuits().containsKey(circuit)
+                    ? "its parameters do not match the gateway's verifying key"
+                    : offer.refusals().get(circuit);
+            if (why != null && refusal == null) {
+                refusal = entry.peer().name() + " cannot prove " + circuit + ": " + why;
+            }
+        }
+        if (refusal == null && anyGpu && now - Math.max(job.queuedAt, firstGpuAt) > policy.absence()) {
+            refusal = "no device is allowed to serve " + circuit;
+        }
+        return Optional.ofNullable(refusal);
+    }
+
+    /**
+     * The best place for one more try at a WinningPoSt: a GPU node that does not have it yet, has not failed it, is in
+     * another process than the other tries, has synthesis beside it and was heard from lately, in that order.
+     *
+     * @param inUse how many WinningPoSt slots of a node this gateway holds
+     */
+    Optional<Pair> placeWinning(Partition partition, ToLongFunction<Peer> inUse, long now) {
+        JobSpec job = partition.job.spec;
+        List<Peer> synths = available(Role.SYNTH, inUse, now)
+                .filter(entry -> entry.offer().synthesizes(job.circuit(), true))
+                .map(Entry::peer)
+                .toList();
+        Map<String, Peer> beside = new HashMap<>();
+        synths.forEach(synth -> beside.put(synth.process(), synth));
+        Optional<Peer> remote = synths.stream()
+                .filter(synth -> entry(synth).offer().synthesizes(job.circuit(), false))
+                .min(preference(partition, now).thenComparingLong(inUse));
+        return available(Role.GPU, inUse, now)
+                .filter(entry -> job.provableWith(entry.offer().circuits()))
+                .map(Entry::peer)
+                .filter(gpu -> partition.open.stream().noneMatch(attempt -> attempt.gpu.equals(gpu)))
+                .filter(gpu -> remote.isPresent() || beside.containsKey(gpu.process()))
+                .min(preference(partition, now)
+                        .thenComparing(gpu -> !beside.containsKey(gpu.process()))
+                        .thenComparingLong(inUse))
+                .map(gpu -> new Pair(
+                        gpu,
+                        Optional.ofNullable(beside.get(gpu.process())).or(() -> remote).orElseThrow()));
+    }
+
+    private Comparator<Peer> preference(Partition partition, long now) {
+        return Comparator.<Peer, Boolean>comparing(peer -> partition.avoid.contains(peer.name()))
+                .thenComparing(peer -> now - entry(peer).heardAt > 2 * timing.tick())
+                .thenComparing(peer ->
+                        partition.open.stream().anyMatch(other -> other.gpu.beside(peer) || other.synth.beside(peer)));
+    }
+
+    private Stream<Entry> available(Role role, ToLongFunction<Peer> inUse, long now) {
+        return workers.values().stream()
+                .filter(entry -> entry.presence.role() == role && reachable(entry, now))
+                .filter(entry -> entry.offer().mode().takes(WorkClass.WINNING))
+                .filter(entry ->
+                        inUse.applyAsLong(entry.peer()) < entry.offer().slots().winning());
+    }
+
+    private Entry entry(Peer peer) {
+        return requireNonNull(workers.get(peer.name()));
+    }
+
+    private boolean reachable(Entry entry, long now) {
+        return now - entry.heardAt <= timing.silence();
+    }
+}

@@ -1,0 +1,235 @@
+package sluice.actors.scheduler;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import sluice.actors.protocol.JobSpec;
+import sluice.actors.protocol.Role;
+import sluice.actors.protocol.Want;
+import sluice.actors.protocol.WorkClass;
+
+/**
+ * Chooses the GPU node and the synthesis worker for one partition: the pair that should finish it soonest. Both credits
+ * are claimed together or not at all, so no partition holds one while it waits for the other.
+ */
+final class Placer {
+    record Place(Worker gpu, Worker synth) {}
+
+    /** A device is passed over if the others should clear the whole queue this many times sooner. */
+    private static final double TOO_SLOW = 1.5;
+    /** Assumed where nothing has been measured, so that queue lengths and residency still tell devices apart. */
+    private static final long GUESS_MILLIS = 1_000;
+    /** Enough to place well. Looking at every free device of a large, idle cluster would cost more than it gains. */
+    private static final int CANDIDATES = 64;
+
+    private final Fleet fleet;
+    private final Demand demand;
+    private final int loadsPerTenure;
+    private final List<Worker> heldBack = new ArrayList<>();
+
+    Placer(Fleet fleet, Demand demand, int loadsPerTenure) {
+        this.fleet = fleet;
+        this.demand = demand;
+        this.loadsPerTenure = loadsPerTenure;
+    }
+
+    /** Ends a pass over the queue. */
+    void reset() {
+        heldBack.forEach(worker -> worker.holdBack(false));
+        heldBack.clear();
+    }
+
+    @Nullable Place place(Wanted job, Want.Part part, long now) {
+        JobSpec spec = job.spec;
+        Predicate<Worker> gpus = avoiding(part, Role.GPU, spec, gpu -> spec.provableWith(gpu.offer().circuits()));
+        Predicate<Worker> remoteSynths =
+                avoiding(part, Role.SYNTH, spec, synth -> synth.offer().synthesizes(spec.circuit(), false));
+        Place place = job.alone ? placeAlone(spec, part, gpus, remoteSynths) : placeShared(spec, part, gpus, remoteSynths, now);
+        if (place != null && !place.gpu.has(spec.circuit())) {
+            fleet.countSwitch(place.gpu, spec.circuit());
+        }
+        return place;
+    }
+
+    /** The workers that are able, less those that have failed this partition, unless that would leave none. */
+    private Predicate<Worker> avoiding(Want.Part part, Role role, JobSpec job, Predicate<Worker> able) {
+        if (part.avoid().isEmpty()) {
+            return able;
+        }
+        Predicate<Worker> fresh = able.and(worker -> !part.avoid().contains(worker.name));
+        Predicate<Worker> usable = role == Role.GPU ? fresh.and(gpu -> canBeFed(gpu, job)) : fresh;
+        return fleet.serving(role, job.work()).anyMatch(usable) ? fresh : able;
+    }
+
+    private boolean canBeFed(Worker gpu, JobSpec job) {
+        return beside(gpu, job) != null
+                || fleet.serving(Role.SYNTH, job.work())
+                        .anyMatch(synth -> synth.offer().synthesizes(job.circuit(), false));
+    }
+
+    private @Nullable Place placeShared(
+            JobSpec job, Want.Part part, Predicate<Worker> gpus, Predicate<Worker> remoteSynths, long now) {
+        Worker remote = leastLoaded(job, remoteSynths);
+        Place best = null;
+        double soonest = Double.MAX_VALUE;
+        int candidates = 0;
+        for (Worker gpu : fleet.withRoom(Role.GPU, job.work())) {
+            if (gpu.heldBack() || !gpus.test(gpu) || !mayServe(gpu, job, now)) {
+                continue;
+            }
+            Worker synth = feeder(gpu, job, part, remote);
+            if (synth == null || (part.avoid().isEmpty() && tooSlow(gpu, job))) {
+                continue;
+            }
+            double finish = finish(gpu, job) + (synth.peer().beside(gpu.peer()) ? 0 : transferCost(gpu, job));
+            if (finish < soonest) {
+                soonest = finish;
+                best = new Place(gpu, synth);
+            }
+            if (gpu.has(job.circuit()) && ++candidates == CANDIDATES) {
+                break;
+            }
+        }
+        return best;
+    }
+
+    /** Synthesis beside the device if it has room. A WindowPoSt witness is gigabytes, so it waits for that room. */
+    private @Nullable Worker feeder(Worker gpu, JobSpec job, Want.Part part, @Nullable Worker remote) {
+        Worker local = beside(gpu, job);
+        if (local == null || (remote != null && part.avoid().contains(local.name))) {
+            return remote;
+        }
+        if (local.hasRoom(job.work()) && !local.heldBack()) {
+            return local;
+        }
+        return job.work() == WorkClass.WINDOW ? null : remote;
+    }
+
+    private @Nullable Worker beside(Worker gpu, JobSpec job) {
+        Worker synth = fleet.synthBeside(gpu);
+        return synth != null && synth.serves(job.work()) && synth.offer().synthesizes(job.circuit(), true) ? synth : null;
+    }
+
+    private @Nullable Worker leastLoaded(JobSpec job, Predicate<Worker> synths) {
+        Worker best = null;
+        double least = Double.MAX_VALUE;
+        int candidates = 0;
+        for (Worker synth : fleet.withRoom(Role.SYNTH, job.work())) {
+            if (synth.heldBack() || !synths.test(synth)) {
+                continue;
+            }
+            double share = (synth.used(job.work()) + 1.0) / synth.offer().slots().of(job.work());
+            double cost = share * Math.max(synth.millis(job.circuit()), 1);
+            if (cost < least) {
+                least = cost;
+                best = synth;
+            }
+            if (++candidates == CANDIDATES) {
+                break;
+            }
+        }
+        return best;
+    }
+
+    /**
+     * Scheduled residency. PoSt switches a device at once. Sealing does so when nothing as urgent waits for the present
+     * parameters, or when those have had their tenure and more devices than the newcomer.
+     */
+    private boolean mayServe(Worker gpu, JobSpec job, long now) {
+        String incoming = gpu.incoming();
+        if (job.work() != WorkClass.SEALING) {
+            return true;
+        }
+        if (incoming != null) {
+            return incoming.equals(job.circuit());
+        }
+        if (gpu.has(job.circuit())) {
+            return true;
+        }
+        int newcomers = fleet.capacity(job.circuit()).devices();
+        for (String present : gpu.report().resident()) {
+            if (WorkClass.of(present) == WorkClass.SEALING && demand.rivals(present, job)) {
+                boolean tenureOver = now - gpu.switchedAt >= loadsPerTenure * gpu.loadMillis(present);
+                boolean fairer = newcomers <= 0 || newcomers + 1 < fleet.capacity(present).devices();
+                if (!tenureOver || !fairer) {
+                    return false;
+                }
+            }
+        }
+        return true;
+    }
+
+    /** Keeps the last partitions of a queue off a slow or cold device, when faster ones would be done long before. */
+    private boolean tooSlow(Worker gpu, JobSpec job) {
+        Fleet.Capacity capacity = fleet.capacity(job.circuit());
+        long millis = gpu.millis(job.circuit());
+        if (capacity.rate() == 0 || (gpu.has(job.circuit()) && millis <= TOO_SLOW * capacity.fastest())) {
+            return false;
+        }
+        // A fast device that has no room now is at most a full set of slots away from this partition.
+        double others = demand.waiting(job.circuit()) / capacity.rate()
+                + (double) capacity.fastest() * gpu.offer().slots().of(job.work());
+        return finish(gpu, job) > TOO_SLOW * others && fasterOneServes(gpu, job, capacity);
+    }
+
+    /** Measurements are by circuit, so the fast device might hold other parameters than this job needs, or be unfed. */
+    private boolean fasterOneServes(Worker slow, JobSpec job, Fleet.Capacity capacity) {
+        return fleet.serving(Role.GPU, job.work())
+                .anyMatch(gpu -> gpu != slow
+                        && gpu.has(job.circuit())
+                        && gpu.millis(job.circuit()) <= TOO_SLOW * capacity.fastest()
+                        && job.provableWith(gpu.offer().circuits())
+                        && canBeFed(gpu, job));
+    }
+
+    private double finish(Worker gpu, JobSpec job) {
+        int ahead = job.work() == WorkClass.WINDOW ? gpu.used(WorkClass.WINDOW) : gpu.load();
+        long load = gpu.report().resident().contains(job.circuit()) ? 0 : orGuess(gpu.loadMillis(job.circuit()));
+        return load + (ahead + 1.0) * partitionMillis(gpu, job);
+    }
+
+    private double transferCost(Worker gpu, JobSpec job) {
+        return partitionMillis(gpu, job) * (job.work() == WorkClass.WINDOW ? 4 : 0.25);
+    }
+
+    /** A device that has not been measured is taken to be as good as the best, so that it gets the chance. */
+    private long partitionMillis(Worker gpu, JobSpec job) {
+        long own = gpu.millis(job.circuit());
+        return own > 0 ? own : Math.min(fleet.capacity(job.circuit()).fastest(), GUESS_MILLIS);
+    }
+
+    private static long orGuess(long millis) {
+        return millis > 0 ? millis : GUESS_MILLIS;
+    }
+
+    /** Takes the emptiest pair, and keeps later jobs off it until it is empty. */
+    private @Nullable Place placeAlone(JobSpec job, Want.Part part, Predicate<Worker> gpus, Predicate<Worker> synths) {
+        Comparator<Worker> emptiest = Comparator.comparingInt(Worker::load);
+        Worker remote = fleet.serving(Role.SYNTH, job.work())
+                .filter(synths.and(synth -> !synth.heldBack()))
+                .min(emptiest)
+                .orElse(null);
+        List<Worker> devices = fleet.serving(Role.GPU, job.work())
+                .filter(gpus.and(gpu -> !gpu.heldBack()))
+                .sorted(emptiest)
+                .toList();
+        for (Worker gpu : devices) {
+            Worker local = beside(gpu, job);
+            boolean useLocal = local != null && !local.heldBack() && (remote == null || !part.avoid().contains(local.name));
+            Worker synth = useLocal ? local : remote;
+            if (synth != null) {
+                if (gpu.load() == 0 && synth.load() == 0) {
+                    return new Place(gpu, synth);
+                }
+                List.of(gpu, synth).forEach(worker -> {
+                    worker.holdBack(true);
+                    heldBack.add(worker);
+                });
+                break;
+            }
+        }
+        return null;
+    }
+}

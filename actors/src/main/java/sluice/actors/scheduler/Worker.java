@@ -1,0 +1,155 @@
+package sluice.actors.scheduler;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import sluice.actors.protocol.AttemptId;
+import sluice.actors.protocol.Credits;
+import sluice.actors.protocol.Held;
+import sluice.actors.protocol.Message.WorkerReport;
+import sluice.actors.protocol.Offer;
+import sluice.actors.protocol.Peer;
+import sluice.actors.protocol.Status.Member;
+import sluice.actors.protocol.WorkClass;
+
+/** A GPU node or synthesis worker as the scheduler sees it: its last report, and the claims that it has yet to see. */
+final class Worker {
+    final String name;
+    long heardAt;
+    /** When its resident circuits last changed. */
+    long switchedAt;
+
+    private final Consumer<Worker> onChange;
+    private final Map<AttemptId, Claim> unseen = new LinkedHashMap<>();
+    private final int[] used = new int[WorkClass.values().length];
+    private @Nullable WorkerReport report;
+    private @Nullable String incoming;
+    private boolean exclusive;
+    private boolean heldBack;
+
+    Worker(String name, Consumer<Worker> onChange) {
+        this.name = name;
+        this.onChange = onChange;
+    }
+
+    /** Whether it has reported in this epoch, and lately. */
+    boolean present() {
+        return report != null;
+    }
+
+    WorkerReport report() {
+        return requireNonNull(report);
+    }
+
+    Peer peer() {
+        return report().from();
+    }
+
+    Offer offer() {
+        return report().offer();
+    }
+
+    void update(WorkerReport latest, long now) {
+        if (report == null || !report.resident().equals(latest.resident())) {
+            switchedAt = now;
+        }
+        report = latest;
+        heardAt = now;
+        latest.held().forEach(held -> unseen.remove(held.attempt()));
+        recount();
+    }
+
+    void leave() {
+        report = null;
+        recount();
+    }
+
+    void expect(Claim claim) {
+        if (report == null || report.held().stream().noneMatch(held -> held.attempt().equals(claim.attempt))) {
+            unseen.put(claim.attempt, claim);
+            recount();
+        }
+    }
+
+    void forget(AttemptId attempt) {
+        if (unseen.remove(attempt) != null) {
+            recount();
+        }
+    }
+
+    boolean unused() {
+        return report == null && unseen.isEmpty();
+    }
+
+    boolean serves(WorkClass work) {
+        return report != null && offer().mode().takes(work) && offer().slots().of(work) > 0;
+    }
+
+    boolean hasRoom(WorkClass work) {
+        return serves(work) && !exclusive && used(work) < offer().slots().of(work);
+    }
+
+    int used(WorkClass work) {
+        return used[work.ordinal()];
+    }
+
+    /** The attempts that a new one would wait behind. WinningPoSt is too short to count. */
+    int load() {
+        return used(WorkClass.WINDOW) + used(WorkClass.SEALING);
+    }
+
+    /** Whether it is being emptied for a job that must run alone. This lasts for one pass over the queue. */
+    boolean heldBack() {
+        return heldBack;
+    }
+
+    void holdBack(boolean held) {
+        heldBack = held;
+    }
+
+    /** The sealing circuit that it has been given work for and has still to load, if any. */
+    @Nullable String incoming() {
+        return incoming;
+    }
+
+    boolean has(String circuit) {
+        return report().resident().contains(circuit) || circuit.equals(incoming);
+    }
+
+    /** The measured time for one partition, or 0 before the first. */
+    long millis(String circuit) {
+        return report().millis().getOrDefault(circuit, 0L);
+    }
+
+    long loadMillis(String circuit) {
+        return report().loadMillis().getOrDefault(circuit, 0L);
+    }
+
+    Member describe(long now) {
+        return new Member(name, report().role(), offer().mode(), offer().slots(), Credits.from(this::used), now - heardAt);
+    }
+
+    private void recount() {
+        Arrays.fill(used, 0);
+        incoming = null;
+        exclusive = false;
+        if (report != null) {
+            report.held().forEach(this::count);
+            unseen.values().forEach(claim -> count(claim.asHeld()));
+        }
+        onChange.accept(this);
+    }
+
+    private void count(Held held) {
+        WorkClass work = WorkClass.of(held.circuit());
+        used[work.ordinal()]++;
+        exclusive |= held.alone() && work != WorkClass.WINNING;
+        if (work == WorkClass.SEALING && !report().resident().contains(held.circuit())) {
+            incoming = held.circuit();
+        }
+    }
+}
