@@ -1,0 +1,31 @@
+package sluice.synth;
+
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.concurrent.Executor;
+import sluice.filecoin.CircuitId;
+import sluice.filecoin.circuit.Circuits;
+
+/** The witnesses of Filecoin's twenty circuits. */
+public final class FilecoinSynthesizer implements Synthesizer {
+    @Override
+    public List<String> circuits() {
+        return CircuitId.all().stream().map(CircuitId::toString).toList();
+    }
+
+    @Override
+    public long witnessBytes(String circuit) {
+        return Circuits.layout(CircuitId.parse(circuit)).bytes();
+    }
+
+    /** Measuring a layout runs the circuit's code, and derives its hash constants. */
+    @Override
+    public void warm(String circuit) {
+        witnessBytes(circuit);
+    }
+
+    @Override
+    public void synthesize(String circuit, byte[] input, MemorySegment target, Executor helpers, Runnable checkpoint) {
+        Circuits.synthesize(CircuitId.parse(circuit), input, target, helpers, checkpoint);
+    }
+}

@@ -1,0 +1,248 @@
+package sluice.synth;
+
+import static java.util.Objects.requireNonNull;
+
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.function.Function;
+import java.util.function.LongConsumer;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import sluice.actors.Site;
+import sluice.actors.Threads;
+import sluice.actors.WorkerStation;
+import sluice.actors.bulk.Buffer;
+import sluice.actors.bulk.Buffers;
+import sluice.actors.bulk.Courier;
+import sluice.actors.bulk.SlotPlan;
+import sluice.actors.bulk.SlotPool;
+import sluice.actors.credit.Ledger;
+import sluice.actors.credit.SynthLedger;
+import sluice.actors.protocol.AttemptId;
+import sluice.actors.protocol.BufferRef;
+import sluice.actors.protocol.Credits;
+import sluice.actors.protocol.Ending;
+import sluice.actors.protocol.Mode;
+import sluice.actors.protocol.Offer;
+import sluice.actors.protocol.Order;
+import sluice.actors.protocol.Role;
+import sluice.actors.protocol.Status;
+import sluice.actors.protocol.Status.SynthStatus;
+import sluice.actors.protocol.WorkClass;
+import sluice.groth16.SluiceException;
+
+/**
+ * Turns partition inputs into witnesses, on its own threads. A witness goes straight into the GPU's slot where that is
+ * in the same process, and otherwise into a slot of its own, from which the GPU node pulls it.
+ */
+public final class SynthesisWorker extends WorkerStation {
+    private static final Logger LOG = LoggerFactory.getLogger(SynthesisWorker.class);
+
+    /** The work on one attempt. Its credit returns when it is both discarded and finished. */
+    private static final class Task {
+        final Order order;
+        /** The buffers that it owns: its witness and its copy of the input, where those are needed. */
+        final List<Buffer> owned = new ArrayList<>();
+        /** One for the ledger, one for the thread, and one for each owned buffer. */
+        int users = 2;
+
+        volatile boolean discarded;
+
+        Task(Order order) {
+            this.order = order;
+        }
+    }
+
+    private final SynthSettings settings;
+    private final Synthesizer synthesizer;
+    private final Buffers buffers;
+    private final Courier courier;
+    private final SynthLedger ledger;
+    private final Map<WorkClass, ExecutorService> pools;
+    private final RightOfWay rightOfWay = new RightOfWay();
+    private final Map<AttemptId, Task> tasks = new HashMap<>();
+    private final CompletableFuture<Void> ready = new CompletableFuture<>();
+    private volatile SlotPool slots;
+    private long synthesized;
+    private long busyMillis;
+
+    public SynthesisWorker(Site site, SynthSettings settings, Synthesizer synthesizer) {
+        super(site, "synth", Role.SYNTH);
+        this.settings = settings;
+        this.synthesizer = synthesizer;
+        this.buffers = site.buffers();
+        this.courier = site.courier();
+        this.ledger = new SynthLedger(site.timing(), settings.threads(), new Effects());
+        this.pools = Threads.poolsByClass("synth", settings.threads());
+        this.slots = new SlotPool(SlotPlan.EMPTY, buffers);
+        site.add(this);
+        pool(WorkClass.SEALING).execute(this::start);
+    }
+
+    @Override
+    public CompletableFuture<Void> ready() {
+        return ready;
+    }
+
+    @Override
+    protected Ledger party() {
+        return ledger;
+    }
+
+    @Override
+    protected Status status(long now) {
+        return new SynthStatus(
+                name(),
+                ledger.offer(),
+                settings.threads(),
+                slots.inUse(),
+                slots.plan().totalBytes(),
+                ledger.held(),
+                synthesized,
+                busyMillis);
+    }
+
+    @Override
+    public void close() {
+        pools.values().forEach(ExecutorService::shutdownNow);
+        pools.values().forEach(ExecutorService::close);
+        slots.close();
+    }
+
+    private void start() {
+        try {
+            List<String> circuits = synthesizer.circuits().stream()
+                    .filter(circuit -> settings.circuits().isEmpty() || settings.circuits().contains(circuit))
+                    .toList();
+            circuits.stream().filter(circuit -> WorkClass.of(circuit) == WorkClass.WINNING).forEach(synthesizer::warm);
+            if (settings.bufferBytes() > 0) {
+                Map<String, Long> sizes =
+                        circuits.stream().collect(Collectors.toMap(circuit -> circuit, synthesizer::witnessBytes));
+                slots.close();
+                slots = new SlotPool(SlotPlan.of(sizes, settings.slots(), settings.bufferBytes()), buffers);
+            }
+            Offer offer = offer(circuits, slots.plan());
+            post(now -> {
+                ledger.equip(offer, now);
+                var _ = ready.completeAsync(() -> null);
+            });
+        } catch (RuntimeException | OutOfMemoryError e) {
+            ready.completeExceptionally(e);
+        }
+    }
+
+    /** A class that has slots of its own is held to their number, since any of its attempts may need one. */
+    private Offer offer(List<String> circuits, SlotPlan plan) {
+        return new Offer(
+                Mode.SERVING,
+                "",
+                Credits.from(work -> (plan.slots().of(work) > 0 ? plan.slots() : settings.slots()).of(work)),
+                circuits.stream().collect(Collectors.toMap(circuit -> circuit, _ -> "")),
+                circuits.stream()
+                        .filter(circuit -> !plan.witnessBytes().containsKey(circuit))
+                        .collect(Collectors.toSet()),
+                plan.refusals());
+    }
+
+    private ExecutorService pool(WorkClass work) {
+        return requireNonNull(pools.get(work));
+    }
+
+    private Buffer own(Task task, Function<Runnable, Buffer> open) {
+        Buffer buffer = open.apply(() -> post(now -> leave(task, now)));
+        task.users++;
+        task.owned.add(buffer);
+        return buffer;
+    }
+
+    private void leave(Task task, long now) {
+        if (--task.users == 0) {
+            ledger.freed(task.order.attempt(), now);
+        }
+    }
+
+    /** The input's bytes: the gateway's own array in one process, and otherwise a copy. */
+    private CompletableFuture<byte[]> input(Task task) {
+        BufferRef source = task.order.input();
+        if (!buffers.local(source)) {
+            byte[] copy = new byte[Math.toIntExact(source.bytes())];
+            Buffer target = own(task, onFree -> buffers.open(MemorySegment.ofArray(copy), onFree));
+            return courier.pull(source, target, task.order.job()).thenApply(_ -> copy);
+        }
+        try (Buffer.Loan loan = buffers.borrow(source.id())) {
+            return loan == null
+                    ? CompletableFuture.failedFuture(new SluiceException("the gateway has withdrawn the input"))
+                    : CompletableFuture.completedFuture((byte[]) loan.bytes().heapBase().orElseThrow());
+        }
+    }
+
+    /** Runs on a pool thread, and returns the news for the ledger. */
+    private LongConsumer compute(Task task, byte[] input, BufferRef target) {
+        AttemptId attempt = task.order.attempt();
+        WorkClass work = task.order.job().work();
+        long start = System.nanoTime();
+        rightOfWay.enter(work);
+        try (Buffer.Loan loan = buffers.borrow(target.id())) {
+            if (loan == null) {
+                throw new CancellationException();
+            }
+            Runnable checkpoint = () -> rightOfWay.checkpoint(work, () -> task.discarded || loan.recalled());
+            checkpoint.run();
+            synthesizer.synthesize(task.order.job().circuit(), input, loan.bytes(), pool(work), checkpoint);
+            long millis = Threads.millisSince(start);
+            return now -> {
+                synthesized++;
+                busyMillis += millis;
+                ledger.synthesized(attempt, target, millis, now);
+            };
+        } catch (CancellationException _) {
+            return now -> ledger.failed(attempt, Ending.CANCELLED, "", now);
+        } catch (SluiceException e) {
+            return now -> ledger.failed(attempt, Ending.BAD_INPUT, Threads.reason(e), now);
+        } catch (RuntimeException | OutOfMemoryError e) {
+            LOG.error("Synthesis of {} failed", attempt, e);
+            return now -> ledger.failed(attempt, Ending.SYNTH_FAILED, name() + ": " + Threads.reason(e), now);
+        } finally {
+            rightOfWay.leave(work);
+        }
+    }
+
+    private final class Effects implements SynthLedger.Effects {
+        @Override
+        public void synthesize(Order order, BufferRef gpuSlot) {
+            var task = new Task(order);
+            tasks.put(order.attempt(), task);
+            BufferRef target = buffers.local(gpuSlot)
+                    ? gpuSlot
+                    : own(task, onFree -> slots.take(order.job().circuit(), onFree)).ref();
+            var _ = input(task)
+                    .thenApplyAsync(input -> compute(task, input, target), pool(order.job().work()))
+                    .exceptionally(failure -> now -> ledger.failed(
+                            order.attempt(), Ending.SYNTH_FAILED, name() + ": " + Threads.reason(failure), now))
+                    .thenAccept(news -> post(now -> {
+                        news.accept(now);
+                        leave(task, now);
+                    }));
+        }
+
+        @Override
+        public void discard(AttemptId attempt) {
+            Task task = tasks.remove(attempt);
+            if (task == null) {
+                post(now -> ledger.freed(attempt, now));
+                return;
+            }
+            task.discarded = true;
+            task.owned.forEach(Buffer::retire);
+            courier.sweep();
+            post(now -> leave(task, now));
+        }
+    }
+}
