@@ -1,0 +1,54 @@
+package sluice.groth16;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import sluice.groth16.field.Fr;
+import sluice.groth16.params.VerifyingKey;
+import sluice.groth16.prover.CpuBackend;
+import sluice.groth16.prover.GroupSums;
+import sluice.groth16.prover.LoadedCircuit;
+import sluice.groth16.prover.Proof;
+import sluice.groth16.prover.Verifier;
+
+/** Agreement with files that bellperson made. */
+class BellpersonVectorsTest {
+    private static final Path PARAMS = TinyCircuit.FOLDER.resolve("tiny.params");
+    private static final Path KEY = TinyCircuit.FOLDER.resolve("tiny.vk");
+
+    @Test
+    void generatedParametersAreTheSameBytes(@TempDir Path folder) throws IOException {
+        Path params = Fixtures.generate(TinyCircuit.read().shape(), TinyCircuit.SEED, folder);
+
+        assertThat(params).hasSameBinaryContentAs(PARAMS);
+        assertThat(folder.resolve("test.vk")).hasSameBinaryContentAs(KEY);
+    }
+
+    @Test
+    void theUnblindedProofIsTheSameBytes() throws IOException {
+        TinyCircuit tiny = TinyCircuit.read();
+        try (CpuBackend backend = new CpuBackend(2);
+                LoadedCircuit circuit = Fixtures.load(backend, tiny.shape(), PARAMS)) {
+            GroupSums sums = Fixtures.prove(circuit, tiny.witness());
+
+            assertThat(TinyCircuit.FOLDER.resolve("unblinded.proof"))
+                    .hasBinaryContent(Proof.unblinded(sums, VerifyingKey.read(KEY))
+                            .orElseThrow()
+                            .toBytes());
+        }
+    }
+
+    @Test
+    void aBlindedProofVerifiesForItsInputsOnly() throws IOException {
+        Proof proof = Proof.parse(Files.readAllBytes(TinyCircuit.FOLDER.resolve("r11-s13.proof")));
+        Verifier verifier = new Verifier(VerifyingKey.read(KEY));
+
+        assertThat(verifier.verify(proof, List.of(Fr.of(35), Fr.of(3)))).isTrue();
+        assertThat(verifier.verify(proof, List.of(Fr.of(3), Fr.of(35)))).isFalse();
+    }
+}
