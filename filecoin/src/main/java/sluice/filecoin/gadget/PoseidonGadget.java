@@ -5,6 +5,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import sluice.filecoin.hash.Poseidon;
 import sluice.filecoin.hash.PoseidonConstants;
+import sluice.filecoin.hash.PoseidonTrace;
 import sluice.groth16.field.Fr;
 import sluice.groth16.synthesis.ConstraintSystem;
 
@@ -16,8 +17,6 @@ import sluice.groth16.synthesis.ConstraintSystem;
  * S-box is all constants. {@link PoseidonTrace} computes these variables and {@link PoseidonRows} constrains them.
  */
 public final class PoseidonGadget {
-    private static final Map<Integer, PoseidonTables> TABLES = new ConcurrentHashMap<>();
-
     private PoseidonGadget() {}
 
     /** The hash of tree nodes, columns and comm_r. */
@@ -32,15 +31,9 @@ public final class PoseidonGadget {
 
     private static Num hash(ConstraintSystem cs, Fr tag, List<Num> inputs) {
         PoseidonConstants constants = PoseidonConstants.of(inputs.size());
-        PoseidonTables tables = TABLES.computeIfAbsent(inputs.size(), _ -> new PoseidonTables(constants));
-        List<Fr> keys = constants.roundConstants();
-        Fr tagOutput = tag.add(keys.getFirst()).pow(5).add(keys.get(constants.width()));
-
-        long[] words = PoseidonTrace.compute(
-                tables, tagOutput, inputs.stream().map(Num::value).toList());
-        int first = cs.scalars(words);
-        cs.constrain(rows -> new PoseidonRows(constants, rows, first).add(tagOutput, inputs));
-        int last = words.length / Limbs.WORDS - 1;
-        return new Num(first + last, Limbs.fromWords(words, last * Limbs.WORDS));
+        PoseidonTrace trace = PoseidonTrace.of(tag, inputs.stream().map(Num::value).toList());
+        int first = cs.scalars(trace.words());
+        cs.constrain(rows -> new PoseidonRows(constants, rows, first).add(constants.tagOutput(tag), inputs));
+        return new Num(first + trace.variables() - 1, trace.digest());
     }
 }

@@ -78,6 +78,11 @@ public final class PoseidonConstants {
         return preSparse[from][to];
     }
 
+    /** What the first round makes of the domain tag, before mixing. */
+    public Fr tagOutput(Fr tag) {
+        return tag.add(roundConstants.getFirst()).pow(5).add(roundConstants.get(width));
+    }
+
     /** The matrix of a partial round, counted from 0. */
     public Sparse sparse(int partialRound) {
         return sparse[partialRound];

@@ -20,9 +20,8 @@ final class Challenges {
         Optional<SluiceException> failure = IntStream.range(0, circuit.partitions() * circuit.challenges())
                 .parallel()
                 .mapToObj(i -> attempt(check, i / circuit.challenges(), i % circuit.challenges()))
-                .filter(Optional::isPresent)
-                .findFirst()
-                .flatMap(found -> found);
+                .flatMap(Optional::stream)
+                .findFirst();
         if (failure.isPresent()) {
             throw failure.get();
         }

@@ -1,4 +1,4 @@
-package sluice.filecoin.gadget;
+package sluice.filecoin.hash;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,4 +1,4 @@
-package sluice.filecoin.gadget;
+package sluice.filecoin.hash;
 
 import static sluice.filecoin.hash.PoseidonConstants.HALF_FULL_ROUNDS;
 
@@ -6,7 +6,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Gatherers;
 import java.util.stream.IntStream;
-import sluice.filecoin.hash.PoseidonConstants;
 import sluice.groth16.field.Fr;
 
 /**

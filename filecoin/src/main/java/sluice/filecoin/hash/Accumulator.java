@@ -1,12 +1,12 @@
-package sluice.filecoin.gadget;
+package sluice.filecoin.hash;
 
-import static sluice.filecoin.gadget.Limbs.BITS;
-import static sluice.filecoin.gadget.Limbs.MASK;
-import static sluice.filecoin.gadget.Limbs.P0;
-import static sluice.filecoin.gadget.Limbs.P1;
-import static sluice.filecoin.gadget.Limbs.P2;
-import static sluice.filecoin.gadget.Limbs.P3;
-import static sluice.filecoin.gadget.Limbs.P4;
+import static sluice.filecoin.hash.Limbs.BITS;
+import static sluice.filecoin.hash.Limbs.MASK;
+import static sluice.filecoin.hash.Limbs.P0;
+import static sluice.filecoin.hash.Limbs.P1;
+import static sluice.filecoin.hash.Limbs.P2;
+import static sluice.filecoin.hash.Limbs.P3;
+import static sluice.filecoin.hash.Limbs.P4;
 
 /**
  * A sum of products of {@link Limbs}, with one Montgomery reduction at the end.

@@ -1,4 +1,4 @@
-package sluice.filecoin.gadget;
+package sluice.filecoin.hash;
 
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;

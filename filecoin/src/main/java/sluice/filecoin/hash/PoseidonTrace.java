@@ -1,15 +1,17 @@
-package sluice.filecoin.gadget;
+package sluice.filecoin.hash;
 
-import static sluice.filecoin.gadget.Limbs.COUNT;
-import static sluice.filecoin.gadget.PoseidonTables.BLOCK_ROUNDS;
+import static sluice.filecoin.hash.Limbs.COUNT;
+import static sluice.filecoin.hash.PoseidonTables.BLOCK_ROUNDS;
 import static sluice.filecoin.hash.PoseidonConstants.HALF_FULL_ROUNDS;
 
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import sluice.groth16.field.Fr;
 
 /**
- * The values of one Poseidon hash's variables, in the order that {@link PoseidonGadget} gives. This is nearly all the
- * work of a WindowPoSt witness, so it runs on {@link Limbs} and makes no object for a value.
+ * One Poseidon hash with the values of all its variables, in the order that the circuits give them. This is nearly all
+ * the work of checking a request and of a WindowPoSt witness, so it runs on {@link Limbs} and makes no object for a value.
  *
  * <p>A witness holds canonical values, and converting each from Montgomery form would cost a reduction. So the two
  * forms alternate instead. The state is in Montgomery form, xR. A product of that with a canonical value is canonical,
@@ -18,7 +20,8 @@ import sluice.groth16.field.Fr;
  * <p>The state is not kept below p. Its largest elements gain about p in each block of partial rounds and end below 20p,
  * which is still below R.
  */
-final class PoseidonTrace {
+public final class PoseidonTrace {
+    private static final Map<Integer, PoseidonTables> TABLES = new ConcurrentHashMap<>();
     private static final long[] R_SQUARED = Limbs.of(List.of(PoseidonTables.R_SQUARED));
 
     private final PoseidonTables tables;
@@ -43,10 +46,12 @@ final class PoseidonTrace {
         words = new long[tables.variables() * Limbs.WORDS];
     }
 
-    /** Four words for each variable. The tag's output is what the first round's S-box makes of the domain tag. */
-    static long[] compute(PoseidonTables tables, Fr tagOutput, List<Fr> inputs) {
+    /** Hashes 2, 8 or 11 inputs under a domain tag. */
+    public static PoseidonTrace of(Fr tag, List<Fr> inputs) {
+        PoseidonConstants constants = PoseidonConstants.of(inputs.size());
+        PoseidonTables tables = TABLES.computeIfAbsent(inputs.size(), _ -> new PoseidonTables(constants));
         PoseidonTrace trace = new PoseidonTrace(tables);
-        trace.firstRound(tagOutput, inputs);
+        trace.firstRound(constants.tagOutput(tag), inputs);
         for (int round = 1; round < 2 * HALF_FULL_ROUNDS; round++) {
             trace.mix(round == HALF_FULL_ROUNDS ? tables.preSparse : tables.mds);
             if (round == HALF_FULL_ROUNDS) {
@@ -57,7 +62,21 @@ final class PoseidonTrace {
         // Of the last mixing only the digest, element 1, is needed.
         trace.mixElement(tables.mds, 1);
         trace.emitFromMontgomery(trace.state, COUNT);
-        return trace.words;
+        return trace;
+    }
+
+    /** Four words for each variable, least significant first. The array is the trace's own. */
+    public long[] words() {
+        return words;
+    }
+
+    public int variables() {
+        return tables.variables();
+    }
+
+    /** The last variable. */
+    public Fr digest() {
+        return Limbs.fromWords(words, words.length - Limbs.WORDS);
     }
 
     private void firstRound(Fr tagOutput, List<Fr> inputs) {
