@@ -1,0 +1,52 @@
+package sluice.gateway;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Optional;
+import java.util.UUID;
+import sluice.filecoin.CircuitId;
+import sluice.filecoin.input.PartitionInput;
+import sluice.filecoin.request.ProofRequest;
+import sluice.groth16.SluiceException;
+
+/**
+ * The job that a submission would become, worked out without parsing its vanilla proofs or writing anything.
+ *
+ * @param fault why it cannot be proved, if that shows already
+ */
+record Draft(JobInfo info, ProofRequest request, Optional<SluiceException> fault) {
+    static Draft of(Submission submission) {
+        ProofRequest request = submission.request();
+        try {
+            CircuitId circuit = request.circuit();
+            int partitions = request.partitions();
+            long inputBytes = (long) partitions * PartitionInput.byteLength(circuit);
+            return new Draft(info(submission, circuit.toString(), partitions, inputBytes), request, Optional.empty());
+        } catch (SluiceException fault) {
+            return new Draft(info(submission, "", 0, 0), request, Optional.of(fault));
+        }
+    }
+
+    private static JobInfo info(Submission submission, String circuit, int partitions, long inputBytes) {
+        ProofRequest request = submission.request();
+        RequestFile.Fingerprint content;
+        try {
+            content = RequestFile.fingerprint(request);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return new JobInfo(
+                UUID.randomUUID().toString(),
+                submission.requestId(),
+                content.digest(),
+                request.kind(),
+                circuit,
+                partitions,
+                request.minerId(),
+                request.sectorNumber(),
+                submission.priority(),
+                submission.blinded(),
+                content.bytes() + inputBytes,
+                System.currentTimeMillis());
+    }
+}

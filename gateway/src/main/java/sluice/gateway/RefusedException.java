@@ -1,0 +1,12 @@
+package sluice.gateway;
+
+import sluice.groth16.SluiceException;
+
+/** There is no room for a job now. Nothing is wrong with the request, and it can be sent again later. */
+public final class RefusedException extends SluiceException {
+    private static final long serialVersionUID = 1L;
+
+    RefusedException(String message) {
+        super(message);
+    }
+}
