@@ -1,9 +1,30 @@
 package sluice.app.bench;
 
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import sluice.app.client.BatchCommand;
+import sluice.app.client.MetricsCommand;
+import sluice.app.client.PreloadCommand;
+import sluice.app.client.ServerOptions;
+import sluice.app.client.SingleCommand;
+import sluice.app.client.StatusCommand;
 
 @Command(
         name = "bench",
         description = "Measures this machine, or a running service.",
-        subcommands = {})
-public final class BenchCommand {}
+        subcommands = {
+            SingleCommand.class,
+            BatchCommand.class,
+            StatusCommand.class,
+            MetricsCommand.class,
+            PreloadCommand.class
+        })
+public final class BenchCommand {
+    @Mixin
+    private ServerOptions server = new ServerOptions();
+
+    /** The flags given before the subcommand, which is where cuzk-bench takes them. */
+    public ServerOptions server() {
+        return server;
+    }
+}

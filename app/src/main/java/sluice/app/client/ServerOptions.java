@@ -1,0 +1,41 @@
+package sluice.app.client;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import sluice.gateway.grpc.Endpoint;
+import sluice.gateway.grpc.EngineClient;
+import sluice.groth16.SluiceException;
+
+/** How {@code sluice bench} finds a server. As with cuzk-bench these may stand before the subcommand, and here after it too. */
+public final class ServerOptions {
+    @Option(
+            names = {"-a", "--addr"},
+            paramLabel = "ADDRESS",
+            description = "The server: host:port or unix://path (default: " + Endpoint.DEFAULT + ").")
+    private @Nullable String address;
+
+    @Option(names = "--tls-ca", paramLabel = "FILE", description = "Use TLS, and trust the certificate in this PEM file.")
+    private @Nullable Path trusted;
+
+    /** Taken so that cuzk-bench's command lines run unchanged. The client has nothing to log. */
+    @Option(names = "--log-level", hidden = true)
+    @SuppressWarnings("unused")
+    private String logLevel = "";
+
+    /** Connects with these flags, or where one is absent with {@code outer}'s. The token comes from the environment. */
+    EngineClient connect(ServerOptions outer) {
+        String where = Optional.ofNullable(address).or(() -> Optional.ofNullable(outer.address)).orElse(Endpoint.DEFAULT);
+        Optional<Path> certificate = Optional.ofNullable(trusted).or(() -> Optional.ofNullable(outer.trusted));
+        if (certificate.isPresent() && !Files.isRegularFile(certificate.get())) {
+            throw new SluiceException("--tls-ca: " + certificate.get() + " is not a file");
+        }
+        if (certificate.isEmpty() && where.strip().startsWith("https://")) {
+            throw new SluiceException("an https address needs --tls-ca FILE");
+        }
+        return new EngineClient(
+                Endpoint.parse(where), certificate, Optional.ofNullable(System.getenv("SLUICE_GRPC_TOKEN")));
+    }
+}
