@@ -24,6 +24,11 @@
       <classifier>linux-x86_64</classifier>
     </dependency>
     <dependency>
+      <groupId>sluice</groupId>
+      <artifactId>sluice-synth-node</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.apache.pekko</groupId>
       <artifactId>pekko-actor-testkit-typed_2.13</artifactId>
       <scope>test</scope>

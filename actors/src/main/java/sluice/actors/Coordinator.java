@@ -22,7 +22,7 @@ public final class Coordinator extends Station {
         return create(name, timing, Link.DIRECT);
     }
 
-    static Behavior<Message> create(String name, Timing timing, Link link) {
+    public static Behavior<Message> create(String name, Timing timing, Link link) {
         return Behaviors.setup(_ -> StationActor.create(new Coordinator(name, timing), name, timing, null, link));
     }
 

@@ -1,0 +1,174 @@
+package sluice.gpu;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static sluice.gpu.Rig.await;
+import static sluice.gpu.Rig.proved;
+import static sluice.gpu.Samples.POREP;
+import static sluice.gpu.Samples.WINNING;
+
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import sluice.actors.JobData;
+import sluice.actors.JobLog;
+import sluice.actors.Link;
+import sluice.actors.jobs.JobHistory;
+import sluice.actors.jobs.PartitionProof;
+import sluice.actors.protocol.Credits;
+import sluice.actors.protocol.JobSpec;
+import sluice.actors.protocol.Message;
+import sluice.actors.protocol.Message.Chunk;
+import sluice.actors.protocol.Message.GatewayReport;
+import sluice.actors.protocol.Message.WorkerReport;
+import sluice.actors.protocol.Mode;
+import sluice.actors.protocol.Status.Backlog;
+import sluice.actors.protocol.Status.CourierStatus;
+import sluice.actors.protocol.Status.FinalizerStatus;
+import sluice.actors.protocol.Status.GpuStatus;
+import sluice.actors.protocol.Status.SynthStatus;
+import sluice.groth16.params.VerifyingKey;
+import sluice.groth16.prover.DeviceFaultException;
+
+/** A gateway, synthesis and two GPU nodes that share no memory. */
+class NetworkTest extends RigTest {
+    private static final GpuSettings SETTINGS = GpuSettings.defaults().withSlots(new Credits(1, 1, 3), 1 << 20);
+
+    private TestCard first;
+    private TestCard second;
+
+    private void start(int synthThreads) {
+        rig.gateway(rig.site("gateway"), JobLog.NONE);
+        rig.synth(rig.site("synth"), synthThreads);
+        first = rig.gpu(rig.site("a"), "gpu0", Rig.ROOMY, SETTINGS);
+        second = rig.gpu(rig.site("b"), "gpu0", Rig.ROOMY, SETTINGS);
+        rig.start();
+    }
+
+    /** Loses a tenth of all messages, repeats a tenth, delays them all, and damages a tenth of the chunks. */
+    private static Link faulty(Random random) {
+        return (to, message) -> {
+            Message sent = message instanceof Chunk chunk && random.nextInt(10) == 0 ? damaged(chunk) : message;
+            int copies = switch (random.nextInt(10)) {
+                case 0 -> 0;
+                case 1 -> 2;
+                default -> 1;
+            };
+            for (int i = 0; i < copies; i++) {
+                CompletableFuture.delayedExecutor(random.nextInt(20), TimeUnit.MILLISECONDS, Runnable::run)
+                        .execute(() -> to.tell(sent));
+            }
+        };
+    }
+
+    private static Chunk damaged(Chunk chunk) {
+        byte[] bytes = chunk.bytes().clone();
+        bytes[0] ^= 1;
+        return new Chunk(chunk.transfer(), chunk.offset(), bytes, chunk.checksum());
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {1, 2})
+    void lossDelayRepeatsAndDamageCostOnlyTime(long seed) {
+        rig.link = faulty(new Random(seed));
+        start(2);
+
+        var jobs = rig.samples.circuits().stream().map(circuit -> rig.submit(circuit, circuit.equals(POREP) ? 10 : 2)).toList();
+
+        assertThat(jobs.stream().flatMap(job -> proved(job).partitions().stream()).map(PartitionProof::gpu))
+                .contains("a/gpu0", "b/gpu0");
+        rig.awaitIdle();
+        assertThat(rig.statuses(CourierStatus.class)).anyMatch(courier -> courier.corruptChunks() > 0);
+        assertThat(rig.statuses(FinalizerStatus.class).getFirst().rejected()).isZero();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 16})
+    void synthesisThatOutrunsProvingStopsAtTheSlots(int synthThreads) {
+        start(synthThreads);
+        first.spinning = POREP;
+        second.spinning = POREP;
+        List<JobSpec> jobs = Stream.generate(() -> rig.spec(POREP, 1)).limit(200).toList();
+        var outcomes = jobs.stream().map(rig::submit).toList();
+
+        await("every slot to fill", () -> synthesized() == 6 && rig.statuses(SynthStatus.class).getFirst().held().isEmpty());
+        assertThat(rig.statuses(GpuStatus.class)).allMatch(gpu -> gpu.slotsInUse().sealing() == 3);
+        assertThat(rig.dispatcher().status().join().queues()).containsExactly(new Backlog(POREP, 194, 6));
+
+        jobs.reversed().subList(0, 180).forEach(job -> rig.dispatcher().cancel(job.id()).join());
+        assertThat(synthesized()).isEqualTo(6);
+        first.spinning = "";
+        second.spinning = "";
+        outcomes.subList(0, 20).forEach(Rig::proved);
+        rig.awaitIdle();
+    }
+
+    @Test
+    void aStalledFinalizerStopsSealingAtItsCreditsButNotPost() {
+        start(2);
+        var release = new CompletableFuture<Void>();
+        JobData stalling = rig.samples.new Data(POREP, 1) {
+            @Override
+            public VerifyingKey key() {
+                release.join();
+                return super.key();
+            }
+        };
+        int credits = Rig.POLICY.credits().sealing();
+        var job = rig.dispatcher().submit(rig.spec(POREP, credits + 8), stalling, JobHistory.NONE);
+
+        await("the credits to run out", () -> rig.statuses(FinalizerStatus.class).getFirst().pending() == credits);
+        proved(rig.submit(Samples.WINDOW, 1));
+        assertThat(synthesized()).isEqualTo(credits + 1);
+
+        release.complete(null);
+        proved(job);
+        rig.awaitIdle();
+    }
+
+    @Test
+    void aDeviceIsBlamedOnceAnotherProvesItsPartition() {
+        start(2);
+        first.lies = POREP::equals;
+
+        assertThat(proved(rig.submit(POREP, 6)).partitions()).allMatch(partition -> partition.gpu().equals("b/gpu0"));
+
+        await("the blame", () -> rig.gpu().offer().mode() == Mode.SET_ASIDE);
+        assertThat(rig.gpu().offer().reason()).contains("failed the pairing check, and b/gpu0 then proved");
+    }
+
+    @Test
+    void aStickyErrorEndsOneDeviceAndTheOtherFinishesItsWork() {
+        start(2);
+        first.onProve = _ -> {
+            throw new DeviceFaultException("an illegal address");
+        };
+
+        proved(rig.submit(POREP, 6));
+
+        assertThat(rig.faults).containsExactly("a/gpu0: an illegal address");
+    }
+
+    @Test
+    void winningPostNeedsNeitherTheCoordinatorNorBothDevices() {
+        rig.link = (to, message) -> {
+            if (!(message instanceof GatewayReport || message instanceof WorkerReport)) {
+                to.tell(message);
+            }
+        };
+        start(2);
+        first.spinning = WINNING;
+
+        assertThat(proved(rig.submit(WINNING, 1)).partitions().getFirst().gpu()).isEqualTo("b/gpu0");
+
+        rig.awaitIdle();
+    }
+
+    private long synthesized() {
+        return rig.statuses(SynthStatus.class).getFirst().synthesized();
+    }
+}

@@ -1,0 +1,213 @@
+package sluice.gpu;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.typesafe.config.Config;
+import com.typesafe.config.ConfigFactory;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import org.apache.pekko.actor.testkit.typed.javadsl.ActorTestKit;
+import org.apache.pekko.actor.typed.ActorRef;
+import sluice.actors.Coordinator;
+import sluice.actors.Dispatcher;
+import sluice.actors.DispatcherSettings;
+import sluice.actors.JobLog;
+import sluice.actors.Link;
+import sluice.actors.Operator;
+import sluice.actors.Site;
+import sluice.actors.jobs.JobHistory;
+import sluice.actors.jobs.JobOutcome;
+import sluice.actors.jobs.JobPolicy;
+import sluice.actors.protocol.Credits;
+import sluice.actors.protocol.JobSpec;
+import sluice.actors.protocol.Message;
+import sluice.actors.protocol.Resident;
+import sluice.actors.protocol.Status;
+import sluice.actors.protocol.Status.CoordinatorStatus;
+import sluice.actors.protocol.Status.CourierStatus;
+import sluice.actors.protocol.Status.FinalizerStatus;
+import sluice.actors.protocol.Status.GatewayStatus;
+import sluice.actors.protocol.Status.GpuStatus;
+import sluice.actors.protocol.Status.SynthStatus;
+import sluice.actors.protocol.Timing;
+import sluice.groth16.prover.Proof;
+import sluice.groth16.prover.Verifier;
+import sluice.synth.SynthSettings;
+import sluice.synth.SynthesisWorker;
+
+/**
+ * Real workers and dispatchers in one actor system, with every message serialized. Each site stands for a process, so
+ * bulk data between two of them goes in chunks.
+ */
+final class Rig implements AutoCloseable {
+    static final Timing TIMING = new Timing(50, 3_000, 60_000, 60_000);
+    static final JobPolicy POLICY = new JobPolicy(new Credits(4, 4, 16), 2, 2, 10_000, 3, 30, 200, 60_000);
+    static final long ROOMY = 1L << 40;
+
+    private static final Config CONFIG = ConfigFactory.parseString("""
+            pekko.actor.serialize-messages = on
+            pekko.log-dead-letters = off
+            """);
+    private static final int CHUNK_BYTES = 256;
+
+    final Samples samples;
+    final List<String> faults = new CopyOnWriteArrayList<>();
+    volatile Link link = Link.DIRECT;
+
+    private final List<Site> sites = new ArrayList<>();
+    private final List<TestCard> cards = new ArrayList<>();
+    private final AtomicLong jobs = new AtomicLong();
+    private ActorTestKit kit;
+    private Dispatcher dispatcher;
+
+    Rig(Samples samples) {
+        this.samples = samples;
+    }
+
+    Site site(String name) {
+        var site = new Site(name, TIMING, CHUNK_BYTES, (to, message) -> link.deliver(to, message));
+        sites.add(site);
+        return site;
+    }
+
+    void gateway(Site site, JobLog log) {
+        dispatcher = new Dispatcher(site, new DispatcherSettings(POLICY, 1), log);
+    }
+
+    void synth(Site site, int threads) {
+        new SynthesisWorker(site, SynthSettings.ofThreads(threads).withBufferBytes(1 << 20), samples);
+    }
+
+    TestCard gpu(Site site, String name, long deviceBytes, GpuSettings settings) {
+        var card = new TestCard(deviceBytes);
+        cards.add(card);
+        new GpuWorker(site, name, card, samples, settings, faults::add);
+        return card;
+    }
+
+    /** Starts one process with every role. */
+    TestCard oneBox(long deviceBytes, GpuSettings settings, JobLog log) {
+        Site site = site("box");
+        gateway(site, log);
+        new SynthesisWorker(site, SynthSettings.ofThreads(2), samples);
+        TestCard card = gpu(site, "gpu0", deviceBytes, settings);
+        start();
+        return card;
+    }
+
+    TestCard oneBox() {
+        return oneBox(ROOMY, GpuSettings.defaults(), JobLog.NONE);
+    }
+
+    /** Puts the sites in a new actor system, ending the old one if there is one. */
+    void start() {
+        if (kit != null) {
+            kit.shutdownTestKit();
+        }
+        kit = ActorTestKit.create(CONFIG);
+        ActorRef<Message> coordinator =
+                kit.spawn(Coordinator.create("coordinator", TIMING, (to, message) -> link.deliver(to, message)));
+        sites.forEach(site -> kit.spawn(site.behavior(coordinator)));
+        sites.forEach(site -> site.ready().join());
+        await("every party to be listed", () -> statuses(CourierStatus.class).size() == sites.size()
+                && statuses(GpuStatus.class).size() == cards.size());
+    }
+
+    Dispatcher dispatcher() {
+        return dispatcher;
+    }
+
+    Operator operator() {
+        return sites.getFirst().operator();
+    }
+
+    JobSpec spec(String circuit, int partitions) {
+        long number = jobs.incrementAndGet();
+        return new JobSpec("job" + number, circuit, "", partitions, 0, false, 1000, number);
+    }
+
+    Samples.Data data(JobSpec job) {
+        return samples.new Data(job.circuit(), 100 * job.acceptedAt());
+    }
+
+    /** The outcome is checked, if it is a proof, independently of the Finalizer. */
+    CompletableFuture<JobOutcome> submit(JobSpec job) {
+        Samples.Data data = data(job);
+        return dispatcher.submit(job, data, JobHistory.NONE).thenApply(outcome -> {
+            if (outcome instanceof JobOutcome.Completed completed) {
+                assertThat(completed.proof()).hasSize(job.partitions() * Proof.BYTES);
+                for (int k = 0; k < job.partitions(); k++) {
+                    Proof proof = Proof.parse(completed.partitions().get(k).proof());
+                    assertThat(new Verifier(data.key()).verify(proof, data.publicInputs(k))).isTrue();
+                }
+            }
+            return outcome;
+        });
+    }
+
+    CompletableFuture<JobOutcome> submit(String circuit, int partitions) {
+        return submit(spec(circuit, partitions));
+    }
+
+    static JobOutcome.Completed proved(CompletableFuture<JobOutcome> job) {
+        JobOutcome outcome = job.orTimeout(60, TimeUnit.SECONDS).join();
+        assertThat(outcome).isInstanceOf(JobOutcome.Completed.class);
+        return (JobOutcome.Completed) outcome;
+    }
+
+    static String failure(CompletableFuture<JobOutcome> job) {
+        JobOutcome outcome = job.orTimeout(60, TimeUnit.SECONDS).join();
+        assertThat(outcome).isInstanceOf(JobOutcome.Failed.class);
+        return ((JobOutcome.Failed) outcome).reason();
+    }
+
+    <T extends Status> List<T> statuses(Class<T> type) {
+        return operator().statuses().join().stream().filter(type::isInstance).map(type::cast).toList();
+    }
+
+    GpuStatus gpu() {
+        return statuses(GpuStatus.class).getFirst();
+    }
+
+    List<String> resident() {
+        return gpu().resident().stream().map(Resident::circuit).toList();
+    }
+
+    /** Waits until every credit is back and every buffer is freed. */
+    void awaitIdle() {
+        await("every counter to be zero", () -> statuses(Status.class).stream().allMatch(Rig::idle));
+    }
+
+    static void await(String what, BooleanSupplier condition) {
+        long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(30);
+        while (!condition.getAsBoolean()) {
+            assertThat(deadline - System.nanoTime()).as("waiting for " + what).isPositive();
+            LockSupport.parkNanos(10_000_000);
+        }
+    }
+
+    private static boolean idle(Status status) {
+        return switch (status) {
+            case GpuStatus gpu -> gpu.slotsInUse().total() == 0 && gpu.held().isEmpty();
+            case SynthStatus synth -> synth.slotsInUse().total() == 0 && synth.held().isEmpty();
+            case GatewayStatus gateway -> gateway.creditsInUse().total() == 0;
+            case FinalizerStatus finalizer -> finalizer.pending() == 0;
+            case CourierStatus courier -> courier.buffers() == 0 && courier.transfers() == 0;
+            case CoordinatorStatus coordinator ->
+                coordinator.workers().stream().allMatch(worker -> worker.claimed().total() == 0);
+        };
+    }
+
+    @Override
+    public void close() {
+        kit.shutdownTestKit();
+        sites.forEach(Site::close);
+        cards.forEach(TestCard::close);
+    }
+}
