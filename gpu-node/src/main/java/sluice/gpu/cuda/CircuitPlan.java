@@ -1,0 +1,56 @@
+package sluice.gpu.cuda;
+
+import java.util.BitSet;
+import java.util.List;
+import sluice.groth16.params.ParameterFile.Section;
+import sluice.groth16.shape.Densities;
+import sluice.groth16.shape.Placement;
+import sluice.groth16.shape.Shape;
+
+/**
+ * What follows from a circuit's shape alone: which variables are full field elements, and which have bases.
+ *
+ * @param scalarAux the aux variables that are full field elements
+ */
+record CircuitPlan(
+        Shape shape, Sizes sizes, BitSet scalarAux, SectionPlan h, SectionPlan l, SectionPlan a, SectionPlan b) {
+    static CircuitPlan of(Shape shape, Densities densities, Sizes sizes) {
+        BitSet scalarAux = scalarAux(shape);
+        BitSet allAux = new BitSet();
+        allAux.set(0, shape.aux());
+        long chunk = sizes.chunkBytes();
+        return new CircuitPlan(
+                shape,
+                sizes,
+                scalarAux,
+                SectionPlan.quotient(shape, chunk),
+                SectionPlan.witness(Section.L, shape, scalarAux, new BitSet(), allAux, chunk),
+                SectionPlan.witness(Section.A, shape, scalarAux, densities.inputsA(), densities.auxA(), chunk),
+                SectionPlan.witness(Section.B_G2, shape, scalarAux, densities.inputsB(), densities.auxB(), chunk));
+    }
+
+    List<SectionPlan> sections() {
+        return List.of(h, l, a, b);
+    }
+
+    /**
+     * Every set, the one that gains most from staying on the card first. A base of a bit costs at most one addition, so
+     * streaming it is what takes the time, while the dozen additions of an h base hide its transfer.
+     */
+    List<BaseSet> byClaimToResidency() {
+        return List.of(l.scalars(), a.scalars(), b.scalars(), l.bits(), a.bits(), b.bits(), h.scalars(), h.bits());
+    }
+
+    private static BitSet scalarAux(Shape shape) {
+        BitSet all = new BitSet(shape.aux());
+        for (Placement placement : shape.placements()) {
+            BitSet own = placement.template().scalarAux();
+            for (int from = own.nextSetBit(0); from >= 0; ) {
+                int to = own.nextClearBit(from);
+                all.set(placement.firstAux() + from, placement.firstAux() + to);
+                from = own.nextSetBit(to);
+            }
+        }
+        return all;
+    }
+}

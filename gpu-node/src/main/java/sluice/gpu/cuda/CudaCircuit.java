@@ -1,0 +1,77 @@
+package sluice.gpu.cuda;
+
+import java.util.List;
+import java.util.stream.Gatherers;
+import sluice.groth16.params.ParameterFile;
+import sluice.groth16.prover.Checkpoint;
+import sluice.groth16.prover.GroupSums;
+import sluice.groth16.prover.LoadedCircuit;
+import sluice.groth16.shape.Witness;
+import sluice.groth16.shape.WitnessLayout;
+
+/** A circuit on a card. It has all the memory that it will ever use, so proving allocates none. */
+final class CudaCircuit implements LoadedCircuit {
+    private final Gpu gpu;
+    private final Resources resources;
+    private final WitnessLayout layout;
+    private final long hostBytes;
+    private final long deviceBytes;
+    private final Pipeline pipeline;
+    private final Bases bases;
+
+    CudaCircuit(
+            Gpu gpu,
+            DeviceHeap heap,
+            Resources resources,
+            MemoryPlan plan,
+            Residency residency,
+            ParameterFile file,
+            Checkpoint checkpoint) {
+        this.gpu = gpu;
+        this.resources = resources;
+        this.layout = plan.circuit().shape().witnessLayout();
+        this.hostBytes = residency.streamedBytes();
+        this.deviceBytes = plan.deviceBytes(residency);
+        Runnable slice = () -> checkpoint.before(Checkpoint.Phase.LOAD);
+        this.pipeline = Region.layOut(
+                gpu, heap, resources, slice, (tables, scratch) -> new Pipeline(gpu, tables, scratch, plan.circuit()));
+        this.bases = new Bases(gpu, heap, resources, residency, slice);
+        for (SectionPlan section : plan.circuit().sections()) {
+            pipeline.loader()
+                    .load(section, (first, target) -> file.read(section.section(), first, target), bases, slice)
+                    .ifPresent(point -> {
+                        throw file.damagedAt(section.section(), point);
+                    });
+        }
+    }
+
+    @Override
+    public List<GroupSums> prove(List<Witness> witnesses, Checkpoint checkpoint) {
+        if (!witnesses.stream().allMatch(witness -> witness.layout().equals(layout))) {
+            throw new IllegalArgumentException("a witness is for another circuit");
+        }
+        gpu.bind();
+        try (Resources call = new Resources(gpu)) {
+            Slices slices = new Slices(call, checkpoint);
+            return witnesses.stream()
+                    .gather(Gatherers.windowFixed(BitSums.MOST_WITNESSES))
+                    .flatMap(batch -> pipeline.prove(batch, bases, slices).stream())
+                    .toList();
+        }
+    }
+
+    @Override
+    public long hostBytes() {
+        return hostBytes;
+    }
+
+    @Override
+    public long deviceBytes() {
+        return deviceBytes;
+    }
+
+    @Override
+    public void close() {
+        resources.close();
+    }
+}

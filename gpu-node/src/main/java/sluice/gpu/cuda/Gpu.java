@@ -1,0 +1,200 @@
+package sluice.gpu.cuda;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT;
+import static jcuda.driver.CUevent_flags.CU_EVENT_BLOCKING_SYNC;
+import static jcuda.driver.CUevent_flags.CU_EVENT_DISABLE_TIMING;
+import static jcuda.driver.CUstream_flags.CU_STREAM_NON_BLOCKING;
+import static sluice.gpu.cuda.Driver.check;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import jcuda.Pointer;
+import jcuda.driver.CUcontext;
+import jcuda.driver.CUdevice;
+import jcuda.driver.CUevent;
+import jcuda.driver.CUfunction;
+import jcuda.driver.CUmodule;
+import jcuda.driver.CUstream;
+import jcuda.driver.JCudaDriver;
+import sluice.groth16.prover.Backend;
+
+/**
+ * One card's context, kernels and two streams. Work is queued and runs later, in order on each lane. One thread at a
+ * time queues work, after calling {@link #bind}.
+ */
+final class Gpu implements AutoCloseable {
+    /** Threads in a block, as in grid.cuh. */
+    static final int BLOCK = 128;
+
+    private static final int MOST_ARGUMENTS = 12;
+
+    private final CUdevice device;
+    private final CUcontext context = new CUcontext();
+    private final CUmodule module = new CUmodule();
+    private final CUstream compute = new CUstream();
+    private final CUstream copy = new CUstream();
+    private final Map<String, CUfunction> kernels = new ConcurrentHashMap<>();
+    private final MemorySegment arguments = Arena.ofAuto().allocate(JAVA_LONG, MOST_ARGUMENTS);
+    private final MemorySegment argumentAddresses = Arena.ofAuto().allocate(JAVA_LONG, MOST_ARGUMENTS);
+    private final int multiprocessors;
+
+    /** Kernels run on the first lane. The second brings streamed parameters meanwhile. */
+    enum Lane {
+        COMPUTE,
+        COPY
+    }
+
+    Gpu(int ordinal) {
+        byte[] fatbin = Driver.kernels();
+        device = Driver.handle(ordinal);
+        check(JCudaDriver.cuDevicePrimaryCtxRetain(context, device), "opening the card");
+        bind();
+        check(JCudaDriver.cuModuleLoadData(module, fatbin), "loading the kernels");
+        check(JCudaDriver.cuStreamCreate(compute, CU_STREAM_NON_BLOCKING), "making a stream");
+        check(JCudaDriver.cuStreamCreate(copy, CU_STREAM_NON_BLOCKING), "making a stream");
+        int[] count = new int[1];
+        check(JCudaDriver.cuDeviceGetAttribute(count, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device), "sizing up");
+        multiprocessors = count[0];
+        for (int i = 0; i < MOST_ARGUMENTS; i++) {
+            argumentAddresses.setAtIndex(JAVA_LONG, i, arguments.address() + (long) i * Long.BYTES);
+        }
+    }
+
+    /** Makes this the calling thread's card. */
+    void bind() {
+        check(JCudaDriver.cuCtxSetCurrent(context), "selecting the card");
+    }
+
+    /** Page-locks host memory, so that copies from it are fast and do not hold up the caller. */
+    Backend.Pin pin(MemorySegment buffer) {
+        bind();
+        Pointer start = Address.of(buffer);
+        check(JCudaDriver.cuMemHostRegister(start, buffer.byteSize(), 0), "pinning host memory");
+        return () -> {
+            JCudaDriver.cuCtxSetCurrent(context);
+            JCudaDriver.cuMemHostUnregister(start);
+        };
+    }
+
+    /** The source is off the heap, and must stay as it is until the lane has got this far. */
+    void upload(Lane lane, long target, MemorySegment source) {
+        check(
+                JCudaDriver.cuMemcpyHtoDAsync(Address.of(target), Address.of(source), source.byteSize(), stream(lane)),
+                "copying to the card");
+    }
+
+    /** Waits for the compute lane, and copies to memory off the heap. */
+    void download(MemorySegment target, long source) {
+        check(
+                JCudaDriver.cuMemcpyDtoHAsync(Address.of(target), Address.of(source), target.byteSize(), compute),
+                "copying from the card");
+        finish(Lane.COMPUTE);
+    }
+
+    byte[] download(long source, int bytes) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment target = arena.allocate(bytes);
+            download(target, source);
+            return target.toArray(ValueLayout.JAVA_BYTE);
+        }
+    }
+
+    void copy(long target, long source, long bytes) {
+        check(JCudaDriver.cuMemcpyDtoDAsync(Address.of(target), Address.of(source), bytes, compute), "copying");
+    }
+
+    void fill(long target, long bytes, int value) {
+        check(JCudaDriver.cuMemsetD8Async(Address.of(target), (byte) value, bytes, compute), "filling memory");
+    }
+
+    /**
+     * Runs a kernel on at least so many threads. Each argument is an address or a 32-bit integer, which the driver
+     * takes from the low half of its long.
+     */
+    void launch(String kernel, long threads, long... values) {
+        MemorySegment.copy(values, 0, arguments, JAVA_LONG, 0, values.length);
+        int blocks = Math.toIntExact(Math.ceilDiv(threads, BLOCK));
+        check(
+                JCudaDriver.cuLaunchKernel(
+                        function(kernel), blocks, 1, 1, BLOCK, 1, 1, 0, compute, Address.of(argumentAddresses), null),
+                kernel);
+    }
+
+    /** How many threads of a kernel the card runs at once. Any thread may ask. */
+    int residentThreads(String kernel) {
+        bind();
+        int[] blocks = new int[1];
+        check(JCudaDriver.cuOccupancyMaxActiveBlocksPerMultiprocessor(blocks, function(kernel), BLOCK, 0), kernel);
+        return blocks[0] * multiprocessors * BLOCK;
+    }
+
+    void finish(Lane lane) {
+        check(JCudaDriver.cuStreamSynchronize(stream(lane)), "computing");
+    }
+
+    /** Waits for both lanes without reporting faults, for a caller that is about to free what they use. */
+    void settle() {
+        JCudaDriver.cuCtxSetCurrent(context);
+        JCudaDriver.cuStreamSynchronize(compute);
+        JCudaDriver.cuStreamSynchronize(copy);
+    }
+
+    Marker marker() {
+        return new Marker();
+    }
+
+    /** As everywhere in this package, freeing reports no errors: after a fault it cannot succeed. */
+    @Override
+    public void close() {
+        settle();
+        JCudaDriver.cuStreamDestroy(compute);
+        JCudaDriver.cuStreamDestroy(copy);
+        JCudaDriver.cuModuleUnload(module);
+        JCudaDriver.cuDevicePrimaryCtxRelease(device);
+    }
+
+    private CUstream stream(Lane lane) {
+        return lane == Lane.COMPUTE ? compute : copy;
+    }
+
+    private CUfunction function(String kernel) {
+        return kernels.computeIfAbsent(kernel, name -> {
+            CUfunction function = new CUfunction();
+            check(JCudaDriver.cuModuleGetFunction(function, module, name), "finding the kernel " + name);
+            return function;
+        });
+    }
+
+    /** A place in a lane's work. One that was never placed counts as reached. */
+    final class Marker implements AutoCloseable {
+        private final CUevent event = new CUevent();
+
+        private Marker() {
+            check(
+                    JCudaDriver.cuEventCreate(event, CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING),
+                    "making an event");
+        }
+
+        void place(Lane lane) {
+            check(JCudaDriver.cuEventRecord(event, stream(lane)), "computing");
+        }
+
+        /** What is queued on the lane from now on waits until this place is reached. */
+        void holdBack(Lane lane) {
+            check(JCudaDriver.cuStreamWaitEvent(stream(lane), event, 0), "computing");
+        }
+
+        void await() {
+            check(JCudaDriver.cuEventSynchronize(event), "computing");
+        }
+
+        @Override
+        public void close() {
+            JCudaDriver.cuEventDestroy(event);
+        }
+    }
+}

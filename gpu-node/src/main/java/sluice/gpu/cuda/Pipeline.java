@@ -1,0 +1,126 @@
+package sluice.gpu.cuda;
+
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import sluice.groth16.curve.Point;
+import sluice.groth16.field.Fr;
+import sluice.groth16.prover.Checkpoint.Phase;
+import sluice.groth16.prover.GroupSums;
+import sluice.groth16.shape.Witness;
+import sluice.groth16.shape.WitnessLayout;
+
+/**
+ * The steps from witnesses to their sums, laid out in device memory. Building one does not touch the card.
+ *
+ * <p>The scratch holds the quotient's two vectors. Every sum, and the loader, reuses the second of them.
+ */
+final class Pipeline {
+    private static final long UPLOAD_SLICE_BYTES = 256 << 20;
+
+    /** Sums of small circuits may take this much scratch, though their vectors are shorter. */
+    private static final long LEAST_ROOM_FOR_SUMS = 512 << 20;
+
+    private final Gpu gpu;
+    private final int logDomain;
+    private final long bitmapBytes;
+    private final long scalars;
+    private final long bitmaps;
+    private final Quotient quotient;
+    private final ScalarSum h;
+    private final WitnessSums l;
+    private final WitnessSums a;
+    private final WitnessSums b;
+    private final BaseLoader loader;
+
+    private record WitnessSums(ScalarSum scalars, BitSums bits) {}
+
+    /** The sums of one witness that it does not share with others. */
+    private record OwnSums(
+            CompletableFuture<Point> h,
+            CompletableFuture<Point> l,
+            CompletableFuture<Point> a,
+            CompletableFuture<Point> b) {}
+
+    Pipeline(Gpu gpu, Region tables, Region scratch, CircuitPlan plan) {
+        WitnessLayout layout = plan.shape().witnessLayout();
+        this.gpu = gpu;
+        this.logDomain = plan.shape().logDomain();
+        this.bitmapBytes = layout.bitmapBytes();
+        this.scalars = scratch.take(layout.bitmapOffset());
+        this.bitmaps = scratch.take(BitSums.MOST_WITNESSES * bitmapBytes);
+        this.quotient = new Quotient(gpu, tables, scratch, plan);
+        this.h = scalarSum(tables, scratch, plan.h(), plan.sizes());
+        this.l = witnessSums(tables, scratch, plan.l(), plan.sizes());
+        this.a = witnessSums(tables, scratch, plan.a(), plan.sizes());
+        this.b = witnessSums(tables, scratch, plan.b(), plan.sizes());
+        int mostPoints = plan.sections().stream()
+                .mapToInt(section -> section.scalarPoints().size())
+                .max()
+                .orElseThrow();
+        this.loader = new BaseLoader(gpu, scratch.reuseFrom(quotient.spare()), plan.sizes(), mostPoints);
+    }
+
+    static long roomForSums(int logDomain) {
+        return Math.max(LEAST_ROOM_FOR_SUMS, (long) Fr.BYTES << logDomain);
+    }
+
+    BaseLoader loader() {
+        return loader;
+    }
+
+    /** For up to {@link BitSums#MOST_WITNESSES} witnesses. */
+    List<GroupSums> prove(List<Witness> witnesses, Bases bases, Slices slices) {
+        int count = witnesses.size();
+        List<OwnSums> own = new ArrayList<>();
+        for (int i = 0; i < count; i++) {
+            own.add(ownSums(witnesses.get(i), bitmaps + i * bitmapBytes, bases, slices));
+        }
+        Runnable slice = () -> slices.next(Phase.WITNESS_SUMS);
+        List<Point> bitsL = l.bits().sums(bases, bitmaps, bitmapBytes, count, slice);
+        List<Point> bitsA = a.bits().sums(bases, bitmaps, bitmapBytes, count, slice);
+        List<Point> bitsB = b.bits().sums(bases, bitmaps, bitmapBytes, count, slice);
+        return IntStream.range(0, count)
+                .mapToObj(i -> new GroupSums(
+                        Futures.join(own.get(i).a()).add(bitsA.get(i)).encode(),
+                        Futures.join(own.get(i).b()).add(bitsB.get(i)).encode(),
+                        Futures.join(own.get(i).l())
+                                .add(bitsL.get(i))
+                                .add(Futures.join(own.get(i).h()))
+                                .encode()))
+                .toList();
+    }
+
+    private OwnSums ownSums(Witness witness, long bitmap, Bases bases, Slices slices) {
+        upload(scalars, witness.scalars(), slices);
+        upload(bitmap, witness.bitmap(), slices);
+        quotient.compute(scalars, bitmap, slices);
+        Runnable slice = () -> slices.next(Phase.WITNESS_SUMS);
+        return new OwnSums(
+                h.sum(bases, quotient.coefficients(), logDomain, () -> slices.next(Phase.QUOTIENT_SUM)),
+                l.scalars().sum(bases, scalars, 0, slice),
+                a.scalars().sum(bases, scalars, 0, slice),
+                b.scalars().sum(bases, scalars, 0, slice));
+    }
+
+    private void upload(long target, MemorySegment source, Slices slices) {
+        for (long at = 0; at < source.byteSize(); at += UPLOAD_SLICE_BYTES) {
+            slices.next(Phase.UPLOAD);
+            long bytes = Math.min(UPLOAD_SLICE_BYTES, source.byteSize() - at);
+            gpu.upload(Gpu.Lane.COMPUTE, target + at, source.asSlice(at, bytes));
+        }
+    }
+
+    private WitnessSums witnessSums(Region tables, Region scratch, SectionPlan section, Sizes sizes) {
+        return new WitnessSums(
+                scalarSum(tables, scratch, section, sizes),
+                new BitSums(gpu, tables, scratch.reuseFrom(quotient.spare()), section.bits()));
+    }
+
+    private ScalarSum scalarSum(Region tables, Region scratch, SectionPlan section, Sizes sizes) {
+        Windows windows = Windows.cheapest(section.scalars(), roomForSums(logDomain));
+        return new ScalarSum(gpu, tables, scratch.reuseFrom(quotient.spare()), section.scalars(), windows, sizes);
+    }
+}

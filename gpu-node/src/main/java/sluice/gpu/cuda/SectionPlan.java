@@ -1,0 +1,46 @@
+package sluice.gpu.cuda;
+
+import java.util.BitSet;
+import sluice.groth16.params.ParameterFile.Section;
+import sluice.groth16.shape.Shape;
+
+/**
+ * How one section of a parameter file is split as it loads: into the bases of full field elements, which need
+ * Pippenger's method, and those of bits, which are only added.
+ *
+ * @param scalarPoints which of the section's points go to {@code scalars}
+ * @param scalars selects among a witness's scalars, or the quotient's coefficients
+ * @param bits selects among the aux variables
+ */
+record SectionPlan(Section section, Selection scalarPoints, BaseSet scalars, BaseSet bits) {
+    static SectionPlan quotient(Shape shape, long chunkBytes) {
+        Selection all = Selection.all((1 << shape.logDomain()) - 1);
+        return of(Section.H, all, all, Selection.all(0), chunkBytes);
+    }
+
+    /** For a section that has a point for each of some inputs, and then for each of some aux variables. */
+    static SectionPlan witness(
+            Section section, Shape shape, BitSet scalarAux, BitSet inputs, BitSet aux, long chunkBytes) {
+        int inputPoints = inputs.cardinality();
+        BitSet points = Selection.packed(scalarAux, aux, inputPoints);
+        points.set(0, inputPoints);
+        BitSet scalars = Selection.packed(aux, scalarAux, shape.inputs());
+        scalars.or(inputs);
+        BitSet bits = (BitSet) aux.clone();
+        bits.andNot(scalarAux);
+        return of(
+                section,
+                new Selection(points, inputPoints + aux.cardinality()),
+                new Selection(scalars, shape.inputs() + shape.scalarAux()),
+                new Selection(bits, shape.aux()),
+                chunkBytes);
+    }
+
+    private static SectionPlan of(Section section, Selection points, Selection scalars, Selection bits, long chunk) {
+        return new SectionPlan(
+                section,
+                points,
+                new BaseSet(section.curve(), scalars, chunk),
+                new BaseSet(section.curve(), bits, chunk));
+    }
+}

@@ -1,0 +1,238 @@
+package sluice.gpu.cuda;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import sluice.groth16.SluiceException;
+import sluice.groth16.params.GeneratorMultiplier;
+import sluice.groth16.params.ParameterFile;
+import sluice.groth16.params.ParameterFile.Section;
+import sluice.groth16.params.ParameterGenerator;
+import sluice.groth16.prover.Backend;
+import sluice.groth16.prover.Checkpoint;
+import sluice.groth16.prover.Checkpoint.Phase;
+import sluice.groth16.prover.CpuBackend;
+import sluice.groth16.prover.GroupSums;
+import sluice.groth16.prover.LoadedCircuit;
+import sluice.groth16.prover.OutOfDeviceMemoryException;
+import sluice.groth16.sample.SampleCircuits;
+import sluice.groth16.sample.SampleCircuits.Sample;
+import sluice.groth16.sample.SampleCircuits.Spec;
+import sluice.groth16.shape.Shape;
+import sluice.groth16.shape.Witness;
+
+/** The CUDA prover against the CPU one, which is itself held to bellperson's proofs. */
+class CudaBackendTest {
+    private static final CpuBackend CPU = new CpuBackend();
+
+    @TempDir
+    Path folder;
+
+    private record Case(Shape shape, Path parameters, List<Witness> witnesses, List<String> expected) {
+        LoadedCircuit loadOn(Backend backend, long deviceBytes) {
+            try (ParameterFile file = ParameterFile.open(parameters)) {
+                return backend.load(shape, file, deviceBytes, Checkpoint.NONE);
+            }
+        }
+
+        void checkOn(LoadedCircuit circuit, Checkpoint checkpoint) {
+            assertThat(hex(circuit.prove(witnesses, checkpoint))).isEqualTo(expected);
+        }
+    }
+
+    @AfterAll
+    static void closeCpu() {
+        CPU.close();
+    }
+
+    static Stream<Spec> circuits() {
+        return Stream.of(
+                Spec.SMALL,
+                new Spec(1, 40, 1, 0, 20, false),
+                new Spec(63, 40, 2, 1, 20, true),
+                new Spec(64, 70, 2, 0.1, 70, true),
+                new Spec(65, 9, 45, 0.3, 5, false),
+                Spec.filling(11));
+    }
+
+    @ParameterizedTest
+    @MethodSource("circuits")
+    void givesTheCpuProversSums(Spec spec) {
+        try (CudaBackend cuda = new CudaBackend(Cards.any(), 0, Cards.TINY)) {
+            Case sample = sample(spec, 1, CPU);
+            try (LoadedCircuit circuit = sample.loadOn(cuda, Long.MAX_VALUE)) {
+                sample.checkOn(circuit, Checkpoint.NONE);
+            }
+        }
+    }
+
+    @Test
+    void witnessesShareTheSumsOverBitsInBatches() {
+        try (CudaBackend cuda = new CudaBackend(Cards.any(), 0, Sizes.STANDARD)) {
+            Case sample = sample(new Spec(3, 25, 1, 0.1, 10, true), BitSums.MOST_WITNESSES + 2, CPU);
+            try (LoadedCircuit circuit = sample.loadOn(cuda, Long.MAX_VALUE)) {
+                sample.checkOn(circuit, Checkpoint.NONE);
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {16, 20})
+    void anyAllowanceGivesTheSameSumsOnACard(int logDomain) {
+        Sizes sizes = new Sizes(96L << (logDomain - 3), 1 << logDomain, 1 << (logDomain - 4), 12);
+        try (CudaBackend cuda = new CudaBackend(Cards.real(), 0, sizes)) {
+            Case sample = sample(Spec.filling(logDomain), 3, cuda);
+            Backend.Footprint footprint = cuda.footprint(sample.shape());
+            long least = footprint.leastDeviceBytes();
+            long most = footprint.residentDeviceBytes();
+            for (long allowed : new long[] {least, (least + most) / 2, most}) {
+                try (LoadedCircuit circuit = sample.loadOn(cuda, allowed)) {
+                    assertThat(cuda.deviceMemory().used())
+                            .isEqualTo(circuit.deviceBytes())
+                            .isLessThanOrEqualTo(allowed);
+                    assertThat(circuit.hostBytes() == 0).isEqualTo(allowed == most);
+                    sample.checkOn(circuit, Checkpoint.NONE);
+                }
+            }
+        }
+    }
+
+    @Test
+    void generatesTheCpuProversParameterFile() {
+        Shape shape = SampleCircuits.generate(Spec.SMALL, 1).shape();
+        try (CudaBackend cuda = new CudaBackend(Cards.any(), 0, Cards.TINY)) {
+            assertThat(generate(shape, cuda)).hasSameBinaryContentAs(generate(shape, CPU));
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"H", "L", "A", "B_G2"})
+    void aDamagedPointIsNamedAndNothingStaysAllocated(Section section) throws IOException {
+        try (CudaBackend cuda = new CudaBackend(Cards.any(), 0, Cards.TINY)) {
+            Case sample = sample(Spec.SMALL, 0, CPU);
+            long last = damageLastPoint(sample.parameters(), section);
+            assertThatThrownBy(() -> sample.loadOn(cuda, Long.MAX_VALUE))
+                    .isInstanceOf(SluiceException.class)
+                    .hasMessageContainingAll(
+                            sample.parameters().toString(), "point " + last + " of section " + section);
+            assertThat(cuda.deviceMemory().used()).isZero();
+        }
+    }
+
+    @Test
+    void theLimitRefusesWhatDoesNotFit() {
+        Case sample = sample(Spec.SMALL, 0, CPU);
+        long least;
+        try (CudaBackend cuda = new CudaBackend(Cards.any(), 0, Cards.TINY)) {
+            least = cuda.footprint(sample.shape()).leastDeviceBytes();
+        }
+        try (CudaBackend cuda = new CudaBackend(Cards.any(), DeviceHeap.DRIVER_BYTES + least, Cards.TINY)) {
+            try (LoadedCircuit _ = sample.loadOn(cuda, Long.MAX_VALUE)) {
+                assertThatThrownBy(() -> sample.loadOn(cuda, Long.MAX_VALUE))
+                        .isInstanceOf(OutOfDeviceMemoryException.class);
+            }
+            assertThat(cuda.deviceMemory().peak()).isEqualTo(least);
+            assertThat(cuda.deviceMemory().used()).isZero();
+        }
+    }
+
+    @Test
+    void aCheckpointMayCancelOrProveAnotherCircuit() {
+        try (CudaBackend cuda = new CudaBackend(Cards.any(), 0, Cards.TINY)) {
+            Case sealing = sample(Spec.SMALL, 1, CPU);
+            Case urgent = sample(new Spec(2, 8, 1, 0.5, 4, true), 1, CPU);
+            try (LoadedCircuit first = sealing.loadOn(cuda, Long.MAX_VALUE);
+                    LoadedCircuit second = urgent.loadOn(cuda, Long.MAX_VALUE)) {
+                Checkpoint cancelling = phase -> {
+                    if (phase == Phase.QUOTIENT_SUM) {
+                        throw new CancellationException();
+                    }
+                };
+                assertThatThrownBy(() -> first.prove(sealing.witnesses(), cancelling))
+                        .isInstanceOf(CancellationException.class);
+
+                List<Phase> seen = new ArrayList<>();
+                sealing.checkOn(first, phase -> {
+                    if (!seen.contains(phase)) {
+                        seen.add(phase);
+                        urgent.checkOn(second, Checkpoint.NONE);
+                    }
+                });
+                assertThat(seen)
+                        .containsExactly(
+                                Phase.UPLOAD, Phase.ROWS, Phase.TRANSFORMS, Phase.QUOTIENT_SUM, Phase.WITNESS_SUMS);
+            }
+        }
+    }
+
+    @Test
+    void twoHundredProofsTakeNoMoreOfACard() {
+        try (CudaBackend cuda = new CudaBackend(Cards.real(), 0, Sizes.STANDARD)) {
+            Case sample = sample(Spec.SMALL, 1, CPU);
+            long[] free = new long[200];
+            for (int i = 0; i < free.length; i++) {
+                try (LoadedCircuit circuit = sample.loadOn(cuda, Long.MAX_VALUE)) {
+                    sample.checkOn(circuit, Checkpoint.NONE);
+                }
+                free[i] = DeviceHeap.freeBytes();
+            }
+            assertThat(free[free.length - 1]).isEqualTo(free[0]);
+        }
+    }
+
+    private Case sample(Spec spec, int witnessCount, Backend generator) {
+        Sample sample = SampleCircuits.generate(spec, 7);
+        List<Witness> witnesses =
+                LongStream.range(0, witnessCount).mapToObj(sample::witness).toList();
+        Path parameters = generate(sample.shape(), generator);
+        try (ParameterFile file = ParameterFile.open(parameters);
+                LoadedCircuit reference = CPU.load(sample.shape(), file, 0, Checkpoint.NONE)) {
+            return new Case(sample.shape(), parameters, witnesses, hex(reference.prove(witnesses, Checkpoint.NONE)));
+        }
+    }
+
+    private Path generate(Shape shape, Backend backend) {
+        Path file = folder.resolve(backend.getClass().getSimpleName() + shape.aux() + ".params");
+        try (GeneratorMultiplier multiplier = backend.generatorMultiplier()) {
+            ParameterGenerator.generate(shape, 1, file, multiplier, _ -> {});
+        }
+        return file;
+    }
+
+    private static long damageLastPoint(Path parameters, Section section) throws IOException {
+        byte[] bytes = Files.readAllBytes(parameters);
+        try (ParameterFile file = ParameterFile.open(parameters)) {
+            long after = Arrays.stream(Section.values())
+                    .filter(other -> other.compareTo(section) > 0)
+                    .mapToLong(other -> Integer.BYTES + file.count(other) * other.pointBytes())
+                    .sum();
+            bytes[(int) (bytes.length - after - 5)] ^= 1;
+            Files.write(parameters, bytes);
+            return file.count(section) - 1;
+        }
+    }
+
+    private static List<String> hex(List<GroupSums> sums) {
+        return sums.stream()
+                .flatMap(sum -> Stream.of(sum.a(), sum.b(), sum.c()))
+                .map(HexFormat.of()::formatHex)
+                .toList();
+    }
+}

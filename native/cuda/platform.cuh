@@ -1,0 +1,51 @@
+// All that the kernels take from CUDA beyond its built-in names. The emulator has a header of the
+// same name, so that the same kernels also build for a CPU.
+#pragma once
+
+using u32 = unsigned int;
+using u64 = unsigned long long;
+
+#define DEVICE __device__ __forceinline__
+// For large or rare routines, whose copies would crowd the instruction cache and slow the build.
+#define OUTLINED static __device__ __noinline__
+// An entry point for blocks of `threads`, with registers capped so that `blocks` fit a
+// multiprocessor.
+#define KERNEL(threads, blocks) extern "C" __global__ __launch_bounds__(threads, blocks) void
+#define UNROLL _Pragma("unroll")
+
+// Carry chains. A chain is one *_first and then *_next calls, with no other chain in between.
+
+DEVICE u32 add_first(u32 a, u32 b) {
+    asm volatile("add.cc.u32 %0, %0, %1;" : "+r"(a) : "r"(b));
+    return a;
+}
+
+DEVICE u32 add_next(u32 a, u32 b) {
+    asm volatile("addc.cc.u32 %0, %0, %1;" : "+r"(a) : "r"(b));
+    return a;
+}
+
+DEVICE u32 sub_first(u32 a, u32 b) {
+    asm volatile("sub.cc.u32 %0, %0, %1;" : "+r"(a) : "r"(b));
+    return a;
+}
+
+DEVICE u32 sub_next(u32 a, u32 b) {
+    asm volatile("subc.cc.u32 %0, %0, %1;" : "+r"(a) : "r"(b));
+    return a;
+}
+
+// (high, low) += a * b, in an addition chain. The assembler fuses each pair into one wide
+// multiply-add, which is the unit in which the kernels' costs are given.
+
+DEVICE void mad_first(u32 &low, u32 &high, u32 a, u32 b) {
+    asm volatile("mad.lo.cc.u32 %0, %2, %3, %0; madc.hi.cc.u32 %1, %2, %3, %1;"
+                 : "+r"(low), "+r"(high)
+                 : "r"(a), "r"(b));
+}
+
+DEVICE void mad_next(u32 &low, u32 &high, u32 a, u32 b) {
+    asm volatile("madc.lo.cc.u32 %0, %2, %3, %0; madc.hi.cc.u32 %1, %2, %3, %1;"
+                 : "+r"(low), "+r"(high)
+                 : "r"(a), "r"(b));
+}

@@ -1,0 +1,84 @@
+// CUDA's built-in names and the carry chains, for building the kernels as plain C++.
+// driver.cpp runs one thread at a time, so atomics and barriers have nothing to do.
+#pragma once
+#include <algorithm>
+
+using u32 = unsigned int;
+using u64 = unsigned long long;
+using std::max;
+using std::min;
+
+#define DEVICE inline
+#define OUTLINED static
+#define KERNEL(threads, blocks) extern "C" void
+#define UNROLL
+#define __shared__
+
+struct uint4 {
+    u32 x, y, z, w;
+};
+
+inline struct { u32 x; } threadIdx, blockIdx, blockDim, gridDim;
+
+inline void __syncthreads() {}
+
+inline u32 __popc(u32 x) { return __builtin_popcount(x); }
+
+inline u32 __brev(u32 x) {
+    u32 reversed = 0;
+    for (int bit = 0; bit < 32; bit++) {
+        reversed = reversed << 1 | (x >> bit & 1);
+    }
+    return reversed;
+}
+
+inline u32 __byte_perm(u32 low, u32 high, u32 selector) {
+    u32 result = 0;
+    for (int i = 0; i < 4; i++) {
+        result |= (((u64)high << 32 | low) >> 8 * (selector >> 4 * i & 7) & 0xff) << 8 * i;
+    }
+    return result;
+}
+
+inline u32 __funnelshift_r(u32 low, u32 high, u32 shift) {
+    return ((u64)high << 32 | low) >> shift % 32;
+}
+
+inline u32 atomicAdd(u32 *target, u32 x) { return (*target += x) - x; }
+
+inline void atomicMin(u32 *target, u32 x) { *target = min(*target, x); }
+
+static bool carry;
+
+inline u32 add_next(u32 a, u32 b) {
+    u64 sum = (u64)a + b + carry;
+    carry = sum >> 32;
+    return sum;
+}
+
+inline u32 sub_next(u32 a, u32 b) {
+    u64 difference = (u64)a - b - carry;
+    carry = difference >> 32;
+    return difference;
+}
+
+inline void mad_next(u32 &low, u32 &high, u32 a, u32 b) {
+    u64 product = (u64)a * b;
+    low = add_next(low, product);
+    high = add_next(high, product >> 32);
+}
+
+inline u32 add_first(u32 a, u32 b) {
+    carry = false;
+    return add_next(a, b);
+}
+
+inline u32 sub_first(u32 a, u32 b) {
+    carry = false;
+    return sub_next(a, b);
+}
+
+inline void mad_first(u32 &low, u32 &high, u32 a, u32 b) {
+    carry = false;
+    mad_next(low, high, a, b);
+}

@@ -1,0 +1,95 @@
+// Between the device's points and those of parameter files: uncompressed and big-endian, with c1
+// before c0. An encoded point has the size of an Affine, so that type also serves to address it.
+#pragma once
+#include "curve.cuh"
+#include "grid.cuh"
+#include "selection.cuh"
+
+// The flag for the identity, bit 6 of the first byte, as it lies in the first word.
+constexpr u32 IDENTITY_FLAG = 0x40;
+
+DEVICE Fp bytes_reversed(const Fp &x) {
+    Fp reversed;
+    UNROLL for (int i = 0; i < Fp::N; i++) {
+        reversed.limb[i] = __byte_perm(x.limb[Fp::N - 1 - i], 0, 0x0123);
+    }
+    return reversed;
+}
+
+// Any flag bit makes a coordinate too large, which also refuses the identity: no sound file has it.
+DEVICE Fp decoded(const Fp &bytes, bool &valid) {
+    Fp plain = bytes_reversed(bytes);
+    valid &= plain.is_reduced();
+    return plain * Fp::from(FpParameters::r_squared);
+}
+
+DEVICE Fp2 decoded(const Fp2 &bytes, bool &valid) {
+    return {decoded(bytes.c1, valid), decoded(bytes.c0, valid)};
+}
+
+DEVICE Fp encoded(const Fp &x) { return bytes_reversed(x * Fp{{1}}); }
+
+DEVICE Fp2 encoded(const Fp2 &x) { return {encoded(x.c1), encoded(x.c0)}; }
+
+DEVICE u32 &first_word(Fp &bytes) { return bytes.limb[0]; }
+
+DEVICE u32 &first_word(Fp2 &bytes) { return bytes.c0.limb[0]; }
+
+// The curves' b is 4 for G1 and 4 (1 + u) for G2.
+DEVICE Fp quarter_of_b(const Fp &) { return Fp::one(); }
+
+DEVICE Fp2 quarter_of_b(const Fp2 &) { return {Fp::one(), Fp::one()}; }
+
+template <class F> DEVICE Affine<F> decoded_point(Affine<F> bytes, bool &valid) {
+    Affine<F> p = {decoded(bytes.x, valid), decoded(bytes.y, valid)};
+    F half_b = quarter_of_b(p.x) + quarter_of_b(p.x);
+    valid &= (p.y.square() - p.x.square() * p.x - half_b - half_b).is_zero();
+    return p;
+}
+
+// Decodes the points numbered from `first`, and lowers *first_bad to the number of any that is not
+// on the curve. The `selected` members of the selection come out first and the others after them,
+// both in order. One thread a point.
+template <class F>
+DEVICE void decode_points(const Affine<F> *bytes, u32 first, u32 count,
+                          const SelectionWord *selection, u32 selected, Affine<F> *points,
+                          u32 *first_bad) {
+    u32 i = thread_index();
+    if (i >= count) {
+        return;
+    }
+    Membership member = look_up(selection, first + i);
+    u32 rank = member.rank - look_up(selection, first).rank;
+    bool valid = true;
+    points[member.selected ? rank : selected + i - rank] = decoded_point(bytes[i], valid);
+    if (!valid) {
+        atomicMin(first_bad, first + i);
+    }
+}
+
+// Each thread takes every thread_count()-th point, and they share one inversion by Montgomery's
+// trick, whose partial products wait in the output.
+template <class F> DEVICE void encode_points(const Xyzz<F> *points, u32 count, Affine<F> *bytes) {
+    int step = thread_count();
+    int i = thread_index();
+    F product = F::one();
+    for (; i < (int)count; i += step) {
+        bytes[i].x = product;
+        if (!points[i].is_identity()) {
+            product = product * points[i].zzz;
+        }
+    }
+    F inverted = inverse(product);
+    for (i -= step; i >= 0; i -= step) {
+        Xyzz<F> p = points[i];
+        Affine<F> result = {};
+        if (p.is_identity()) {
+            first_word(result.x) = IDENTITY_FLAG;
+        } else {
+            F over_zzz = inverted * bytes[i].x;
+            inverted = inverted * p.zzz;
+            result = {encoded(p.x * (p.zz * over_zzz).square()), encoded(p.y * over_zzz)};
+        }
+        bytes[i] = result;
+    }
+}

@@ -1,0 +1,37 @@
+// Fp[u] / (u^2 + 1), the field of G2's coordinates, with the same operations as Fp.
+#pragma once
+#include "fields.cuh"
+
+struct Fp2;
+OUTLINED Fp2 fp2_product(Fp2 a, Fp2 b);
+OUTLINED Fp2 fp2_square(Fp2 a);
+
+struct Fp2 {
+    Fp c0, c1;
+
+    DEVICE static Fp2 one() { return {Fp::one(), {}}; }
+    DEVICE bool is_zero() const { return c0.is_zero() && c1.is_zero(); }
+    DEVICE Fp2 operator+(const Fp2 &b) const { return {c0 + b.c0, c1 + b.c1}; }
+    DEVICE Fp2 operator-(const Fp2 &b) const { return {c0 - b.c0, c1 - b.c1}; }
+    DEVICE Fp2 operator-() const { return {-c0, -c1}; }
+    DEVICE Fp2 operator*(const Fp2 &b) const { return fp2_product(*this, b); }
+    DEVICE Fp2 square() const { return fp2_square(*this); }
+
+    DEVICE static Fp2 dot(const Fp2 &a, const Fp2 &b, const Fp2 &c, const Fp2 &d) {
+        return a * b + c * d;
+    }
+};
+
+// Four products under two reductions: the cost of Karatsuba's three, with fewer additions.
+OUTLINED Fp2 fp2_product(Fp2 a, Fp2 b) {
+    return {Fp::dot(a.c0, b.c0, a.c1, -b.c1), Fp::dot(a.c0, b.c1, a.c1, b.c0)};
+}
+
+// Two products in Fp.
+OUTLINED Fp2 fp2_square(Fp2 a) { return {(a.c0 + a.c1) * (a.c0 - a.c1), (a.c0 + a.c0) * a.c1}; }
+
+// The conjugate over the norm.
+OUTLINED Fp2 inverse(Fp2 a) {
+    Fp2 conjugate = {a.c0, -a.c1};
+    return conjugate * Fp2{inverse((a * conjugate).c0), {}};
+}

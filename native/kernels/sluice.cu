@@ -1,0 +1,45 @@
+// The module that the prover loads: every kernel, and those on points once for each group.
+#include "buckets.cuh"
+#include "encoding.cuh"
+#include "fixed_base.cuh"
+#include "ntt.cuh"
+#include "rates.cuh"
+#include "rows.cuh"
+#include "vectors.cuh"
+
+#define GROUP_KERNELS(group, F, BLOCKS)                                                            \
+    KERNEL(BLOCK, BLOCKS)                                                                          \
+    group##_fill_buckets(const Affine<F> *bases, const u32 *entries, const u32 *ends, u32 count,   \
+                         Xyzz<F> *buckets, Xyzz<F> *spills) {                                      \
+        fill_buckets(bases, entries, ends, count, buckets, spills);                                \
+    }                                                                                              \
+    KERNEL(BLOCK, BLOCKS)                                                                          \
+    group##_merge_spills(const u32 *ends, u32 count, u32 stride, Xyzz<F> *buckets,                 \
+                         Xyzz<F> *spills) {                                                        \
+        merge_spills(ends, count, stride, buckets, spills);                                        \
+    }                                                                                              \
+    KERNEL(BLOCK, BLOCKS)                                                                          \
+    group##_fold_buckets(Xyzz<F> *buckets, u32 windows, u32 log_buckets, u32 bit) {                \
+        fold_buckets(buckets, windows, log_buckets, bit);                                          \
+    }                                                                                              \
+    KERNEL(BLOCK, 1)                                                                               \
+    group##_gather_folded(const Xyzz<F> *buckets, u32 windows, u32 log_buckets, Xyzz<F> *sums) {   \
+        gather_folded(buckets, windows, log_buckets, sums);                                        \
+    }                                                                                              \
+    KERNEL(BLOCK, 1)                                                                               \
+    group##_decode_points(const Affine<F> *bytes, u32 first, u32 count,                            \
+                          const SelectionWord *selection, u32 selected, Affine<F> *points,         \
+                          u32 *first_bad) {                                                        \
+        decode_points(bytes, first, count, selection, selected, points, first_bad);                \
+    }                                                                                              \
+    KERNEL(BLOCK, 1) group##_encode_points(const Xyzz<F> *points, u32 count, Affine<F> *bytes) {   \
+        encode_points(points, count, bytes);                                                       \
+    }                                                                                              \
+    KERNEL(BLOCK, BLOCKS)                                                                          \
+    group##_multiply_fixed_base(const Affine<F> *table, u32 width, const Fr *scalars, u32 count,   \
+                                Xyzz<F> *multiples) {                                              \
+        multiply_fixed_base(table, width, scalars, count, multiples);                              \
+    }
+
+GROUP_KERNELS(g1, Fp, 3)
+GROUP_KERNELS(g2, Fp2, 2)
