@@ -3,14 +3,12 @@ package sluice.filecoin.circuit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.io.IOException;
-import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import sluice.filecoin.CircuitId;
+import sluice.filecoin.Vectors;
 import sluice.groth16.shape.Shape;
 import sluice.groth16.shape.ShapeHash;
 
@@ -31,31 +29,31 @@ class CircuitShapeTest {
 
     @ParameterizedTest
     @MethodSource("small")
-    void smallCircuitsHaveTheOfficialCountsAndHash(CircuitId circuit) throws IOException {
+    void smallCircuitsHaveTheOfficialCountsAndHash(CircuitId circuit) {
         assertCountsAndHash(circuit);
     }
 
     @ParameterizedTest
     @MethodSource("large")
-    void largeCircuitsHaveTheOfficialCounts(CircuitId circuit) throws IOException {
+    void largeCircuitsHaveTheOfficialCounts(CircuitId circuit) {
         assertCounts(circuit, Circuits.shape(circuit));
     }
 
     @Tag("slow")
     @ParameterizedTest
     @MethodSource("large")
-    void largeCircuitsHaveTheOfficialHash(CircuitId circuit) throws IOException {
+    void largeCircuitsHaveTheOfficialHash(CircuitId circuit) {
         assertCountsAndHash(circuit);
     }
 
-    private static void assertCountsAndHash(CircuitId circuit) throws IOException {
+    private static void assertCountsAndHash(CircuitId circuit) {
         Shape shape = Circuits.shape(circuit);
         assertCounts(circuit, shape);
         assertThat(ShapeHash.of(shape))
                 .isEqualTo(official(circuit).required("hash").asText());
     }
 
-    private static void assertCounts(CircuitId circuit, Shape shape) throws IOException {
+    private static void assertCounts(CircuitId circuit, Shape shape) {
         JsonNode official = official(circuit);
         assertThat(shape.inputs()).isEqualTo(official.required("inputs").asInt());
         assertThat(shape.aux()).isEqualTo(official.required("aux").asInt());
@@ -64,8 +62,7 @@ class CircuitShapeTest {
         assertThat(Circuits.layout(circuit)).isEqualTo(shape.witnessLayout());
     }
 
-    private static JsonNode official(CircuitId circuit) throws IOException {
-        Path file = Path.of(System.getProperty("sluice.root"), "conformance", "vectors", "circuits.json");
-        return new ObjectMapper().readTree(file.toFile()).required(circuit.toString());
+    private static JsonNode official(CircuitId circuit) {
+        return Vectors.json("circuits.json").required(circuit.toString());
     }
 }
