@@ -1,8 +1,6 @@
 package sluice.filecoin.gadget;
 
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import sluice.filecoin.hash.Poseidon;
 import sluice.filecoin.hash.PoseidonConstants;
 import sluice.filecoin.hash.PoseidonTrace;
@@ -31,7 +29,8 @@ public final class PoseidonGadget {
 
     private static Num hash(ConstraintSystem cs, Fr tag, List<Num> inputs) {
         PoseidonConstants constants = PoseidonConstants.of(inputs.size());
-        PoseidonTrace trace = PoseidonTrace.of(tag, inputs.stream().map(Num::value).toList());
+        PoseidonTrace trace =
+                PoseidonTrace.of(tag, inputs.stream().map(Num::value).toList());
         int first = cs.scalars(trace.words());
         cs.constrain(rows -> new PoseidonRows(constants, rows, first).add(constants.tagOutput(tag), inputs));
         return new Num(first + trace.variables() - 1, trace.digest());

@@ -107,13 +107,16 @@ class CircuitWitnessTest {
 
     private void assertLastPartitionHolds(CheckedRequest request) {
         int partition = request.partitions() - 1;
-        Witness witness = synthesize(request.circuit(), request.partitionInput(partition), -1, ForkJoinPool.commonPool());
+        Witness witness =
+                synthesize(request.circuit(), request.partitionInput(partition), -1, ForkJoinPool.commonPool());
         assertThat(witness.publicInputs()).isEqualTo(request.publicInputs(partition));
-        assertThat(Rows.firstUnsatisfied(Circuits.shape(request.circuit()), witness)).isEmpty();
+        assertThat(Rows.firstUnsatisfied(Circuits.shape(request.circuit()), witness))
+                .isEmpty();
     }
 
     private Witness synthesize(CircuitId circuit, byte[] input, int staleByte, Executor helpers) {
-        MemorySegment target = arena.allocate(Circuits.layout(circuit).bytes(), Long.BYTES).fill((byte) staleByte);
+        MemorySegment target =
+                arena.allocate(Circuits.layout(circuit).bytes(), Long.BYTES).fill((byte) staleByte);
         return Circuits.synthesize(circuit, input, target, helpers, () -> {});
     }
 
