@@ -4,19 +4,31 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
+import java.util.Arrays;
 import java.util.Objects;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
+import java.util.function.Function;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
-import java.util.function.Function;
-import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 import sluice.app.bench.BenchCommand;
+import sluice.app.config.ConfigCommand;
+import sluice.app.doctor.DoctorCommand;
+import sluice.app.node.ServeCommand;
+import sluice.app.params.ParamsCommand;
+import sluice.app.proof.CircuitCommand;
+import sluice.app.proof.DemoCommand;
+import sluice.app.proof.FixtureCommand;
+import sluice.app.proof.InspectCommand;
+import sluice.app.proof.ProveCommand;
+import sluice.app.proof.VerifyCommand;
 import sluice.filecoin.CircuitId;
 import sluice.filecoin.ProofKind;
+import sluice.filecoin.SectorSize;
 import sluice.groth16.SluiceException;
 
 /** The {@code sluice} command. Reports go to standard output; progress and errors go to standard error. */
@@ -28,7 +40,20 @@ import sluice.groth16.SluiceException;
         versionProvider = Main.Version.class,
         usageHelpAutoWidth = true,
         sortOptions = false,
-        subcommands = {BenchCommand.class})
+        subcommands = {
+            DemoCommand.class,
+            ServeCommand.class,
+            ProveCommand.class,
+            VerifyCommand.class,
+            InspectCommand.class,
+            ParamsCommand.class,
+            DoctorCommand.class,
+            ConfigCommand.class,
+            BenchCommand.class,
+            CircuitCommand.class,
+            FixtureCommand.class,
+            CompletionCommand.class
+        })
 public final class Main {
     private Main() {}
 
@@ -41,6 +66,7 @@ public final class Main {
         return new CommandLine(new Main())
                 .registerConverter(ProofKind.class, converter(ProofKind::parse))
                 .registerConverter(CircuitId.class, converter(CircuitId::parse))
+                .registerConverter(SectorSize.class, converter(Main::sectorSize))
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExpandAtFiles(false)
                 .setParameterExceptionHandler((problem, _) -> refuse(problem))
@@ -55,6 +81,13 @@ public final class Main {
                 throw new TypeConversionException(e.getMessage());
             }
         };
+    }
+
+    private static SectorSize sectorSize(String text) {
+        return Arrays.stream(SectorSize.values())
+                .filter(size -> size.title().equalsIgnoreCase(text) || size.id().equalsIgnoreCase(text))
+                .findFirst()
+                .orElseThrow(() -> new SluiceException("'" + text + "' is not 2KiB, 8MiB, 512MiB, 32GiB or 64GiB"));
     }
 
     private static int refuse(ParameterException problem) {

@@ -13,6 +13,8 @@ import sluice.app.client.StatusCommand;
         name = "bench",
         description = "Measures this machine, or a running service.",
         subcommands = {
+            FullCommand.class,
+            SynthCommand.class,
             SingleCommand.class,
             BatchCommand.class,
             StatusCommand.class,

@@ -52,7 +52,8 @@ public final class Report {
                 rows.add(List.of(label));
                 addRows(value, indent + "  ", rows);
             } else if (value.isArray()) {
-                rows.add(List.of(label, value.valueStream().map(JsonNode::asText).collect(Collectors.joining(" "))));
+                rows.add(
+                        List.of(label, value.valueStream().map(JsonNode::asText).collect(Collectors.joining(" "))));
             } else {
                 rows.add(List.of(label, isSize ? Sizes.format(value.asLong()) : value.asText()));
             }

@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import sluice.filecoin.ProofKind;
@@ -71,11 +72,13 @@ public final class RequestOptions {
                 field("--comm-r-old", commROld, snap),
                 field("--comm-r-new", commRNew, snap),
                 field("--comm-d-new", commDNew, snap),
-                kind == ProofKind.POREP ? Payload.c1(file("--c1", c1)) : Payload.vanillaFile(file("--vanilla", vanilla)));
+                kind == ProofKind.POREP
+                        ? Payload.c1(file("--c1", c1))
+                        : Payload.vanillaFile(file("--vanilla", vanilla)));
     }
 
-    /** The flags that give this request back, once its payload is in the file. */
-    public static List<String> flags(ProofRequest request, Path payload) {
+    /** The flags that give this request back from its payload's file, and then the other words, quoted for a shell. */
+    public static String commandLine(ProofRequest request, Path payload, String... more) {
         ProofKind kind = request.kind();
         HexFormat hex = HexFormat.of();
         List<String> flags = new ArrayList<>(List.of("--type", kind.id()));
@@ -96,7 +99,13 @@ public final class RequestOptions {
         if (request.partitionIndex() != 0) {
             flags.addAll(List.of("--partition", Integer.toString(request.partitionIndex())));
         }
-        return flags;
+        flags.addAll(List.of(more));
+        return flags.stream().map(RequestOptions::quoted).collect(Collectors.joining(" "));
+    }
+
+    /** As a POSIX shell reads it back. */
+    private static String quoted(String word) {
+        return word.matches("[\\p{L}\\p{N}_./:=+,@%-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
     }
 
     private Path file(String flag, @Nullable Path file) {

@@ -1,0 +1,17 @@
+package sluice.app.config;
+
+import java.io.IOException;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import sluice.app.cli.Action;
+
+@Command(name = "config", description = "Checks the settings and prints them in full. It also converts a cuzk.toml.")
+public final class ConfigCommand extends Action {
+    @Mixin
+    private final DeviceOptions options = new DeviceOptions();
+
+    @Override
+    protected void run() throws IOException {
+        out().println(options.load(progress()).render().stripTrailing());
+    }
+}

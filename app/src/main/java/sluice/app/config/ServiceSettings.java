@@ -1,0 +1,55 @@
+package sluice.app.config;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+import sluice.actors.DispatcherSettings;
+import sluice.gateway.GatewaySettings;
+import sluice.gateway.grpc.Endpoint;
+import sluice.gateway.grpc.ListenerSettings;
+
+/** The settings of the gateway role: its port, its job store and its Finalizer. */
+public record ServiceSettings(
+        ListenerSettings listener, GatewaySettings jobs, DispatcherSettings dispatch, Duration drainTimeout) {
+    static ServiceSettings read(Values values) {
+        return new ServiceSettings(
+                new ListenerSettings(
+                        values.parsed("grpc.listen", Endpoint::parse),
+                        tls(values),
+                        values.optionalPath("grpc.token-file").map(file -> token(file, values)),
+                        values.list("grpc.allowed-networks", String::strip),
+                        values.budget("grpc.intake"),
+                        values.duration("grpc.receive-timeout")),
+                new GatewaySettings(
+                        Optional.of(values.path("data-dir")),
+                        values.budget("jobs.spool-limit"),
+                        values.size("jobs.disk-reserve"),
+                        values.duration("jobs.keep-results"),
+                        values.duration("jobs.keep-abandoned"),
+                        values.count("jobs.check-threads")),
+                new DispatcherSettings(DispatcherSettings.DEFAULT.policy(), values.count("jobs.finalizer-threads")),
+                values.duration("jobs.drain-timeout"));
+    }
+
+    private static Optional<ListenerSettings.Tls> tls(Values values) {
+        if (values.optionalPath("grpc.tls.certificate").isEmpty()
+                && values.optionalPath("grpc.tls.key").isEmpty()) {
+            return Optional.empty();
+        }
+        return Optional.of(new ListenerSettings.Tls(values.path("grpc.tls.certificate"), values.path("grpc.tls.key")));
+    }
+
+    private static String token(Path file, Values values) {
+        try {
+            String token = Files.readString(file).strip();
+            if (token.isEmpty()) {
+                throw values.invalid("grpc.token-file", file + " is empty");
+            }
+            return token;
+        } catch (IOException e) {
+            throw values.invalid("grpc.token-file", "cannot read " + file);
+        }
+    }
+}

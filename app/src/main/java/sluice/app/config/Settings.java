@@ -1,0 +1,73 @@
+package sluice.app.config;
+
+import com.typesafe.config.Config;
+import com.typesafe.config.ConfigRenderOptions;
+import com.typesafe.config.ConfigValueFactory;
+import java.nio.file.Path;
+import sluice.actors.protocol.Timing;
+
+/**
+ * Everything in {@code application.conf}, read and checked.
+ *
+ * @param config the merged sources, with Pekko's settings among them
+ */
+public record Settings(
+        Config config,
+        Machine machine,
+        Path cacheDir,
+        LogLevel logLevel,
+        Params params,
+        ServiceSettings service,
+        WorkerSettings workers,
+        DeviceSettings devices,
+        Timing timing) {
+    public enum LogLevel {
+        ERROR,
+        WARN,
+        INFO,
+        DEBUG,
+        TRACE
+    }
+
+    public record Params(Path dir, boolean allowTest, String gateway) {}
+
+    static Settings of(Config config, Machine machine) {
+        var values = new Values(config);
+        return new Settings(
+                config,
+                machine,
+                values.path("cache-dir"),
+                values.choice("log-level", LogLevel.class),
+                new Params(
+                        values.path("params.dir"),
+                        values.flag("params.allow-test"),
+                        values.parsed("params.gateway", String::strip)),
+                ServiceSettings.read(values),
+                WorkerSettings.read(values, machine),
+                DeviceSettings.read(values, machine),
+                timing(values));
+    }
+
+    /** With one setting changed. The key is as under {@code sluice}. */
+    public Settings with(String key, Object value) {
+        return of(config.withValue(Values.PREFIX + key, ConfigValueFactory.fromAnyRef(value)), machine);
+    }
+
+    public Path shapeDir() {
+        return cacheDir.resolve("shapes");
+    }
+
+    /** A file's worth of text from which {@code --config} gives these settings back. */
+    public String render() {
+        return config.root().render(ConfigRenderOptions.concise().setJson(false).setFormatted(true));
+    }
+
+    private static Timing timing(Values values) {
+        long tick = Math.max(1, values.duration("protocol.tick").toMillis());
+        long silence = values.duration("protocol.silence").toMillis();
+        if (silence < 3 * tick) {
+            throw values.invalid("protocol.silence", "it must be at least three ticks");
+        }
+        return new Timing(tick, silence, values.duration("protocol.stall").toMillis(), Timing.DEFAULT.tombstone());
+    }
+}

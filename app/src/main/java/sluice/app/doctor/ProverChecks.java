@@ -1,0 +1,128 @@
+package sluice.app.doctor;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import sluice.app.cli.Progress;
+import sluice.app.cli.Sizes;
+import sluice.app.config.DeviceSettings;
+import sluice.app.config.Settings;
+import sluice.app.node.Device;
+import sluice.app.node.Devices;
+import sluice.app.node.LocalProver;
+import sluice.app.params.ParameterFolder;
+import sluice.app.params.TestParameters;
+import sluice.filecoin.CircuitId;
+import sluice.filecoin.circuit.ShapeCache;
+import sluice.filecoin.fixture.Fixtures;
+import sluice.gateway.Submission;
+import sluice.gpu.GpuSettings;
+import sluice.groth16.SluiceException;
+import sluice.groth16.prover.Backend;
+import sluice.groth16.shape.Shape;
+
+/** Checks of the parameters and the devices, and of which circuits fit which device. */
+final class ProverChecks {
+    private static final CircuitId SMALLEST = CircuitId.parse("wpost-2k");
+    private static final String DRIVER_FIX =
+            "install NVIDIA's driver, 580 or later; in a checkout, also put CUDA's nvcc on the PATH";
+
+    private final Settings settings;
+    private final Progress progress;
+    private final List<Finding> findings = new ArrayList<>();
+
+    ProverChecks(Settings settings, Progress progress) {
+        this.settings = settings;
+        this.progress = progress;
+    }
+
+    List<Finding> run() {
+        List<CircuitId> circuits = checkParameters();
+        Devices devices;
+        try {
+            devices = Devices.choose(settings);
+        } catch (SluiceException e) {
+            findings.add(Finding.fail("devices", String.valueOf(e.getMessage()), DRIVER_FIX));
+            return findings;
+        }
+        boolean fellBack =
+                devices.first() instanceof Device.Cpu && settings.devices().backend() == DeviceSettings.Choice.AUTO;
+        findings.add(
+                fellBack
+                        ? Finding.warn("devices", devices.toString(), DRIVER_FIX)
+                        : Finding.ok("devices", devices.toString()));
+        GpuSettings share = settings.workers().forOneOf(devices.all().size());
+        for (Device device : devices.all()) {
+            Finding proof = Finding.of(device.id(), "look at nvidia-smi and the kernel's log", () -> prove(device));
+            findings.add(proof);
+            if (proof.level() == Finding.Level.OK) {
+                checkFit(device, share, circuits);
+            }
+        }
+        return findings;
+    }
+
+    /** Returns the circuits whose files can be used. */
+    private List<CircuitId> checkParameters() {
+        var folder = new ParameterFolder(settings.params().dir());
+        List<CircuitId> present = folder.circuits(settings.workers().gpu().circuits());
+        if (present.isEmpty()) {
+            findings.add(Finding.fail(
+                    "parameters",
+                    "there are none in " + folder.path(),
+                    "point --params at Curio's folder, or run: sluice params fetch --sector-size 32GiB"));
+        }
+        List<CircuitId> usable = new ArrayList<>();
+        for (CircuitId circuit : present) {
+            findings.add(Finding.of(circuit.toString(), "sluice params fetch --circuit " + circuit, () -> {
+                folder.requireUsable(circuit);
+                if (!settings.params().allowTest()) {
+                    folder.requireOfficial(circuit);
+                }
+                usable.add(circuit);
+                return folder.hasOfficialKey(circuit) ? "parameters with the official key" : "test parameters";
+            }));
+        }
+        return usable;
+    }
+
+    private String prove(Device device) throws IOException {
+        Settings trial = settings.with(
+                "params.dir", settings.cacheDir().resolve("doctor").toString());
+        TestParameters.generate(SMALLEST, TestParameters.DEFAULT_SEED, trial.with("gpu.backend", "cpu"), progress);
+        var submission = Submission.of("", Fixtures.create(SMALLEST, 1));
+        var result = LocalProver.proveOnce(trial, new Devices(List.of(device), ""), submission, progress);
+        return "proved and verified " + SMALLEST + " in " + result.timings().totalMs() + " ms";
+    }
+
+    private void checkFit(Device device, GpuSettings share, List<CircuitId> circuits) {
+        try (Backend backend = device.open()) {
+            for (CircuitId circuit : circuits) {
+                findings.add(Finding.of(
+                        circuit + " on " + device.id(),
+                        "raise gpu.memory, memory.budget or memory.witnesses, or leave it out of gpu.circuits",
+                        () -> fit(backend, share, circuit)));
+            }
+        }
+    }
+
+    /** For the circuit alone. What is not on the device is on the host, byte for byte. */
+    private String fit(Backend backend, GpuSettings share, CircuitId circuit) throws IOException {
+        Shape shape = progress.during("recording " + circuit, _ -> new ShapeCache(settings.shapeDir()).get(circuit));
+        Backend.Footprint needs = backend.footprint(shape);
+        long budget = backend.deviceMemory().budget();
+        long onDevice = Math.min(budget, needs.residentDeviceBytes());
+        long onHost = Math.max(needs.leastHostBytes(), needs.mostHostBytes() - (onDevice - needs.leastDeviceBytes()));
+        require(needs.leastDeviceBytes(), budget, "device memory");
+        require(onHost, share.hostBytes(), "host memory for parameters");
+        require(shape.witnessLayout().bytes(), share.slotBytes(), "host memory for a witness");
+        return "can be served, with " + Sizes.format(onDevice) + " on the card and " + Sizes.format(onHost) + " in RAM";
+    }
+
+    private static void require(long needed, long allowed, String what) {
+        if (needed > allowed) {
+            throw new SluiceException(
+                    "it needs " + Sizes.format(needed) + " of " + what + ", and may take " + Sizes.format(allowed));
+        }
+    }
+}

@@ -1,0 +1,20 @@
+package sluice.app.node;
+
+import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Another {@code sluice} process, on this one's runtime, jars and JVM options. */
+public final class ChildJvm {
+    private ChildJvm() {}
+
+    public static ProcessBuilder sluice(List<String> arguments) {
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
+        command.addAll(List.of("-cp", System.getProperty("java.class.path"), "sluice.app.Main"));
+        command.addAll(arguments);
+        return new ProcessBuilder(command);
+    }
+}

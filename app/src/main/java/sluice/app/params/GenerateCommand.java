@@ -1,0 +1,34 @@
+package sluice.app.params;
+
+import java.io.IOException;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import sluice.app.cli.Action;
+import sluice.app.cli.CircuitOption;
+import sluice.app.config.DeviceOptions;
+import sluice.app.config.Settings;
+
+@Command(
+        name = "generate",
+        description = "Makes insecure test parameters in the official format, on the GPU if there is one.")
+final class GenerateCommand extends Action {
+    @Mixin
+    private final CircuitOption circuit = new CircuitOption();
+
+    @Option(names = "--seed", paramLabel = "N", description = "Determines the files (default: 1).")
+    private long seed = TestParameters.DEFAULT_SEED;
+
+    @Mixin
+    private final DeviceOptions options = new DeviceOptions();
+
+    @Override
+    protected void run() throws IOException {
+        if (!options.namesParams()) {
+            throw misuse("name a folder for the test parameters with --dir");
+        }
+        Settings settings = options.load(progress());
+        TestParameters.generate(circuit.id(), seed, settings, progress());
+        out().println(new ParameterFolder(settings.params().dir()).params(circuit.id()));
+    }
+}
