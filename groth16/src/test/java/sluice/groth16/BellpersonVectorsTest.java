@@ -2,12 +2,18 @@ package sluice.groth16;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HexFormat;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import sluice.groth16.field.Fr;
 import sluice.groth16.params.VerifyingKey;
 import sluice.groth16.prover.CpuBackend;
@@ -50,5 +56,28 @@ class BellpersonVectorsTest {
 
         assertThat(verifier.verify(proof, List.of(Fr.of(35), Fr.of(3)))).isTrue();
         assertThat(verifier.verify(proof, List.of(Fr.of(3), Fr.of(35)))).isFalse();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"winning-2k, winning-2k", "wpost-2k, wpost-2k-v1-short", "wpost-2k, wpost-2k-v1_2-multi"})
+    void eachPartitionOfAnOfficialProofVerifies(String circuit, String request) throws IOException {
+        Path vectors = TinyCircuit.FOLDER.getParent();
+        Path folder = vectors.resolve("requests").resolve(request);
+        ObjectMapper json = new ObjectMapper();
+        String name = json.readTree(vectors.resolve("params.json").toFile()).get(circuit).get("file").asText();
+        Verifier verifier =
+                new Verifier(VerifyingKey.read(vectors.resolve("params").resolve(name.replace(".params", ".vk"))));
+        String[][] partitions = json.readValue(folder.resolve("public-inputs.json").toFile(), String[][].class);
+        ByteBuffer proofs = ByteBuffer.wrap(Files.readAllBytes(folder.resolve("unblinded.proof")));
+
+        for (String[] partition : partitions) {
+            List<Fr> inputs = Stream.of(partition).map(HexFormat.of()::parseHex).map(Fr::fromBytes).toList();
+            byte[] proof = new byte[Proof.BYTES];
+            proofs.get(proof);
+
+            assertThat(verifier.verify(Proof.parse(proof), inputs)).isTrue();
+            assertThat(verifier.verify(Proof.parse(proof), inputs.reversed())).isFalse();
+        }
+        assertThat(proofs.remaining()).isZero();
     }
 }

@@ -6,6 +6,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
+import java.util.concurrent.atomic.AtomicLong;
 import sluice.groth16.SluiceException;
 
 /**
@@ -15,6 +16,7 @@ import sluice.groth16.SluiceException;
 public final class NativeMemory {
     private static final NativeFunction CALLOC = link("calloc", FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG));
     private static final NativeFunction FREE = link("free", FunctionDescriptor.ofVoid(JAVA_LONG));
+    private static final AtomicLong IN_USE = new AtomicLong();
 
     private NativeMemory() {}
 
@@ -24,7 +26,16 @@ public final class NativeMemory {
         if (address == 0) {
             throw new SluiceException("out of host memory: the system refused " + (bytes >> 20) + " MiB");
         }
-        return MemorySegment.ofAddress(address).reinterpret(bytes, arena, _ -> FREE.call(address));
+        IN_USE.addAndGet(bytes);
+        return MemorySegment.ofAddress(address).reinterpret(bytes, arena, _ -> {
+            FREE.call(address);
+            IN_USE.addAndGet(-bytes);
+        });
+    }
+
+    /** The bytes allocated here and not yet freed, in the whole process. The JVM's own figures leave them out. */
+    public static long bytesInUse() {
+        return IN_USE.get();
     }
 
     private static NativeFunction link(String name, FunctionDescriptor descriptor) {
