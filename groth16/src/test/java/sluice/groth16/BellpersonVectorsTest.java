@@ -64,14 +64,21 @@ class BellpersonVectorsTest {
         Path vectors = TinyCircuit.FOLDER.getParent();
         Path folder = vectors.resolve("requests").resolve(request);
         ObjectMapper json = new ObjectMapper();
-        String name = json.readTree(vectors.resolve("params.json").toFile()).get(circuit).get("file").asText();
+        String name = json.readTree(vectors.resolve("params.json").toFile())
+                .get(circuit)
+                .get("file")
+                .asText();
         Verifier verifier =
                 new Verifier(VerifyingKey.read(vectors.resolve("params").resolve(name.replace(".params", ".vk"))));
-        String[][] partitions = json.readValue(folder.resolve("public-inputs.json").toFile(), String[][].class);
+        String[][] partitions =
+                json.readValue(folder.resolve("public-inputs.json").toFile(), String[][].class);
         ByteBuffer proofs = ByteBuffer.wrap(Files.readAllBytes(folder.resolve("unblinded.proof")));
 
         for (String[] partition : partitions) {
-            List<Fr> inputs = Stream.of(partition).map(HexFormat.of()::parseHex).map(Fr::fromBytes).toList();
+            List<Fr> inputs = Stream.of(partition)
+                    .map(HexFormat.of()::parseHex)
+                    .map(Fr::fromBytes)
+                    .toList();
             byte[] proof = new byte[Proof.BYTES];
             proofs.get(proof);
 

@@ -35,7 +35,9 @@ public record FlatCircuit(Shape shape) {
             for (int row = 0; row < matrix.rows(); row++) {
                 SortedMap<Integer, Fr> terms = new TreeMap<>();
                 for (int term = matrix.rowStarts()[row]; term < matrix.rowStarts()[row + 1]; term++) {
-                    terms.put(numbers.get(matrix.variables()[term]), shape.coefficients().get(matrix.coefficients()[term]));
+                    terms.put(
+                            numbers.get(matrix.variables()[term]),
+                            shape.coefficients().get(matrix.coefficients()[term]));
                 }
                 rows.add(terms);
             }

@@ -50,7 +50,8 @@ public record TinyCircuit(Shape shape, Witness witness) {
                 matrix(json, "c", coefficients));
         Shape shape = new Shape(coefficients, List.of(new Shape.Copy(template, new int[] {Shape.ONE})));
 
-        MemorySegment bytes = MemorySegment.ofArray(new byte[(int) shape.witnessLayout().bytes()]);
+        MemorySegment bytes =
+                MemorySegment.ofArray(new byte[(int) shape.witnessLayout().bytes()]);
         for (int i = 0; i < scalars.size(); i++) {
             scalars.get(i).write(bytes, (long) i * Fr.BYTES);
         }
@@ -65,7 +66,8 @@ public record TinyCircuit(Shape shape, Witness witness) {
         for (JsonNode row : json.get("rows")) {
             Map<Integer, Fr> merged = new LinkedHashMap<>();
             for (JsonNode term : row.get(side)) {
-                int first = term.get(1).asText().equals("aux") ? json.get("inputs").size() : 0;
+                int first =
+                        term.get(1).asText().equals("aux") ? json.get("inputs").size() : 0;
                 merged.merge(first + term.get(2).asInt(), Fr.of(term.get(0).asLong()), Fr::add);
             }
             merged.values().removeIf(Fr::isZero);

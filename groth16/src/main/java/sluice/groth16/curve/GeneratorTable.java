@@ -104,8 +104,10 @@ public final class GeneratorTable {
             this.adding = new int[count];
             this.sums = arena.allocate((long) count * pointBytes, Long.BYTES);
             this.addends = arena.allocate((long) count * pointBytes, Long.BYTES);
-            this.runs = arena.allocate((long) count * coordinateBytes, Long.BYTES).address();
-            this.products = arena.allocate((long) count * coordinateBytes, Long.BYTES).address();
+            this.runs =
+                    arena.allocate((long) count * coordinateBytes, Long.BYTES).address();
+            this.products =
+                    arena.allocate((long) count * coordinateBytes, Long.BYTES).address();
             this.inverse = arena.allocate(coordinateBytes, Long.BYTES).address();
             this.slope = arena.allocate(coordinateBytes, Long.BYTES).address();
         }

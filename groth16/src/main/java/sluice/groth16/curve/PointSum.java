@@ -133,14 +133,17 @@ public final class PointSum implements AutoCloseable {
 
     private Point windowSum(long from, long to, int firstBit, int width) {
         try (Arena scratch = Arena.ofConfined()) {
-            long buckets = NativeMemory.allocate(scratch, bucketBytes(curve, width)).address();
+            long buckets =
+                    NativeMemory.allocate(scratch, bucketBytes(curve, width)).address();
             long points = multipliedBases.address() + from * Long.BYTES;
             // To blst, a null after the first pointer means that the other items follow the first in memory.
             long digits = scratch.allocateFrom(JAVA_LONG, scalars.address() + from * Fr.BYTES, 0)
                     .address();
-            return Point.computed(curve, sum -> curve.functions()
-                    .pippengerWindow()
-                    .call(sum, points, to - from, digits, Fr.BITS, buckets, firstBit, width));
+            return Point.computed(
+                    curve,
+                    sum -> curve.functions()
+                            .pippengerWindow()
+                            .call(sum, points, to - from, digits, Fr.BITS, buckets, firstBit, width));
         }
     }
 

@@ -118,7 +118,10 @@ final class Exponents {
         MemorySegment a = buffers.a().bytes(kind.a().point(to) - firstA);
         MemorySegment b = buffers.b().bytes(kind.b().point(to) - firstB);
         return List.of(
-                new Run(Curve.G1, buffers.combined().bytes(to - from), kind.combinedOffset().applyAsLong(from)),
+                new Run(
+                        Curve.G1,
+                        buffers.combined().bytes(to - from),
+                        kind.combinedOffset().applyAsLong(from)),
                 new Run(Curve.G1, a, layout.offsetOf(Section.A, firstA)),
                 new Run(Curve.G1, b, layout.offsetOf(Section.B_G1, firstB)),
                 new Run(Curve.G2, b, layout.offsetOf(Section.B_G2, firstB)));

@@ -35,7 +35,9 @@ public final class GeneratedMarker {
             Properties marker = new Properties();
             marker.load(new StringReader(Files.readString(markerOf(file))));
             long seed = Long.parseLong(marker.getProperty("seed", "").strip());
-            byte[] alpha = Point.generator(Curve.G1).multiply(Trapdoor.of(seed).alpha()).encode();
+            byte[] alpha = Point.generator(Curve.G1)
+                    .multiply(Trapdoor.of(seed).alpha())
+                    .encode();
             boolean marked = marker.getProperty("version", "").strip().equals(VERSION)
                     && Arrays.equals(in.readNBytes(alpha.length), alpha);
             return marked ? OptionalLong.of(seed) : OptionalLong.empty();

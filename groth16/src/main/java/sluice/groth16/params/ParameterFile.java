@@ -110,7 +110,8 @@ public final class ParameterFile implements AutoCloseable {
         Objects.checkFromIndexSize(firstPoint, Math.ceilDiv(size, section.pointBytes()), count(section));
         long start = layout.offsetOf(section, firstPoint);
         for (long done = 0; done < size; done += BYTES_PER_READ) {
-            readFully(target.asSlice(done, Math.min(BYTES_PER_READ, size - done)).asByteBuffer(), start + done);
+            readFully(
+                    target.asSlice(done, Math.min(BYTES_PER_READ, size - done)).asByteBuffer(), start + done);
         }
     }
 
@@ -145,8 +146,9 @@ public final class ParameterFile implements AutoCloseable {
 
     private void requireCount(String what, long found, long wanted) {
         if (found != wanted) {
-            throw new SluiceException("the parameter file %s is for another circuit: it has %d %s, and this one needs %d"
-                    .formatted(path, found, what, wanted));
+            throw new SluiceException(
+                    "the parameter file %s is for another circuit: it has %d %s, and this one needs %d"
+                            .formatted(path, found, what, wanted));
         }
     }
 

@@ -113,7 +113,7 @@ final class Polynomials {
 
     private static Columns[][] transpose(Shape shape, Arena arena, Loops loops) {
         List<Template> templates = shape.templates();
-        Map<Template, Columns[]> byTemplate = new IdentityHashMap<>();
+        IdentityHashMap<Template, Columns[]> byTemplate = new IdentityHashMap<>();
         templates.forEach(template -> byTemplate.put(template, new Columns[SIDES]));
         loops.forEach(templates.size() * SIDES, task -> {
             Template template = templates.get(task / SIDES);

@@ -54,7 +54,7 @@ public final class VerifyingKey {
                 .toList();
     }
 
-    /** @throws SluiceException naming the file, if it is missing or damaged */
+    /** Reads a {@code .vk} file, or throws a {@link SluiceException} that names it. */
     public static VerifyingKey read(Path file) {
         try (InputStream in = Files.newInputStream(file)) {
             return new VerifyingKey(in.readNBytes((int) size(MOST_INPUTS) + 1), file.toString());
@@ -65,7 +65,7 @@ public final class VerifyingKey {
         }
     }
 
-    /** @param source what an error calls these bytes, such as their file's name */
+    /** As {@link #read}, from bytes. An error names them by {@code source}. */
     public static VerifyingKey parse(byte[] bytes, String source) {
         return new VerifyingKey(bytes.clone(), source);
     }

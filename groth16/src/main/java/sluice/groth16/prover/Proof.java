@@ -26,7 +26,8 @@ public record Proof(Point a, Point b, Point c) {
         if (bytes.length != BYTES) {
             throw new SluiceException("a partition's proof has " + BYTES + " bytes, not " + bytes.length);
         }
-        return new Proof(point(bytes, 0, Curve.G1, "A"), point(bytes, 48, Curve.G2, "B"), point(bytes, 144, Curve.G1, "C"));
+        return new Proof(
+                point(bytes, 0, Curve.G1, "A"), point(bytes, 48, Curve.G2, "B"), point(bytes, 144, Curve.G1, "C"));
     }
 
     /**
@@ -80,6 +81,7 @@ public record Proof(Point a, Point b, Point c) {
     private static Point point(byte[] bytes, int offset, Curve curve, String name) {
         return Point.decompress(curve, Arrays.copyOfRange(bytes, offset, offset + curve.compressedBytes()))
                 .filter(point -> !point.isInfinity())
-                .orElseThrow(() -> new SluiceException("the proof is damaged: its " + name + " is not a point of " + curve));
+                .orElseThrow(
+                        () -> new SluiceException("the proof is damaged: its " + name + " is not a point of " + curve));
     }
 }

@@ -57,7 +57,9 @@ final class Quotient {
         transform.interpolate(a, loops);
         transform.interpolate(c, loops);
 
-        Fr scale = domain.vanishingAt(Domain.GENERATOR).multiply(Fr.of(domain.size())).inverse();
+        Fr scale = domain.vanishingAt(Domain.GENERATOR)
+                .multiply(Fr.of(domain.size()))
+                .inverse();
         Fr unshift = Domain.GENERATOR.inverse();
         b.set(0, scale);
         loops.forRanges(domain.size(), GRAIN, (from, to) -> {
@@ -77,8 +79,8 @@ final class Quotient {
         loops.forRanges(
                 domain.size(),
                 GRAIN,
-                (from, to) ->
-                        values.multiplyByPowers(from, to, Domain.GENERATOR.pow(from).multiply(scale), Domain.GENERATOR));
+                (from, to) -> values.multiplyByPowers(
+                        from, to, Domain.GENERATOR.pow(from).multiply(scale), Domain.GENERATOR));
         transform.evaluate(values, loops);
     }
 }

@@ -40,7 +40,8 @@ final class SampleTemplate {
     /** Small ones of both signs, powers of two around the word sizes, and random ones. */
     static List<Fr> coefficients(Random random) {
         List<Fr> coefficients = new ArrayList<>(List.of(Fr.ONE, Fr.of(-1), Fr.of(-2)));
-        IntStream.of(1, 31, 32, 63, 64, 200, 254).forEach(n -> coefficients.add(Fr.of(2).pow(n)));
+        IntStream.of(1, 31, 32, 63, 64, 200, 254)
+                .forEach(n -> coefficients.add(Fr.of(2).pow(n)));
         while (coefficients.size() < COEFFICIENTS) {
             coefficients.add(Fr.random(random));
         }

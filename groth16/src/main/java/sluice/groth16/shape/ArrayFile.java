@@ -93,7 +93,8 @@ final class ArrayFile {
             int[] values = new int[length(Integer.BYTES)];
             int done = 0;
             while (done < values.length) {
-                int count = Math.min(values.length - done, atLeast(Integer.BYTES).remaining() / Integer.BYTES);
+                int count =
+                        Math.min(values.length - done, atLeast(Integer.BYTES).remaining() / Integer.BYTES);
                 buffer.asIntBuffer().get(values, done, count);
                 buffer.position(buffer.position() + count * Integer.BYTES);
                 done += count;

@@ -2,7 +2,6 @@ package sluice.groth16.shape;
 
 import java.util.BitSet;
 import java.util.IdentityHashMap;
-import java.util.Map;
 import java.util.function.Function;
 
 /**
@@ -31,7 +30,7 @@ public record Densities(BitSet inputsA, BitSet auxA, BitSet inputsB, BitSet auxB
     /** Returns the aux variables of one side, and adds its inputs to the given set. */
     private static BitSet mark(Shape shape, Function<Template, Matrix> side, BitSet inputs) {
         long[] aux = new long[shape.aux() / Long.SIZE + 2];
-        Map<Template, Used> byTemplate = new IdentityHashMap<>();
+        IdentityHashMap<Template, Used> byTemplate = new IdentityHashMap<>();
         for (Placement placement : shape.placements()) {
             Used used = byTemplate.computeIfAbsent(placement.template(), t -> Used.of(t, side.apply(t)));
             used.importsAndInputs().stream().map(placement::variable).forEach(variable -> {

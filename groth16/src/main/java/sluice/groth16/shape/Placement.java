@@ -8,8 +8,7 @@ package sluice.groth16.shape;
  * @param firstScalar how many aux variables before this copy are full field elements
  */
 @SuppressWarnings("ArrayRecordComponent") // Shared and never changed.
-public record Placement(
-        Template template, int[] imports, int firstRow, int firstInput, int firstAux, int firstScalar) {
+public record Placement(Template template, int[] imports, int firstRow, int firstInput, int firstAux, int firstScalar) {
     /** The circuit's variable for one that the template's terms name. */
     public int variable(int local) {
         if (local >= template.firstAux()) {

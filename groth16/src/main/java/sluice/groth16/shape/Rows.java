@@ -3,7 +3,6 @@ package sluice.groth16.shape;
 import java.lang.foreign.MemorySegment;
 import java.math.BigInteger;
 import java.util.IdentityHashMap;
-import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -39,7 +38,7 @@ public final class Rows {
         this.coefficients = shape.coefficients().toArray(Fr[]::new);
         this.scaledCoefficients =
                 shape.coefficients().stream().map(MONTGOMERY_FACTOR::multiply).toArray(Fr[]::new);
-        Map<Template, RankedBits> byTemplate = new IdentityHashMap<>();
+        IdentityHashMap<Template, RankedBits> byTemplate = new IdentityHashMap<>();
         this.scalarAux = shape.placements().stream()
                 .map(p -> byTemplate.computeIfAbsent(p.template(), t -> new RankedBits(t.scalarAux(), t.aux())))
                 .toArray(RankedBits[]::new);

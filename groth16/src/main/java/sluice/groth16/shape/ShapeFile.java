@@ -10,7 +10,6 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import sluice.groth16.PendingFile;
@@ -74,7 +73,7 @@ public final class ShapeFile {
         for (Fr coefficient : shape.coefficients()) {
             out.bytes(coefficient.toBytes());
         }
-        Map<Template, Integer> numbers = new IdentityHashMap<>();
+        IdentityHashMap<Template, Integer> numbers = new IdentityHashMap<>();
         for (Template template : templates) {
             numbers.put(template, numbers.size());
             out.ints(template.imports(), template.inputs(), template.aux());

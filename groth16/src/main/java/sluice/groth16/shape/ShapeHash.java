@@ -28,7 +28,7 @@ public final class ShapeHash {
         return of(shape, _ -> {});
     }
 
-    /** @param progress is told the fraction done, now and then */
+    /** The same, telling {@code progress} the fraction done now and then. */
     public static String of(Shape shape, DoubleConsumer progress) {
         return new ShapeHash(shape).digest(shape, progress);
     }

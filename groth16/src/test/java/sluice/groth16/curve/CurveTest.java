@@ -49,12 +49,21 @@ class CurveTest {
     /** The bases have known logarithms, and include repeats, opposites and infinity. Terms overflow the queues. */
     @ParameterizedTest
     @CsvSource({
-        "G1, 1, 0", "G1, 1, 1", "G1, 2, 3", "G1, 31, 63", "G1, 300, 700", "G1, 1100, 1100", "G1, 17000, 17001",
-        "G2, 1, 1", "G2, 40, 81", "G2, 600, 600"
+        "G1, 1, 0",
+        "G1, 1, 1",
+        "G1, 2, 3",
+        "G1, 31, 63",
+        "G1, 300, 700",
+        "G1, 1100, 1100",
+        "G1, 17000, 17001",
+        "G2, 1, 1",
+        "G2, 40, 81",
+        "G2, 600, 600"
     })
     void aSumIsTheMultipleOfItsLogarithm(Curve curve, int baseCount, int terms) {
         List<Fr> logarithms = List.of(Fr.of(5), Fr.of(-5), Fr.ZERO, Fr.of(10), Fr.random(random));
-        List<Point> points = logarithms.stream().map(Point.generator(curve)::multiply).toList();
+        List<Point> points =
+                logarithms.stream().map(Point.generator(curve)::multiply).toList();
         MemorySegment bases = arena.allocate((long) baseCount * curve.pointBytes(), Long.BYTES);
         for (int base = 0; base < baseCount; base++) {
             points.get(base % 5).writeDecoded(bases, (long) base * curve.pointBytes());
@@ -98,7 +107,8 @@ class CurveTest {
         List<Pairing> factors = List.of(
                 new Pairing(p.multiply(x), q), new Pairing(p, q.multiply(y)), new Pairing(Point.infinity(Curve.G1), q));
 
-        assertThat(new Pairing(p.multiply(x.add(y)), q).equalsProductOf(factors)).isTrue();
+        assertThat(new Pairing(p.multiply(x.add(y)), q).equalsProductOf(factors))
+                .isTrue();
         assertThat(new Pairing(p.multiply(x), q).equalsProductOf(factors)).isFalse();
     }
 

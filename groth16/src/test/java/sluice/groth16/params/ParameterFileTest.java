@@ -85,7 +85,8 @@ class ParameterFileTest {
             damaged[index] ^= 1;
             Files.write(file, damaged);
 
-            assertRefused(() -> VerifyingKey.read(file), file, index == VerifyingKey.INPUT_COUNT ? "length" : "damaged:");
+            assertRefused(
+                    () -> VerifyingKey.read(file), file, index == VerifyingKey.INPUT_COUNT ? "length" : "damaged:");
         }
     }
 

@@ -142,7 +142,8 @@ class CpuBackendTest {
     @EnumSource(names = {"ROWS", "TRANSFORMS", "QUOTIENT_SUM", "WITNESS_SUMS"})
     void provesAgainAfterACancel(Phase cancelled) {
         Witness witness = SMALL.witness(1);
-        try (LoadedCircuit circuit = Fixtures.load(backend, SMALL.shape(), Fixtures.generate(SMALL.shape(), 1, folder))) {
+        try (LoadedCircuit circuit =
+                Fixtures.load(backend, SMALL.shape(), Fixtures.generate(SMALL.shape(), 1, folder))) {
             GroupSums expected = Fixtures.prove(circuit, witness);
 
             assertThatThrownBy(() -> circuit.prove(List.of(witness), phase -> {
@@ -151,7 +152,9 @@ class CpuBackendTest {
                         }
                     }))
                     .isInstanceOf(CancellationException.class);
-            assertThat(Fixtures.prove(circuit, witness)).usingRecursiveComparison().isEqualTo(expected);
+            assertThat(Fixtures.prove(circuit, witness))
+                    .usingRecursiveComparison()
+                    .isEqualTo(expected);
         }
     }
 
@@ -173,15 +176,19 @@ class CpuBackendTest {
                 urgentSums.add(Fixtures.prove(inner, urgent.witness(1)));
             };
             try (LoadedCircuit outer = shared.load(SMALL.shape(), file, 0, interrupting)) {
-                GroupSums sums = outer.prove(List.of(SMALL.witness(1)), interrupting).getFirst();
+                GroupSums sums =
+                        outer.prove(List.of(SMALL.witness(1)), interrupting).getFirst();
 
-                assertThat(new Verifier(file.verifyingKey()).finish(sums, SMALL.witness(1).publicInputs()))
+                assertThat(new Verifier(file.verifyingKey())
+                                .finish(sums, SMALL.witness(1).publicInputs()))
                         .isPresent();
             }
         }
         assertThat(phases).isEqualTo(EnumSet.complementOf(EnumSet.of(Phase.UPLOAD)));
         assertThat(urgentSums)
-                .allMatch(sums -> urgentVerifier.finish(sums, urgent.witness(1).publicInputs()).isPresent());
+                .allMatch(sums -> urgentVerifier
+                        .finish(sums, urgent.witness(1).publicInputs())
+                        .isPresent());
     }
 
     private void assertProves(Sample sample) {
@@ -191,10 +198,14 @@ class CpuBackendTest {
         try (LoadedCircuit circuit = Fixtures.load(backend, sample.shape(), params)) {
             List<GroupSums> sums = circuit.prove(witnesses, Checkpoint.NONE);
 
-            assertThat(verifier.finish(sums.get(0), witnesses.get(0).publicInputs())).isPresent();
-            assertThat(verifier.finish(sums.get(1), witnesses.get(1).publicInputs())).isPresent();
-            assertThat(verifier.finish(sums.get(1), witnesses.get(0).publicInputs())).isEmpty();
-            assertThat(circuit.hostBytes()).isEqualTo(backend.footprint(sample.shape()).leastHostBytes());
+            assertThat(verifier.finish(sums.get(0), witnesses.get(0).publicInputs()))
+                    .isPresent();
+            assertThat(verifier.finish(sums.get(1), witnesses.get(1).publicInputs()))
+                    .isPresent();
+            assertThat(verifier.finish(sums.get(1), witnesses.get(0).publicInputs()))
+                    .isEmpty();
+            assertThat(circuit.hostBytes())
+                    .isEqualTo(backend.footprint(sample.shape()).leastHostBytes());
         }
     }
 }

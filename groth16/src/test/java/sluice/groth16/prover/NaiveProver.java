@@ -63,7 +63,8 @@ final class NaiveProver {
         Fr scale = Fr.of(domain.size()).inverse();
         return IntStream.range(0, (int) domain.size())
                 .mapToObj(inverseRoot::pow)
-                .map(x -> values.reversed().stream().reduce(Fr.ZERO, (sum, value) -> sum.multiply(x).add(value)))
+                .map(x -> values.reversed().stream()
+                        .reduce(Fr.ZERO, (sum, value) -> sum.multiply(x).add(value)))
                 .map(scale::multiply)
                 .toArray(Fr[]::new);
     }
@@ -74,7 +75,8 @@ final class NaiveProver {
 
     private Point sum(Section section, List<Fr> scalars) {
         if (scalars.size() != file.count(section)) {
-            throw new AssertionError(scalars.size() + " scalars for the " + file.count(section) + " bases of " + section);
+            throw new AssertionError(
+                    scalars.size() + " scalars for the " + file.count(section) + " bases of " + section);
         }
         Point sum = Point.infinity(section.curve());
         byte[] base = new byte[section.pointBytes()];

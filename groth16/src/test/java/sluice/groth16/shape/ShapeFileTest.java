@@ -48,7 +48,8 @@ class ShapeFileTest {
             damaged[index] ^= 0x40;
 
             assertThat(ShapeFile.read(Files.write(file, damaged), "key")).isEmpty();
-            assertThat(ShapeFile.read(Files.write(file, Arrays.copyOf(good, index)), "key")).isEmpty();
+            assertThat(ShapeFile.read(Files.write(file, Arrays.copyOf(good, index)), "key"))
+                    .isEmpty();
         }
     }
 

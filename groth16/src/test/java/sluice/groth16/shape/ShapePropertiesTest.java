@@ -88,7 +88,8 @@ class ShapePropertiesTest {
             }
         }
 
-        assertThat(ShapeHash.of(shape)).isEqualTo(HexFormat.of().formatHex(blake2s(message.array(), message.position())));
+        assertThat(ShapeHash.of(shape))
+                .isEqualTo(HexFormat.of().formatHex(blake2s(message.array(), message.position())));
     }
 
     @Property(tries = 3, seed = "5")
