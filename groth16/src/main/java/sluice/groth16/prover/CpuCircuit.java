@@ -65,6 +65,7 @@ final class CpuCircuit implements LoadedCircuit {
         this.transform = new Transform(domain, arena, loops);
     }
 
+    @SuppressWarnings("MustBeClosedChecker") // The circuit owns the arena.
     static CpuCircuit load(Shape shape, ParameterFile file, Threads threads, Checkpoint checkpoint) {
         Arena arena = Arena.ofShared();
         try {

@@ -55,8 +55,7 @@ final class ArrayFile {
         }
 
         private void flush() throws IOException {
-            checksum.update(buffer.array(), 0, buffer.position());
-            buffer.flip();
+            checksum.update(buffer.flip().duplicate());
             while (buffer.hasRemaining()) {
                 channel.write(buffer);
             }
@@ -112,7 +111,7 @@ final class ArrayFile {
             long left = size - Integer.BYTES;
             while (left > 0) {
                 int count = (int) Math.min(left, atLeast(1).remaining());
-                checksum.update(buffer.array(), buffer.position(), count);
+                checksum.update(buffer.slice(buffer.position(), count));
                 buffer.position(buffer.position() + count);
                 left -= count;
             }
