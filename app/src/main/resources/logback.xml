@@ -1,11 +1,15 @@
 <configuration>
-  <!-- Standard output is for results. Commands log only warnings; serve raises the level to its setting. -->
+  <!-- Standard output is for results. -->
   <appender name="stderr" class="ch.qos.logback.core.ConsoleAppender">
     <target>System.err</target>
     <encoder>
       <pattern>%d{yyyy-MM-dd'T'HH:mm:ss.SSSX,UTC} %-5level %logger{0}: %msg%n</pattern>
     </encoder>
   </appender>
+  <!-- A command reports its own failure, in one line. Those that run for long raise this level. -->
+  <logger name="sluice" level="ERROR"/>
+  <!-- It warns at every connection that a unix socket has no keep-alive. -->
+  <logger name="io.grpc.netty.shaded.io.netty.bootstrap" level="ERROR"/>
   <root level="WARN">
     <appender-ref ref="stderr"/>
   </root>

@@ -82,6 +82,7 @@ final class FullCommand extends Action {
             Files.createDirectories(keep);
         }
         Settings settings = options.load(progress());
+        Settings.LogLevel.WARN.apply();
         Devices devices = Devices.choose(settings);
         try (var scratch = new Scratch(settings.cacheDir())) {
             if (!options.namesParams()) {

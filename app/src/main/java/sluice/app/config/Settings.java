@@ -1,5 +1,8 @@
 package sluice.app.config;
 
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.LoggerContext;
+import org.slf4j.LoggerFactory;
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigRenderOptions;
 import com.typesafe.config.ConfigValueFactory;
@@ -26,7 +29,12 @@ public record Settings(
         WARN,
         INFO,
         DEBUG,
-        TRACE
+        TRACE;
+
+        /** Makes this the level of Sluice's own loggers. */
+        public void apply() {
+            ((LoggerContext) LoggerFactory.getILoggerFactory()).getLogger("sluice").setLevel(Level.toLevel(name()));
+        }
     }
 
     public record Params(Path dir, boolean allowTest, String gateway) {}

@@ -1,0 +1,44 @@
+package sluice.app.node;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import sluice.app.config.DeviceSettings;
+import sluice.app.config.DeviceSettings.Choice;
+import sluice.gpu.cuda.CudaDevice;
+import sluice.groth16.SluiceException;
+
+class DevicesTest {
+    private static final long GIB = 1L << 30;
+    private static final CudaDevice SMALL = new CudaDevice(0, "small", 16 * GIB);
+    private static final CudaDevice LARGE = new CudaDevice(1, "large", 80 * GIB);
+
+    @Test
+    void autoSaysWhyItTookTheCpu() {
+        Devices devices = Devices.choose(new DeviceSettings(Choice.AUTO, List.of(), 0, 0, 4), () -> {
+            throw new SluiceException("there is no driver");
+        });
+        assertThat(devices).hasToString("the CPU (4 threads), since there is no driver");
+    }
+
+    @Test
+    void eachCardGetsTheLowerOfItsTwoLimits() {
+        assertThat(choose(List.of(), 20 * GIB, 4 * GIB))
+                .containsExactly(new Device.Card(SMALL, 12 * GIB), new Device.Card(LARGE, 20 * GIB));
+    }
+
+    @Test
+    void takesOnlyTheNamedCards() {
+        assertThat(choose(List.of(1), 0, 0)).containsExactly(new Device.Card(LARGE, 0));
+        assertThatThrownBy(() -> choose(List.of(2), 0, 0))
+                .hasMessage("there is no CUDA device 2: this machine has [0, 1]");
+    }
+
+    private static List<Device> choose(List<Integer> ordinals, long memory, long headroom) {
+        return Devices.choose(
+                        new DeviceSettings(Choice.AUTO, ordinals, memory, headroom, 4), () -> List.of(SMALL, LARGE))
+                .all();
+    }
+}
