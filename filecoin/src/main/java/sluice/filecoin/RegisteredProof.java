@@ -65,13 +65,12 @@ public record RegisteredProof(Version version, SectorSize size) {
 
     /** The type that Curio usually sends for the circuit. */
     public static RegisteredProof usual(CircuitId circuit) {
-        Version version =
-                switch (circuit.kind()) {
-                    case POREP -> Version.SEAL_V1_1;
-                    case SNAP -> Version.UPDATE_V1;
-                    case WINDOW_POST -> Version.WINDOW_V1_2;
-                    case WINNING_POST -> Version.WINNING_V1;
-                };
+        Version version = switch (circuit.kind()) {
+            case POREP -> Version.SEAL_V1_1;
+            case SNAP -> Version.UPDATE_V1;
+            case WINDOW_POST -> Version.WINDOW_V1_2;
+            case WINNING_POST -> Version.WINNING_V1;
+        };
         return new RegisteredProof(version, circuit.size());
     }
 

@@ -40,7 +40,9 @@ public final class Vectors {
 
     public static List<String> requestNames() throws IOException {
         try (Stream<Path> folders = Files.list(ROOT.resolve("requests"))) {
-            return folders.map(folder -> folder.getFileName().toString()).sorted().toList();
+            return folders.map(folder -> folder.getFileName().toString())
+                    .sorted()
+                    .toList();
         }
     }
 
@@ -67,7 +69,9 @@ public final class Vectors {
 
     private static Map<String, String> flags(String name) {
         try {
-            String[] words = Files.readString(payloadFile(name).resolveSibling("flags")).strip().split(" ", -1);
+            String[] words = Files.readString(payloadFile(name).resolveSibling("flags"))
+                    .strip()
+                    .split(" ", -1);
             Map<String, String> flags = new HashMap<>();
             for (int i = 0; i < words.length; i += 2) {
                 flags.put(words[i], words[i + 1]);

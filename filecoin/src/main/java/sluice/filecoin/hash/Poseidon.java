@@ -1,8 +1,5 @@
 package sluice.filecoin.hash;
 
-import static sluice.filecoin.hash.PoseidonConstants.HALF_FULL_ROUNDS;
-
-import java.util.Iterator;
 import java.util.List;
 import sluice.groth16.field.Fr;
 

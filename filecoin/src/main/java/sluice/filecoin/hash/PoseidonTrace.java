@@ -1,8 +1,8 @@
 package sluice.filecoin.hash;
 
 import static sluice.filecoin.hash.Limbs.COUNT;
-import static sluice.filecoin.hash.PoseidonTables.BLOCK_ROUNDS;
 import static sluice.filecoin.hash.PoseidonConstants.HALF_FULL_ROUNDS;
+import static sluice.filecoin.hash.PoseidonTables.BLOCK_ROUNDS;
 
 import java.util.List;
 import java.util.Map;

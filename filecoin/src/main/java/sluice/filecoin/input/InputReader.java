@@ -57,7 +57,8 @@ final class InputReader {
     }
 
     private PoRepInput.Column column() {
-        return new PoRepInput.Column(repeat(circuit.layers(), this::element), MerklePath.read(in, circuit.replicaTree()));
+        return new PoRepInput.Column(
+                repeat(circuit.layers(), this::element), MerklePath.read(in, circuit.replicaTree()));
     }
 
     private SnapInput snap() {

@@ -29,16 +29,15 @@ final class InputWriter {
         int replicaOpening = Fr.BYTES + path;
         int dataOpening = Fr.BYTES + pathLength(circuit.dataTree());
         int parents = (CircuitId.DRG_PARENTS + CircuitId.EXPANDER_PARENTS) * (circuit.layers() * Fr.BYTES + path);
-        int body =
-                switch (circuit.kind()) {
-                    case POREP -> 5 * Fr.BYTES + circuit.challenges() * (dataOpening + parents + 2 * path);
-                    case SNAP ->
-                        Integer.BYTES
-                                + (6 + circuit.apexLeaves()) * Fr.BYTES
-                                + circuit.challenges() * (dataOpening + 2 * replicaOpening);
-                    case WINDOW_POST, WINNING_POST ->
-                        circuit.sectors() * (3 * Fr.BYTES + circuit.challenges() * replicaOpening);
-                };
+        int body = switch (circuit.kind()) {
+            case POREP -> 5 * Fr.BYTES + circuit.challenges() * (dataOpening + parents + 2 * path);
+            case SNAP ->
+                Integer.BYTES
+                        + (6 + circuit.apexLeaves()) * Fr.BYTES
+                        + circuit.challenges() * (dataOpening + 2 * replicaOpening);
+            case WINDOW_POST, WINNING_POST ->
+                circuit.sectors() * (3 * Fr.BYTES + circuit.challenges() * replicaOpening);
+        };
         return 1 + ID_BYTES + body;
     }
 

@@ -33,7 +33,9 @@ final class Challenges {
             return Optional.empty();
         } catch (SluiceException e) {
             return Optional.of(new SluiceException(
-                    "bad vanilla proof in partition %d, challenge %d: %s".formatted(partition, challenge, e.getMessage()), e));
+                    "bad vanilla proof in partition %d, challenge %d: %s"
+                            .formatted(partition, challenge, e.getMessage()),
+                    e));
         }
     }
 }

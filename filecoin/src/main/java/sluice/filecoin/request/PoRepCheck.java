@@ -42,7 +42,13 @@ final class PoRepCheck {
         C1File file = C1File.read(request.c1()::open);
         SealOutput seal = file.seal();
         PoRepStatement statement = new PoRepStatement(
-                seal.proof(), request.minerId(), request.sectorNumber(), seal.commR(), seal.commD(), seal.ticket(), seal.seed());
+                seal.proof(),
+                request.minerId(),
+                request.sectorNumber(),
+                seal.commR(),
+                seal.commD(),
+                seal.ticket(),
+                seal.seed());
         if (seal.seed().isZero()) {
             throw new SluiceException("the C1 output's seed is all zeros");
         }
@@ -56,8 +62,12 @@ final class PoRepCheck {
         String hint = fileSector == statement.sectorNumber()
                 ? "check the miner id"
                 : "the file's SectorNum is " + Long.toUnsignedString(fileSector);
-        return new SluiceException("wrong miner or sector: the C1 output's replica_id is not that of miner %s, sector %s (%s)"
-                .formatted(Long.toUnsignedString(statement.minerId()), Long.toUnsignedString(statement.sectorNumber()), hint));
+        return new SluiceException(
+                "wrong miner or sector: the C1 output's replica_id is not that of miner %s, sector %s (%s)"
+                        .formatted(
+                                Long.toUnsignedString(statement.minerId()),
+                                Long.toUnsignedString(statement.sectorNumber()),
+                                hint));
     }
 
     private CheckedRequest check() {
@@ -65,11 +75,16 @@ final class PoRepCheck {
             throw new SluiceException(
                     "bad vanilla proof in partition 0, challenge 0: the roots of trees C and R do not hash to comm_r");
         }
-        List<List<Long>> nodes = IntStream.range(0, statement.partitions()).mapToObj(statement::challenges).toList();
+        List<List<Long>> nodes = IntStream.range(0, statement.partitions())
+                .mapToObj(statement::challenges)
+                .toList();
         Challenges.checkAll(
                 statement.circuit(),
-                (partition, i) -> checkChallenge(seal.partitions().get(partition).get(i), nodes.get(partition).get(i)));
-        return new CheckedRequest(statement, seal.partitions().stream().map(this::input).toList());
+                (partition, i) -> checkChallenge(
+                        seal.partitions().get(partition).get(i),
+                        nodes.get(partition).get(i)));
+        return new CheckedRequest(
+                statement, seal.partitions().stream().map(this::input).toList());
     }
 
     private void checkChallenge(SealOutput.Challenge challenge, long node) {
@@ -77,13 +92,16 @@ final class PoRepCheck {
         treeR.require("the tree R proof", challenge.replica(), node);
         SealOutput.Columns columns = challenge.columns();
         checkColumn("the node's column", columns.own(), node);
-        List<SealOutput.Column> parents = Stream.concat(columns.drgParents().stream(), columns.expanderParents().stream()).toList();
+        List<SealOutput.Column> parents = Stream.concat(
+                        columns.drgParents().stream(), columns.expanderParents().stream())
+                .toList();
         List<Long> parentNodes = graph.parents(node);
         for (int i = 0; i < parents.size(); i++) {
             String parent = i < DRG_PARENTS ? "DRG parent " + i : "expander parent " + (i - DRG_PARENTS);
             checkColumn("the column of " + parent, parents.get(i), parentNodes.get(i));
         }
-        checkLabels(challenge, node, parents.stream().map(SealOutput.Column::labels).toList());
+        checkLabels(
+                challenge, node, parents.stream().map(SealOutput.Column::labels).toList());
         Fr key = columns.own().labels().getLast();
         if (!key.add(challenge.data().leaf()).equals(challenge.replica().leaf())) {
             throw new SluiceException("the replica leaf is not the data leaf plus the last label");
@@ -103,7 +121,8 @@ final class PoRepCheck {
         for (int layer = 1; layer <= labels.size(); layer++) {
             Labeling labeling = Labeling.of(layer, node, parentColumns);
             if (!labeling.label(seal.replicaId()).equals(labels.get(layer - 1))) {
-                throw new SluiceException("the label of node " + node + " in layer " + layer + " is not the hash of its parents");
+                throw new SluiceException(
+                        "the label of node " + node + " in layer " + layer + " is not the hash of its parents");
             }
             if (!labeling.equals(challenge.labelings().get(layer - 1))) {
                 throw new SluiceException("the labeling proof of layer " + layer + " disagrees with the columns");
@@ -124,10 +143,19 @@ final class PoRepCheck {
                         challenge.columns().own().inclusion().path()))
                 .toList();
         return new PoRepInput(
-                statement.circuit(), seal.replicaId(), seal.commD(), seal.commR(), treeC.root(), treeR.root(), challenges);
+                statement.circuit(),
+                seal.replicaId(),
+                seal.commD(),
+                seal.commR(),
+                treeC.root(),
+                treeR.root(),
+                challenges);
     }
 
     private static List<PoRepInput.Column> columns(List<SealOutput.Column> columns) {
-        return columns.stream().map(column -> new PoRepInput.Column(column.labels(), column.inclusion().path())).toList();
+        return columns.stream()
+                .map(column -> new PoRepInput.Column(
+                        column.labels(), column.inclusion().path()))
+                .toList();
     }
 }

@@ -46,7 +46,9 @@ final class PostCheck {
         List<Entry> given = parse();
         List<Entry> entries = sortedWithoutRepeats(given);
         List<PostStatement.Sector> sectors = entries.stream()
-                .map(entry -> new PostStatement.Sector(entry.number(), entry.proof() == null ? Fr.ZERO : entry.proof().commR()))
+                .map(entry -> new PostStatement.Sector(
+                        entry.number(),
+                        entry.proof() == null ? Fr.ZERO : entry.proof().commR()))
                 .toList();
         int partitionIndex = circuit.kind() == ProofKind.WINDOW_POST ? request.partitionIndex() : 0;
         PostStatement statement = new PostStatement(type, request.minerId(), randomness, partitionIndex, sectors);
@@ -60,7 +62,9 @@ final class PostCheck {
         List<SectorProof> proofs = entries.stream().map(Entry::proof).toList();
         return new CheckedRequest(
                 statement,
-                IntStream.range(0, statement.partitions()).mapToObj(k -> input(statement, proofs, k)).toList());
+                IntStream.range(0, statement.partitions())
+                        .mapToObj(k -> input(statement, proofs, k))
+                        .toList());
     }
 
     private List<Entry> parse() {
@@ -83,7 +87,8 @@ final class PostCheck {
         List<Entry> sorted = given.stream().sorted(BY_NUMBER).toList();
         for (int i = 1; i < sorted.size(); i++) {
             if (sorted.get(i).number() == sorted.get(i - 1).number()) {
-                throw new SluiceException("sector " + Long.toUnsignedString(sorted.get(i).number()) + " is in the request twice");
+                throw new SluiceException(
+                        "sector " + Long.toUnsignedString(sorted.get(i).number()) + " is in the request twice");
             }
         }
         return sorted;
@@ -137,15 +142,26 @@ final class PostCheck {
     private PostInput input(PostStatement statement, List<SectorProof> proofs, int partition) {
         if (circuit.kind() == ProofKind.WINNING_POST) {
             SectorProof only = proofs.getFirst();
-            return new PostInput(circuit, only.inclusions().stream().map(one -> sector(only, List.of(one))).toList());
+            return new PostInput(
+                    circuit,
+                    only.inclusions().stream()
+                            .map(one -> sector(only, List.of(one)))
+                            .toList());
         }
         return new PostInput(
                 circuit,
-                statement.places(partition).mapToObj(proofs::get).map(proof -> sector(proof, proof.inclusions())).toList());
+                statement
+                        .places(partition)
+                        .mapToObj(proofs::get)
+                        .map(proof -> sector(proof, proof.inclusions()))
+                        .toList());
     }
 
     private static PostInput.Sector sector(SectorProof proof, List<MerkleProof> inclusions) {
         return new PostInput.Sector(
-                proof.commR(), proof.commC(), proof.commRLast(), inclusions.stream().map(MerkleProof::opening).toList());
+                proof.commR(),
+                proof.commC(),
+                proof.commRLast(),
+                inclusions.stream().map(MerkleProof::opening).toList());
     }
 }

@@ -42,7 +42,9 @@ public record ProofRequest(
     /** How many partitions the proof will have. As cheap as {@link #circuit}. */
     public int partitions() {
         RegisteredProof type = proofType();
-        return kind.isPost() ? PostStatement.partitions(type, entries(type.circuit()).size()) : type.circuit().partitions();
+        return kind.isPost()
+                ? PostStatement.partitions(type, entries(type.circuit()).size())
+                : type.circuit().partitions();
     }
 
     RegisteredProof proofType() {

@@ -32,9 +32,11 @@ final class SnapCheck {
         circuit = statement.circuit();
         encoding = new SnapEncoding(circuit, statement.commROld(), statement.commDNew());
         UpdateProof.Challenge first = proofs.getFirst().challenges().getFirst();
-        oldTree = TreeCheck.poseidon("the old replica's root", first.oldReplica().root());
+        oldTree =
+                TreeCheck.poseidon("the old replica's root", first.oldReplica().root());
         dataTree = TreeCheck.sha("comm_d_new", statement.commDNew());
-        newTree = TreeCheck.poseidon("the new replica's root", first.newReplica().root());
+        newTree =
+                TreeCheck.poseidon("the new replica's root", first.newReplica().root());
     }
 
     static CheckedRequest run(ProofRequest request) {
@@ -58,11 +60,18 @@ final class SnapCheck {
 
     private CheckedRequest check() {
         IntStream.range(0, proofs.size()).forEach(this::checkCommitments);
-        List<List<Long>> nodes = IntStream.range(0, proofs.size()).mapToObj(statement::challenges).toList();
+        List<List<Long>> nodes = IntStream.range(0, proofs.size())
+                .mapToObj(statement::challenges)
+                .toList();
         Challenges.checkAll(
-                circuit, (partition, i) -> checkChallenge(proofs.get(partition).challenges().get(i), nodes.get(partition).get(i)));
+                circuit,
+                (partition, i) -> checkChallenge(
+                        proofs.get(partition).challenges().get(i),
+                        nodes.get(partition).get(i)));
         IntStream.range(0, proofs.size()).forEach(this::checkApex);
-        return new CheckedRequest(statement, IntStream.range(0, proofs.size()).mapToObj(this::input).toList());
+        return new CheckedRequest(
+                statement,
+                IntStream.range(0, proofs.size()).mapToObj(this::input).toList());
     }
 
     private void checkCommitments(int partition) {
@@ -79,7 +88,8 @@ final class SnapCheck {
         oldTree.require("the old replica's proof", challenge.oldReplica(), node);
         dataTree.require("the new data's proof", challenge.newData(), node);
         newTree.require("the new replica's proof", challenge.newReplica(), node);
-        Fr encoded = encoding.encode(node, challenge.oldReplica().leaf(), challenge.newData().leaf());
+        Fr encoded = encoding.encode(
+                node, challenge.oldReplica().leaf(), challenge.newData().leaf());
         if (!encoded.equals(challenge.newReplica().leaf())) {
             throw new SluiceException("the new replica's leaf " + node + " is not the old one with the data encoded");
         }
@@ -90,7 +100,10 @@ final class SnapCheck {
         UpdateProof proof = proofs.get(partition);
         List<Fr> row = proof.apexLeaves();
         while (row.size() > 1) {
-            row = row.stream().gather(Gatherers.windowFixed(2)).map(Sha254::hash).toList();
+            row = row.stream()
+                    .gather(Gatherers.windowFixed(2))
+                    .map(Sha254::hash)
+                    .toList();
         }
         int height = circuit.size().nodeBits() - circuit.partitionBits();
         if (!row.getFirst().equals(dataTree.node(proof.challenges().getFirst().newData(), height))) {
@@ -102,7 +115,9 @@ final class SnapCheck {
         UpdateProof proof = proofs.get(partition);
         List<SnapInput.Challenge> challenges = proof.challenges().stream()
                 .map(challenge -> new SnapInput.Challenge(
-                        challenge.oldReplica().opening(), challenge.newData().opening(), challenge.newReplica().opening()))
+                        challenge.oldReplica().opening(),
+                        challenge.newData().opening(),
+                        challenge.newReplica().opening()))
                 .toList();
         return new SnapInput(
                 circuit,

@@ -41,7 +41,8 @@ final class TreeCheck {
         if (proof.path().index() != index) {
             throw new SluiceException(subject + " opens leaf " + proof.path().index() + " instead of " + index);
         }
-        if (!proof.root().equals(root) || !node(proof, proof.path().shape().levels()).equals(root)) {
+        if (!proof.root().equals(root)
+                || !node(proof, proof.path().shape().levels()).equals(root)) {
             throw new SluiceException(subject + " does not lead to " + rootName);
         }
     }

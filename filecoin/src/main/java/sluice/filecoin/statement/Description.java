@@ -70,7 +70,10 @@ public final class Description {
             case PoRepStatement porep -> new Leaves(line, null, porep.challenges(line));
             case SnapStatement snap -> new Leaves(line, null, snap.challenges(line));
             case PostStatement post ->
-                new Leaves(line / post.circuit().sectors(), post.sectors().get(line).number(), post.challenges(line));
+                new Leaves(
+                        line / post.circuit().sectors(),
+                        post.sectors().get(line).number(),
+                        post.challenges(line));
         };
     }
 }

@@ -15,7 +15,7 @@ final class LittleEndian {
     static byte[] bytes(long value, int length) {
         byte[] bytes = new byte[length];
         for (int i = 0; i < Math.min(length, Long.BYTES); i++) {
-            bytes[i] = (byte) (value >>> 8 * i);
+            bytes[i] = (byte) (value >>> (8 * i));
         }
         return bytes;
     }

@@ -45,7 +45,8 @@ public record PostStatement(
         byte[] sector = LittleEndian.bytes(sectors.get(place).number(), Long.BYTES);
         return LongStream.range(first, first + count)
                 .mapToObj(index -> Sha254.sha256(random, sector, LittleEndian.bytes(index, Long.BYTES)))
-                .map(digest -> LittleEndian.view(digest).getLong() & (proof.size().nodes() - 1))
+                .map(digest ->
+                        LittleEndian.view(digest).getLong() & (proof.size().nodes() - 1))
                 .toList();
     }
 
@@ -61,7 +62,8 @@ public record PostStatement(
         List<Fr> inputs = new ArrayList<>();
         if (circuit().kind() == ProofKind.WINNING_POST) {
             Objects.checkIndex(partition, 1);
-            challenges(0).forEach(leaf -> inputs.addAll(List.of(sectors.getFirst().commR(), Fr.of(leaf))));
+            challenges(0)
+                    .forEach(leaf -> inputs.addAll(List.of(sectors.getFirst().commR(), Fr.of(leaf))));
             return inputs;
         }
         places(partition).forEach(place -> {

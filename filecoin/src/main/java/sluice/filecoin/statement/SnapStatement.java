@@ -22,7 +22,8 @@ public record SnapStatement(RegisteredProof proof, Fr commROld, Fr commRNew, Fr 
         long digestIndex = (long) partition * Math.ceilDiv(circuit.challenges(), perDigest);
         List<Long> nodes = new ArrayList<>();
         while (nodes.size() < circuit.challenges()) {
-            BigInteger digest = Poseidon.snapHash(commRNew, Fr.of(digestIndex++)).toBigInteger();
+            BigInteger digest =
+                    Poseidon.snapHash(commRNew, Fr.of(digestIndex++)).toBigInteger();
             for (int i = 0; i < perDigest; i++) {
                 long low = digest.shiftRight(i * bits).longValue() & ((1L << bits) - 1);
                 nodes.add((long) partition << bits | low);

@@ -53,7 +53,10 @@ final class StatementJson {
                 case POREP -> readPoRep(json, proof);
                 case SNAP ->
                     new SnapStatement(
-                            proof, element(json, "comm_r_old"), element(json, "comm_r_new"), element(json, "comm_d_new"));
+                            proof,
+                            element(json, "comm_r_old"),
+                            element(json, "comm_r_new"),
+                            element(json, "comm_d_new"));
                 case WINDOW_POST, WINNING_POST -> readPost(json, proof);
             };
         } catch (JsonProcessingException e) {

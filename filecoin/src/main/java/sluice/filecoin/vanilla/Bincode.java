@@ -123,7 +123,9 @@ public final class Bincode {
         for (ProofLayout.Run run : ProofLayout.of(path.shape()).runs(path.shape())) {
             buffer.putLong(run.to() - run.from());
             for (int level = run.from(); level < run.to(); level++) {
-                buffer.putLong(path.shape().arity(level) - 1).put(path.siblingBytes(level)).putLong(path.position(level));
+                buffer.putLong(path.shape().arity(level) - 1)
+                        .put(path.siblingBytes(level))
+                        .putLong(path.position(level));
             }
         }
     }
@@ -142,7 +144,9 @@ public final class Bincode {
     }
 
     private static Optional<CircuitId> circuitOf(byte[] entry) {
-        return CircuitId.all().stream().filter(circuit -> entryLength(circuit) == entry.length).findFirst();
+        return CircuitId.all().stream()
+                .filter(circuit -> entryLength(circuit) == entry.length)
+                .findFirst();
     }
 
     private static int entryLength(CircuitId circuit) {

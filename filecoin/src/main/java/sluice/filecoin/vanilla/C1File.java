@@ -6,6 +6,8 @@ import static sluice.filecoin.vanilla.JsonReader.field;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
 import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -30,6 +32,8 @@ import sluice.groth16.SluiceException;
 public record C1File(long sectorNumber, SealOutput seal) {
     private static final String WRAPPER = "the C1 file";
     private static final String INNER = "the C1 file's Phase1Out";
+    /** As much as a pipe holds. Jackson alone would cross into the kernel for every 2,000 bytes. */
+    private static final int BUFFER = 1 << 16;
 
     @FunctionalInterface
     private interface InnerReader<T> {
@@ -51,8 +55,11 @@ public record C1File(long sectorNumber, SealOutput seal) {
 
     /** Writes the file as lotus-bench does. The stream is left open. */
     public void write(OutputStream out) throws IOException {
-        out.write("{\"SectorNum\":%s,\"Phase1Out\":\"".formatted(Long.toUnsignedString(sectorNumber)).getBytes(US_ASCII));
-        try (JsonGenerator inner = Json.FACTORY.createGenerator(Base64.getEncoder().wrap(new KeptOpen(out)))) {
+        out.write("{\"SectorNum\":%s,\"Phase1Out\":\""
+                .formatted(Long.toUnsignedString(sectorNumber))
+                .getBytes(US_ASCII));
+        try (JsonGenerator inner =
+                Json.FACTORY.createGenerator(Base64.getEncoder().wrap(new KeptOpen(out)))) {
             new SealOutputWriter(inner).write(seal);
         }
         out.write(("\",\"SectorSize\":" + seal.proof().size().bytes() + "}").getBytes(US_ASCII));
@@ -63,7 +70,7 @@ public record C1File(long sectorNumber, SealOutput seal) {
         try {
             Pipe pipe = Pipe.open();
             Thread.ofVirtual().name("c1-unwrap").start(() -> feed(source, pipe.sink(), wrapper));
-            try (InputStream decoded = Channels.newInputStream(pipe.source());
+            try (InputStream decoded = new BufferedInputStream(Channels.newInputStream(pipe.source()), BUFFER);
                     JsonParser parser = Json.FACTORY.createParser(decoded)) {
                 return parseInner(parser, reader, wrapper);
             }
@@ -87,8 +94,8 @@ public record C1File(long sectorNumber, SealOutput seal) {
 
     /** The outcome is set before the pipe closes, so a reader that meets the pipe's end can tell why. */
     private static void feed(Callable<InputStream> source, Pipe.SinkChannel sink, CompletableFuture<Long> outcome) {
-        try (OutputStream decoded = Channels.newOutputStream(sink)) {
-            try (InputStream file = source.call();
+        try (OutputStream decoded = new BufferedOutputStream(Channels.newOutputStream(sink), BUFFER)) {
+            try (InputStream file = new BufferedInputStream(source.call(), BUFFER);
                     JsonParser parser = Json.FACTORY.createParser(file)) {
                 outcome.complete(readWrapper(parser, decoded));
             } catch (SluiceException e) {
@@ -110,8 +117,8 @@ public record C1File(long sectorNumber, SealOutput seal) {
             return parser.readBinaryValue(Json.BASE64, decoded);
         });
         var sectorNumber = field("SectorNum", () -> {
-            in.expect(JsonToken.VALUE_NUMBER_INT, "a whole number");
-            return parser.getBigIntegerValue().longValue();
+            // It only ever appears in a hint, so a quoted or odd number is no reason to refuse a proof.
+            return parser.skipChildren().getValueAsLong();
         });
         in.object(inner, sectorNumber);
         in.end();

@@ -3,9 +3,11 @@ package sluice.filecoin.vanilla;
 import com.fasterxml.jackson.core.Base64Variant;
 import com.fasterxml.jackson.core.Base64Variants;
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
 import java.io.CharConversionException;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -21,6 +23,7 @@ final class Json {
     static final Base64Variant BASE64 = Base64Variants.MIME_NO_LINEFEEDS.withPaddingAllowed();
 
     static final JsonFactory FACTORY = JsonFactory.builder()
+            .enable(JsonReadFeature.ALLOW_JAVA_COMMENTS, JsonReadFeature.ALLOW_TRAILING_COMMA)
             .streamReadConstraints(StreamReadConstraints.builder()
                     .maxDocumentLength(LARGEST_DOCUMENT)
                     .maxStringLength(1 << 20)
@@ -31,22 +34,30 @@ final class Json {
 
     /** One line for a failure to read or parse the subject. Jackson reports bad base64 as an illegal argument. */
     static SluiceException failure(String subject, Exception cause) {
-        String message = firstLine(cause instanceof JsonProcessingException json ? json.getOriginalMessage() : cause.getMessage());
-        String what =
-                switch (cause) {
-                    case NoSuchFileException _ -> "cannot be read: no such file: " + message;
-                    case AccessDeniedException _ -> "cannot be read: permission denied: " + message;
-                    case StreamConstraintsException _ -> "is too large: " + message.replaceFirst(", from `.*`", "");
-                    case JsonProcessingException _ when message.contains("end-of-input") -> "is truncated";
-                    case JsonProcessingException _ when message.contains("base64") -> "holds bad base64: " + message;
-                    case JsonProcessingException _, CharConversionException _ -> "is not valid JSON: " + message;
-                    case IOException _ -> "cannot be read: " + message;
-                    default -> "holds bad base64: " + message;
-                };
+        String message = firstLine(cause);
+        String what = switch (cause) {
+            case NoSuchFileException _ -> "cannot be read: no such file: " + message;
+            case AccessDeniedException _ -> "cannot be read: permission denied: " + message;
+            case StreamConstraintsException _ -> "is too large: " + message;
+            case JsonProcessingException _ when message.contains("end-of-input") -> "is truncated";
+            case JsonProcessingException _ when message.contains("base64") -> "holds bad base64: " + message;
+            case JsonProcessingException json -> "is not valid JSON" + place(json.getLocation()) + ": " + message;
+            case CharConversionException _ -> "is not text: " + message;
+            case IOException _ -> "cannot be read: " + message;
+            default -> "holds bad base64: " + message;
+        };
         return new SluiceException(subject + " " + what, cause);
     }
 
-    private static String firstLine(@Nullable String message) {
-        return String.valueOf(message).lines().findFirst().orElse("").replaceAll("\\p{Cc}", "?");
+    private static String place(@Nullable JsonLocation location) {
+        return location == null ? "" : " at line " + location.getLineNr() + ", column " + location.getColumnNr();
+    }
+
+    /** Without Jackson's advice to programmers, which names its settings. */
+    private static String firstLine(Exception cause) {
+        String message = cause instanceof JsonProcessingException json ? json.getOriginalMessage() : cause.getMessage();
+        String line =
+                message == null ? cause.toString() : message.lines().findFirst().orElse("");
+        return line.replaceAll(": enable `.*|, from `.*`", "").replaceAll("\\p{Cc}", "?");
     }
 }

@@ -187,7 +187,8 @@ final class JsonReader {
     /** A failure at the current place, which it names by a JSON pointer. */
     SluiceException error(String what) {
         String pointer = parser.getParsingContext().pathAsPointer().toString().replaceAll("\\P{Print}", "?");
-        String place = pointer.isEmpty() ? "" : ", at " + pointer.substring(0, Math.min(pointer.length(), LONGEST_LOCATION));
+        String place =
+                pointer.isEmpty() ? "" : ", at " + pointer.substring(0, Math.min(pointer.length(), LONGEST_LOCATION));
         return new SluiceException(subject + place + ": " + what);
     }
 

@@ -44,7 +44,13 @@ final class SealOutputReader {
         }
         in.end();
         return new SealOutput(
-                type.get(), proofs.get().partitions(), commR.get(), commD.get(), replicaId.get(), seed.get(), ticket.get());
+                type.get(),
+                proofs.get().partitions(),
+                commR.get(),
+                commD.get(),
+                replicaId.get(),
+                seed.get(),
+                ticket.get());
     }
 
     /** Refuses a type that has no circuit here, before its 126 partitions are read. */
@@ -107,10 +113,12 @@ final class SealOutputReader {
             JsonReader.Item<?> level = i -> level(shape, run.from() + i, path);
             fields.add(field(run.key(), () -> in.member("path", () -> in.list(run.to() - run.from(), level))));
         }
-        return in.member("data", () -> in.member(layout.variant, () -> {
-            in.object(fields.toArray(Field<?>[]::new));
-            return new MerkleProof(root.get(), leaf.get(), path.build());
-        }));
+        return in.member(
+                "data",
+                () -> in.member(layout.variant, () -> {
+                    in.object(fields.toArray(Field<?>[]::new));
+                    return new MerkleProof(root.get(), leaf.get(), path.build());
+                }));
     }
 
     private PathBuilder level(TreeShape shape, int level, PathBuilder path) throws IOException {

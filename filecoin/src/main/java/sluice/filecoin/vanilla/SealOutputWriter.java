@@ -24,7 +24,9 @@ final class SealOutputWriter {
         out.writeStartObject();
         out.writeStringField("registered_proof", seal.proof().name());
         out.writeObjectFieldStart("vanilla_proofs");
-        String sizeKey = new RegisteredProof(RegisteredProof.Version.SEAL_V1, seal.proof().size()).name();
+        String sizeKey = new RegisteredProof(
+                        RegisteredProof.Version.SEAL_V1, seal.proof().size())
+                .name();
         field(sizeKey, seal.partitions(), all -> list(all, partition -> list(partition, this::challenge)));
         out.writeEndObject();
         field("comm_r", seal.commR(), this::element);

@@ -12,7 +12,8 @@ public record SectorProof(long number, Fr commR, List<MerkleProof> inclusions, F
         long number = in.readLong();
         Fr commR = in.readElement();
         in.readLength(1);
-        List<MerkleProof> inclusions = in.readList(circuit.leavesPerSector(), () -> in.readMerkleProof(circuit.replicaTree()));
+        List<MerkleProof> inclusions =
+                in.readList(circuit.leavesPerSector(), () -> in.readMerkleProof(circuit.replicaTree()));
         return new SectorProof(number, commR, inclusions, in.readElement(), in.readElement());
     }
 
@@ -34,6 +35,8 @@ public record SectorProof(long number, Fr commR, List<MerkleProof> inclusions, F
     }
 
     static int length(CircuitId circuit) {
-        return 3 * Long.BYTES + 3 * Fr.BYTES + circuit.leavesPerSector() * Bincode.merkleProofLength(circuit.replicaTree());
+        return 3 * Long.BYTES
+                + 3 * Fr.BYTES
+                + circuit.leavesPerSector() * Bincode.merkleProofLength(circuit.replicaTree());
     }
 }

@@ -37,7 +37,8 @@ public record UpdateProof(Fr commC, List<Fr> apexLeaves, List<Challenge> challen
     }
 
     static int length(CircuitId circuit) {
-        int challenge = 2 * Bincode.merkleProofLength(circuit.replicaTree()) + Bincode.merkleProofLength(circuit.dataTree());
+        int challenge =
+                2 * Bincode.merkleProofLength(circuit.replicaTree()) + Bincode.merkleProofLength(circuit.dataTree());
         return 2 * Long.BYTES + (1 + circuit.apexLeaves()) * Fr.BYTES + circuit.challenges() * challenge;
     }
 }

@@ -6,9 +6,9 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.api.Test;
 import sluice.filecoin.Vectors;
 import sluice.groth16.field.Fr;
 
@@ -31,7 +31,8 @@ class PoseidonTest {
         Random random = new Random(arity);
         PlainPoseidon plain = new PlainPoseidon(arity);
         for (int trial = 0; trial < 40; trial++) {
-            List<Fr> inputs = Stream.generate(() -> random.nextBoolean() ? Fr.random(random) : Fr.of(random.nextInt(-2, 2)))
+            List<Fr> inputs = Stream.generate(
+                            () -> random.nextBoolean() ? Fr.random(random) : Fr.of(random.nextInt(-2, 2)))
                     .limit(arity)
                     .toList();
             assertThat(Poseidon.hash(inputs)).isEqualTo(plain.hash(inputs));
@@ -54,7 +55,8 @@ class PoseidonTest {
         }
 
         Fr hash(List<Fr> inputs) {
-            Fr[] state = Stream.concat(Stream.of(Poseidon.merkleTag(inputs.size())), inputs.stream()).toArray(Fr[]::new);
+            Fr[] state = Stream.concat(Stream.of(Poseidon.merkleTag(inputs.size())), inputs.stream())
+                    .toArray(Fr[]::new);
             for (int round = 0; round < keys.length; round++) {
                 boolean full = round < 4 || round >= keys.length - 4;
                 for (int i = 0; i < state.length; i++) {

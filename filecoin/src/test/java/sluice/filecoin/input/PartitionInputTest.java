@@ -8,7 +8,8 @@ import sluice.filecoin.Vectors;
 import sluice.filecoin.request.CheckedRequest;
 
 class PartitionInputTest {
-    private final byte[] bytes = CheckedRequest.check(Vectors.request("snap-2k")).partitionInput(0);
+    private final byte[] bytes =
+            CheckedRequest.check(Vectors.request("snap-2k")).partitionInput(0);
 
     @Test
     void refusesAnotherVersion() {

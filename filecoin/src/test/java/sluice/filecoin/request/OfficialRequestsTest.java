@@ -29,7 +29,8 @@ class OfficialRequestsTest {
         CheckedRequest checked = CheckedRequest.check(request);
         JsonNode inputs = Vectors.json("requests/" + name + "/public-inputs.json");
 
-        assertThat(Vectors.JSON.readTree(checked.statement().toJson())).isEqualTo(Vectors.json("requests/" + name + "/statement.json"));
+        assertThat(Vectors.JSON.readTree(checked.statement().toJson()))
+                .isEqualTo(Vectors.json("requests/" + name + "/statement.json"));
         assertThat(request.circuit()).isEqualTo(checked.circuit());
         assertThat(request.partitions()).isEqualTo(checked.partitions()).isEqualTo(inputs.size());
         for (int k = 0; k < checked.partitions(); k++) {
@@ -46,7 +47,8 @@ class OfficialRequestsTest {
         if (circuit.kind() == ProofKind.POREP) {
             ByteArrayOutputStream written = new ByteArrayOutputStream();
             C1File.read(request.c1()::open).write(written);
-            assertThat(Vectors.JSON.readTree(written.toByteArray())).isEqualTo(Vectors.json("requests/" + name + "/c1.json"));
+            assertThat(Vectors.JSON.readTree(written.toByteArray()))
+                    .isEqualTo(Vectors.json("requests/" + name + "/c1.json"));
             return;
         }
         for (byte[] entry : Requests.entries(request)) {
@@ -63,11 +65,21 @@ class OfficialRequestsTest {
         Path file = Path.of(System.getProperty("sluice.shared"), "data", "post.vproof");
         assumeTrue(Files.exists(file));
         byte[] zeros = new byte[32];
-        CheckedRequest checked = CheckedRequest.check(
-                new ProofRequest(ProofKind.WINDOW_POST, type, 1000, 0, 0, zeros, zeros, zeros, zeros, Payload.vanillaFile(file)));
+        CheckedRequest checked = CheckedRequest.check(new ProofRequest(
+                ProofKind.WINDOW_POST, type, 1000, 0, 0, zeros, zeros, zeros, zeros, Payload.vanillaFile(file)));
 
         assertThat(((PostStatement) checked.statement()).challenges(0))
-                .containsExactly(707914199L, 439148358L, 967788220L, 548708700L, 1061661429L, 6202012L, 1055504637L, 389535735L, 1000069704L, 600088878L);
+                .containsExactly(
+                        707914199L,
+                        439148358L,
+                        967788220L,
+                        548708700L,
+                        1061661429L,
+                        6202012L,
+                        1055504637L,
+                        389535735L,
+                        1000069704L,
+                        600088878L);
         assertThat(checked.publicInputs(0)).hasSize(25_839);
     }
 }

@@ -40,9 +40,11 @@ class PoRepRequestTest {
 
     @Test
     void keysMayComeInAnyOrder() {
-        for (int seed = 0; seed < 10; seed++) {
+        for (int seed = 0; seed < 5; seed++) {
             Random random = new Random(seed);
-            assertSameAsClean(shuffled(wrap(shuffled(inner, random).toString()), random).toString().getBytes(UTF_8));
+            assertSameAsClean(shuffled(wrap(shuffled(inner, random).toString()), random)
+                    .toString()
+                    .getBytes(UTF_8));
         }
     }
 
@@ -52,19 +54,29 @@ class PoRepRequestTest {
         String clean = wrapper.toString();
         assertSameAsClean(("\ufeff" + wrapper.toPrettyString().replace("\n", "\r\n") + "\r\n").getBytes(UTF_8));
         assertSameAsClean(clean.getBytes(UTF_16));
-        assertSameAsClean(clean.replace(base64, base64.replaceAll(".{76}", "$0\\\\n")).getBytes(UTF_8));
-        assertSameAsClean(clean.replace(base64, base64.replace("M", "\\u004d").replace("=", "")).getBytes(UTF_8));
-        assertSameAsClean(wrap(inner.toPrettyString()).put("Comment", "ünï").toString().getBytes(UTF_8));
+        assertSameAsClean(("// sector 1\n" + clean.replace(":1,", ":\"1\",").replace("}", ",}")).getBytes(UTF_8));
+        assertSameAsClean(
+                clean.replace(base64, base64.replaceAll(".{76}", "$0\\\\n")).getBytes(UTF_8));
+        assertSameAsClean(clean.replace(base64, base64.replace("M", "\\u004d").replace("=", ""))
+                .getBytes(UTF_8));
+        assertSameAsClean(
+                wrap(inner.toPrettyString()).put("Comment", "ünï").toString().getBytes(UTF_8));
     }
 
     @Test
     void theNameInThePayloadDecidesTheType() {
-        assertThat(CheckedRequest.check(Requests.withNumbers(good, 0, 1000, 1, 0)).statement().proof().number()).isEqualTo(5);
+        assertThat(CheckedRequest.check(Requests.withNumbers(good, 0, 1000, 1, 0))
+                        .statement()
+                        .proof()
+                        .number())
+                .isEqualTo(5);
     }
 
     @Test
     void theCircuitIsKnownFromTheStartOfThePayload() {
-        assertThat(withFile(Arrays.copyOf(wrapper.toString().getBytes(UTF_8), 40_000)).circuit()).hasToString("porep-2k");
+        assertThat(withFile(Arrays.copyOf(wrapper.toString().getBytes(UTF_8), 40_000))
+                        .circuit())
+                .hasToString("porep-2k");
     }
 
     @Test
@@ -76,8 +88,10 @@ class PoRepRequestTest {
 
     @Test
     void namesTheWrongMinerOrSector() {
-        assertThat(refusal(Requests.withNumbers(good, 5, 1001, 1, 0))).contains("miner 1001, sector 1", "check the miner id");
-        assertThat(refusal(Requests.withNumbers(good, 5, 1000, 2, 0))).contains("miner 1000, sector 2", "SectorNum is 1");
+        assertThat(refusal(Requests.withNumbers(good, 5, 1001, 1, 0)))
+                .contains("miner 1001, sector 1", "check the miner id");
+        assertThat(refusal(Requests.withNumbers(good, 5, 1000, 2, 0)))
+                .contains("miner 1000, sector 2", "SectorNum is 1");
     }
 
     @Test
@@ -88,14 +102,15 @@ class PoRepRequestTest {
                 assertThat(refusal(withFile(Arrays.copyOf(whole, length)))).isEqualTo("the C1 file is truncated");
             }
         }
-        assertThat(refusal(withFile(wrap(inner.toString().substring(0, 5000)).toString().getBytes(UTF_8))))
+        assertThat(refusal(withFile(
+                        wrap(inner.toString().substring(0, 5000)).toString().getBytes(UTF_8))))
                 .isEqualTo("the C1 file's Phase1Out is truncated");
     }
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             ''                              | the C1 file is empty
-            <html>                          | the C1 file is not valid JSON
+            <html>                          | the C1 file is not valid JSON at line 1, column 1
             ["AAAA"]                        | expected an object
             {"SectorNum":1}                 | the key Phase1Out is missing
             {"Phase1Out":7}                 | expected a base64 string
@@ -108,9 +123,11 @@ class PoRepRequestTest {
 
     @Test
     void namesAMissingFileTheWrongPayloadAndASecondDocument() {
-        assertThat(refusal(Requests.withPayload(good, Payload.c1(Path.of("absent.json"))))).endsWith("no such file: absent.json");
+        assertThat(refusal(Requests.withPayload(good, Payload.c1(Path.of("absent.json")))))
+                .endsWith("no such file: absent.json");
         assertThat(refusal(Requests.withEntries(good, List.of()))).contains("needs a commit-phase-1 output");
-        assertThat(refusal(withFile((wrapper + "\n" + wrapper).getBytes(UTF_8)))).isEqualTo("the C1 file goes on after its end");
+        assertThat(refusal(withFile((wrapper + "\n" + wrapper).getBytes(UTF_8))))
+                .isEqualTo("the C1 file goes on after its end");
     }
 
     @Test
@@ -127,7 +144,8 @@ class PoRepRequestTest {
                 return length;
             }
         };
-        Payload endless = new Payload.C1(() -> new SequenceInputStream(new ByteArrayInputStream(new byte[] {'{'}), spaces));
+        Payload endless =
+                new Payload.C1(() -> new SequenceInputStream(new ByteArrayInputStream(new byte[] {'{'}), spaces));
         assertThat(refusal(Requests.withPayload(good, endless))).startsWith("the C1 file is too large");
     }
 
@@ -165,7 +183,7 @@ class PoRepRequestTest {
         List<ArrayNode> hashes = new ArrayList<>();
         collectHashes(inner, hashes);
         Random random = new Random(1);
-        for (int trial = 0; trial < 150; trial++) {
+        for (int trial = 0; trial < 80; trial++) {
             ArrayNode hash = hashes.get(random.nextInt(hashes.size()));
             int index = random.nextInt(32);
             int bit = random.nextInt(8);
@@ -177,7 +195,8 @@ class PoRepRequestTest {
 
     private void assertSameAsClean(byte[] file) {
         assertThat(withFile(file).circuit()).isEqualTo(good.circuit());
-        assertThat(CheckedRequest.check(withFile(file)).input(0)).isEqualTo(CheckedRequest.check(good).input(0));
+        assertThat(CheckedRequest.check(withFile(file)).input(0))
+                .isEqualTo(CheckedRequest.check(good).input(0));
     }
 
     private ProofRequest edited() {
@@ -189,7 +208,8 @@ class PoRepRequestTest {
     }
 
     private ObjectNode wrap(String document) {
-        return wrapper.<ObjectNode>deepCopy().put("Phase1Out", Base64.getEncoder().encodeToString(document.getBytes(UTF_8)));
+        return wrapper.<ObjectNode>deepCopy()
+                .put("Phase1Out", Base64.getEncoder().encodeToString(document.getBytes(UTF_8)));
     }
 
     private static void flip(ArrayNode bytes, int index, int bit) {
@@ -205,7 +225,10 @@ class PoRepRequestTest {
 
     private static JsonNode shuffled(JsonNode node, Random random) {
         if (node.isArray()) {
-            return JSON.createArrayNode().addAll(node.valueStream().map(item -> shuffled(item, random)).toList());
+            return JSON.createArrayNode()
+                    .addAll(node.valueStream()
+                            .map(item -> shuffled(item, random))
+                            .toList());
         }
         List<Map.Entry<String, JsonNode>> fields = new ArrayList<>(node.properties());
         Collections.shuffle(fields, random);

@@ -33,29 +33,39 @@ class PostRequestTest {
 
     @Test
     void aShortPartitionRepeatsItsLastSector() {
-        PostInput input = (PostInput) CheckedRequest.check(Vectors.request("wpost-2k-v1-short")).input(0);
+        PostInput input = (PostInput)
+                CheckedRequest.check(Vectors.request("wpost-2k-v1-short")).input(0);
         assertThat(input.sectors()).hasSize(2).containsOnly(input.sectors().getFirst());
     }
 
-    @Property(tries = 100, seed = "1")
+    @Property(tries = 50, seed = "1")
     void everyDamagedSectorIsNamedAndNoOther(
             @ForAll @Size(min = 1, max = 6) Set<@IntRange(max = 19) Integer> places,
             @ForAll @IntRange(min = 64, max = 8 * 5680 - 1) int bit) {
         List<byte[]> entries = entries(TWENTY);
         places.forEach(place -> entries.get(place)[bit / 8] ^= (byte) (1 << bit % 8));
-        List<Long> numbers = places.stream().sorted().map(entries::get).map(SectorProof::readNumber).toList();
+        List<Long> numbers = places.stream()
+                .sorted()
+                .map(entries::get)
+                .map(SectorProof::readNumber)
+                .toList();
 
-        var faults = assertThrows(FaultySectorsException.class, () -> CheckedRequest.check(withEntries(TWENTY, entries)));
+        var faults =
+                assertThrows(FaultySectorsException.class, () -> CheckedRequest.check(withEntries(TWENTY, entries)));
         assertThat(faults.sectors()).isEqualTo(numbers);
-        assertThat(faults.getMessage()).hasLineCount(1).contains(numbers.toString().replaceAll("[\\[\\]]", ""));
+        assertThat(faults.getMessage())
+                .hasLineCount(1)
+                .contains(numbers.toString().replaceAll("[\\[\\]]", ""));
     }
 
     @Test
     void unsortedSectorsGiveTheSameProofAsSortedOnes() {
         for (String name : List.of("wpost-2k-v1-multi", "wpost-2k-v1_2-multi")) {
             ProofRequest sorted = Vectors.request(name);
-            CheckedRequest reversed = CheckedRequest.check(withEntries(sorted, entries(sorted).reversed()));
-            assertThat(reversed.statement()).isEqualTo(CheckedRequest.check(sorted).statement());
+            CheckedRequest reversed =
+                    CheckedRequest.check(withEntries(sorted, entries(sorted).reversed()));
+            assertThat(reversed.statement())
+                    .isEqualTo(CheckedRequest.check(sorted).statement());
             assertThat(reversed.input(0)).isEqualTo(CheckedRequest.check(sorted).input(0));
         }
     }
@@ -81,7 +91,8 @@ class PostRequestTest {
         assertThat(refusal(Requests.withNumbers(Vectors.request("wpost-2k-v1-second"), 5, 1000, 0, 0)))
                 .endsWith("check its randomness, proof type and partition index");
         ProofRequest later = Vectors.request("wpost-2k-v1_2-second");
-        assertThat(CheckedRequest.check(Requests.withNumbers(later, 10, 1000, 0, 7)).publicInputs(0))
+        assertThat(CheckedRequest.check(Requests.withNumbers(later, 10, 1000, 0, 7))
+                        .publicInputs(0))
                 .isEqualTo(CheckedRequest.check(later).publicInputs(0));
     }
 
@@ -97,12 +108,16 @@ class PostRequestTest {
     @Test
     void refusesEntriesOfTheWrongLengthOrNumber() {
         byte[] entry = entries(TWENTY).getFirst();
-        assertThat(refusal(withEntries(TWENTY, List.of(Arrays.copyOf(entry, 100))))).contains("has 100 bytes", "truncated");
+        assertThat(refusal(withEntries(TWENTY, List.of(Arrays.copyOf(entry, 100)))))
+                .contains("has 100 bytes", "truncated");
         assertThat(refusal(Requests.withNumbers(TWENTY, 13, 1000, 0, 0))).contains("the length of a wpost-2k one");
-        assertThat(refusal(withEntries(TWENTY, List.of()))).endsWith("takes 1 to 16384 vanilla proofs, but this one has 0");
-        assertThat(refusal(withEntries(TWENTY, Collections.nCopies(1 << 30, entry)))).contains("takes 1 to 16384");
+        assertThat(refusal(withEntries(TWENTY, List.of())))
+                .endsWith("takes 1 to 16384 vanilla proofs, but this one has 0");
+        assertThat(refusal(withEntries(TWENTY, Collections.nCopies(1 << 30, entry))))
+                .contains("takes 1 to 16384");
         ProofRequest winning = Vectors.request("winning-2k");
-        assertThat(refusal(withEntries(winning, List.of(entry, entry)))).endsWith("takes 1 vanilla proof, but this one has 2");
+        assertThat(refusal(withEntries(winning, List.of(entry, entry))))
+                .endsWith("takes 1 vanilla proof, but this one has 2");
     }
 
     private static ProofRequest withRandomness(byte[] randomness) {

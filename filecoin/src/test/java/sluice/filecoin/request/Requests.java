@@ -13,14 +13,16 @@ final class Requests {
 
     /** The refusal's message, which must be one line. */
     static String refusal(ProofRequest request) {
-        String message = assertThrows(SluiceException.class, () -> CheckedRequest.check(request)).getMessage();
+        String message = assertThrows(SluiceException.class, () -> CheckedRequest.check(request))
+                .getMessage();
         assertThat(message).hasLineCount(1);
         return message;
     }
 
     /** A copy of the entries that may be changed. */
     static List<byte[]> entries(ProofRequest request) {
-        return new ArrayList<>(((Payload.Entries) request.payload()).entries().stream().map(byte[]::clone).toList());
+        return new ArrayList<>(((Payload.Entries) request.payload())
+                .entries().stream().map(byte[]::clone).toList());
     }
 
     static ProofRequest withEntries(ProofRequest request, List<byte[]> entries) {
@@ -28,14 +30,45 @@ final class Requests {
     }
 
     static ProofRequest withPayload(ProofRequest r, Payload payload) {
-        return new ProofRequest(r.kind(), r.registeredProof(), r.minerId(), r.sectorNumber(), r.partitionIndex(), r.randomness(), r.commROld(), r.commRNew(), r.commDNew(), payload);
+        return new ProofRequest(
+                r.kind(),
+                r.registeredProof(),
+                r.minerId(),
+                r.sectorNumber(),
+                r.partitionIndex(),
+                r.randomness(),
+                r.commROld(),
+                r.commRNew(),
+                r.commDNew(),
+                payload);
     }
 
     static ProofRequest withNumbers(ProofRequest r, long type, long miner, long sector, int partition) {
-        return new ProofRequest(r.kind(), type, miner, sector, partition, r.randomness(), r.commROld(), r.commRNew(), r.commDNew(), r.payload());
+        return new ProofRequest(
+                r.kind(),
+                type,
+                miner,
+                sector,
+                partition,
+                r.randomness(),
+                r.commROld(),
+                r.commRNew(),
+                r.commDNew(),
+                r.payload());
     }
 
-    static ProofRequest withBytes(ProofRequest r, byte[] randomness, byte[] commROld, byte[] commRNew, byte[] commDNew) {
-        return new ProofRequest(r.kind(), r.registeredProof(), r.minerId(), r.sectorNumber(), r.partitionIndex(), randomness, commROld, commRNew, commDNew, r.payload());
+    static ProofRequest withBytes(
+            ProofRequest r, byte[] randomness, byte[] commROld, byte[] commRNew, byte[] commDNew) {
+        return new ProofRequest(
+                r.kind(),
+                r.registeredProof(),
+                r.minerId(),
+                r.sectorNumber(),
+                r.partitionIndex(),
+                randomness,
+                commROld,
+                commRNew,
+                commDNew,
+                r.payload());
     }
 }

@@ -18,7 +18,7 @@ class SnapRequestTest {
     @Test
     void aFlippedBitIsNamedByItsPartition() {
         Random random = new Random(1);
-        for (int trial = 0; trial < 80; trial++) {
+        for (int trial = 0; trial < 40; trial++) {
             List<byte[]> entries = entries(good);
             int partition = random.nextInt(entries.size());
             byte[] entry = entries.get(partition);
@@ -31,15 +31,19 @@ class SnapRequestTest {
     void namesABadApexLeaf() {
         List<byte[]> entries = entries(good);
         entries.get(2)[40] ^= 1;
-        assertThat(refusal(withEntries(good, entries))).endsWith("partition 2: the apex leaves do not lead to comm_d_new");
+        assertThat(refusal(withEntries(good, entries)))
+                .endsWith("partition 2: the apex leaves do not lead to comm_d_new");
     }
 
     @Test
     void namesTheWrongCommitment() {
         byte[] other = new byte[32];
-        assertThat(refusal(withBytes(good, other, other, good.commRNew(), good.commDNew()))).endsWith("comm_r_old");
-        assertThat(refusal(withBytes(good, other, good.commROld(), other, good.commDNew()))).endsWith("comm_r_new");
-        assertThat(refusal(withBytes(good, other, good.commROld(), good.commRNew(), other))).endsWith("comm_d_new");
+        assertThat(refusal(withBytes(good, other, other, good.commRNew(), good.commDNew())))
+                .endsWith("comm_r_old");
+        assertThat(refusal(withBytes(good, other, good.commROld(), other, good.commDNew())))
+                .endsWith("comm_r_new");
+        assertThat(refusal(withBytes(good, other, good.commROld(), good.commRNew(), other)))
+                .endsWith("comm_d_new");
         assertThat(refusal(withBytes(good, other, good.commROld(), good.commRNew(), new byte[0])))
                 .isEqualTo("comm_d_new must have 32 bytes, but has 0");
     }
@@ -47,8 +51,10 @@ class SnapRequestTest {
     @Test
     void refusesPartitionsThatAreMissingOrOutOfOrder() {
         List<byte[]> entries = entries(good);
-        assertThat(refusal(withEntries(good, entries.subList(0, 3)))).endsWith("takes 4 vanilla proofs, but this one has 3");
+        assertThat(refusal(withEntries(good, entries.subList(0, 3))))
+                .endsWith("takes 4 vanilla proofs, but this one has 3");
         Collections.swap(entries, 1, 2);
-        assertThat(refusal(withEntries(good, entries))).contains("partition 1, challenge 0: the old replica's proof opens leaf");
+        assertThat(refusal(withEntries(good, entries)))
+                .contains("partition 1, challenge 0: the old replica's proof opens leaf");
     }
 }

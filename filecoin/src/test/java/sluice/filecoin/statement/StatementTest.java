@@ -21,7 +21,8 @@ class StatementTest {
     static Stream<Named<JsonNode>> officialStatements() {
         return Vectors.json("statements.json")
                 .valueStream()
-                .map(vector -> Named.of(vector.at("/statement/kind") + " " + vector.at("/statement/registered_proof"), vector));
+                .map(vector -> Named.of(
+                        vector.at("/statement/kind") + " " + vector.at("/statement/registered_proof"), vector));
     }
 
     @ParameterizedTest
@@ -37,14 +38,16 @@ class StatementTest {
 
         assertThat(statement.partitions()).isEqualTo(vector.get("partitions").asInt());
         assertThat(statement.publicInputs(0).subList(0, leading.size())).isEqualTo(leading);
-        assertThat(HexFormat.of().formatHex(Sha254.sha256(all))).isEqualTo(vector.get("sha256").asText());
+        assertThat(HexFormat.of().formatHex(Sha254.sha256(all)))
+                .isEqualTo(vector.get("sha256").asText());
         assertThat(Vectors.JSON.readTree(statement.toJson())).isEqualTo(vector.get("statement"));
     }
 
     @Test
     void aBadStatementNamesItsFault() {
         String good = Vectors.json("requests/porep-2k-v1/statement.json").toString();
-        assertThatThrownBy(() -> Statement.fromJson(good.substring(0, 50))).hasMessage("the statement is not whole JSON");
+        assertThatThrownBy(() -> Statement.fromJson(good.substring(0, 50)))
+                .hasMessage("the statement is not whole JSON");
         assertThatThrownBy(() -> Statement.fromJson(good.replace("\"version\":1", "\"version\":2")))
                 .hasMessage("the statement has version 2, not 1");
         assertThatThrownBy(() -> Statement.fromJson(good.replace("ticket", "x")))
@@ -54,12 +57,16 @@ class StatementTest {
     @Test
     void theDescriptionListsTheLeavesThatThePublicInputsHold() throws IOException {
         String folder = "requests/wpost-2k-v1-multi/";
-        Description description = new Description(Statement.fromJson(Vectors.json(folder + "statement.json").toString()));
+        Description description = new Description(
+                Statement.fromJson(Vectors.json(folder + "statement.json").toString()));
         JsonNode third = Vectors.JSON.readTree(description.toJson()).at("/challenges/2");
-        List<Fr> official = Vectors.elements(Vectors.json(folder + "public-inputs.json").get(1)).subList(1, 11);
+        List<Fr> official = Vectors.elements(
+                        Vectors.json(folder + "public-inputs.json").get(1))
+                .subList(1, 11);
 
         assertThat(third.get("partition").asInt()).isEqualTo(1);
-        assertThat(third.get("leaves").valueStream().map(leaf -> Fr.of(leaf.asLong()))).isEqualTo(official);
+        assertThat(third.get("leaves").valueStream().map(leaf -> Fr.of(leaf.asLong())))
+                .isEqualTo(official);
         assertThat(description.toText())
                 .contains("circuit:          wpost-2k\n", "sectors:          5\n")
                 .contains("  partition 1, sector " + third.get("sector") + ": " + third.at("/leaves/0") + " ");

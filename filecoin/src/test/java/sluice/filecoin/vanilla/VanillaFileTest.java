@@ -48,7 +48,9 @@ class VanillaFileTest {
             AAAA        | is neither a JSON list
             """)
     void namesBadInput(String content, String message) {
-        assertThatThrownBy(() -> read(content.getBytes(UTF_8))).isInstanceOf(SluiceException.class).hasMessageContaining(message);
+        assertThatThrownBy(() -> read(content.getBytes(UTF_8)))
+                .isInstanceOf(SluiceException.class)
+                .hasMessageContaining(message);
     }
 
     private List<byte[]> read(byte[] content) throws IOException {
