@@ -79,7 +79,8 @@ public final class Operator {
         Duration patience = circuit.isEmpty() ? PATIENCE : LOAD_PATIENCE;
         return gather(workers.stream().map(worker -> {
             String name = worker.status.name();
-            return this.<Message, ControlResult>ask(worker.party, replyTo -> new Control(action, circuit, replyTo), patience)
+            return this.<Message, ControlResult>ask(
+                            worker.party, replyTo -> new Control(action, circuit, replyTo), patience)
                     .exceptionally(_ -> ControlResult.refused(name, name + " did not answer"));
         }));
     }
@@ -112,7 +113,8 @@ public final class Operator {
     }
 
     private <Q, A> CompletableFuture<A> ask(ActorRef<Q> actor, Function<ActorRef<A>, Q> question, Duration patience) {
-        return AskPattern.<Q, A>ask(actor, question::apply, patience, requireNonNull(system).scheduler())
+        return AskPattern.<Q, A>ask(
+                        actor, question::apply, patience, requireNonNull(system).scheduler())
                 .toCompletableFuture();
     }
 

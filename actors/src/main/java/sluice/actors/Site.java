@@ -1,5 +1,6 @@
 package sluice.actors;
 
+import java.util.Comparator;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -84,14 +85,15 @@ public final class Site implements AutoCloseable {
 
     /** The same, with a Coordinator of its own. */
     public Behavior<Void> standalone() {
-        return Behaviors.setup(context ->
-                spawnAll(context, context.spawn(Coordinator.create(nameOf("coordinator"), timing, link), "coordinator")));
+        return Behaviors.setup(context -> spawnAll(
+                context, context.spawn(Coordinator.create(nameOf("coordinator"), timing, link), "coordinator")));
     }
 
     /** Call this after its actors have stopped. */
     @Override
     public void close() {
-        stations.forEach(Station::close);
+        // Synthesis comes before the devices, whose slots it writes to.
+        stations.stream().sorted(Comparator.comparing(Station::role)).forEach(Station::close);
     }
 
     private Behavior<Void> spawnAll(ActorContext<Void> context, ActorRef<Message> coordinator) {

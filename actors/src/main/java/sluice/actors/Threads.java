@@ -39,7 +39,8 @@ public final class Threads {
 
     /** One line for a user: the message of a failure that they can act on, or else its type too. */
     public static String reason(Throwable failure) {
-        Throwable cause = failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
+        Throwable cause =
+                failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
         return cause instanceof SluiceException ? String.valueOf(cause.getMessage()) : cause.toString();
     }
 

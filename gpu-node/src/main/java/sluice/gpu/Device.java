@@ -62,7 +62,13 @@ final class Device {
     private Equipment equipment;
     private Backend.Pin pin = () -> {};
 
-    Device(Backend backend, CircuitSource source, GpuSettings settings, Buffers buffers, DeviceThread thread, Executor helper) {
+    Device(
+            Backend backend,
+            CircuitSource source,
+            GpuSettings settings,
+            Buffers buffers,
+            DeviceThread thread,
+            Executor helper) {
         this.backend = backend;
         this.source = source;
         this.settings = settings;
@@ -90,7 +96,8 @@ final class Device {
         Inventory inventory = aside(() -> Inventory.take(source, settings));
         for (Resident resident : residency.snapshot()) {
             String circuit = resident.circuit();
-            if (!Objects.equals(inventory.keys().get(circuit), equipment.inventory.keys().get(circuit))) {
+            if (!Objects.equals(
+                    inventory.keys().get(circuit), equipment.inventory.keys().get(circuit))) {
                 residency.evict(circuit);
             }
         }
@@ -100,7 +107,8 @@ final class Device {
         if (slots.plan().totalBytes() > 0) {
             pin = backend.pin(slots.memory());
         }
-        equipment = new Equipment(inventory, slots, loadKept(slots.plan().witnessBytes().keySet()));
+        equipment = new Equipment(
+                inventory, slots, loadKept(slots.plan().witnessBytes().keySet()));
         return equipment;
     }
 
@@ -125,13 +133,16 @@ final class Device {
     /** @throws CancellationException if a slot is retired meanwhile, or the circuit is no longer loaded */
     Result prove(String circuit, List<Buffer> slots) {
         Residency.Entry entry = residency.use(circuit);
-        List<Buffer.Loan> loans = slots.stream().map(Buffer::borrow).filter(Objects::nonNull).toList();
+        List<Buffer.Loan> loans =
+                slots.stream().map(Buffer::borrow).filter(Objects::nonNull).toList();
         Timeline.Stopwatch watch = timeline.start(circuit, Phase.UPLOAD);
         try {
             if (entry == null || loans.size() < slots.size()) {
                 throw new CancellationException();
             }
-            List<Witness> witnesses = loans.stream().map(loan -> new Witness(entry.layout(), loan.bytes())).toList();
+            List<Witness> witnesses = loans.stream()
+                    .map(loan -> new Witness(entry.layout(), loan.bytes()))
+                    .toList();
             List<GroupSums> sums = entry.loaded()
                     .prove(witnesses, checkpoint(watch, () -> loans.stream().anyMatch(Buffer.Loan::recalled)));
             watch.stop();
@@ -167,13 +178,19 @@ final class Device {
 
     private SlotPlan plan(Inventory inventory) {
         Map<String, Long> sizes = new TreeMap<>();
-        inventory.keys().keySet().forEach(circuit -> sizes.put(circuit, source.layout(circuit).bytes()));
+        inventory
+                .keys()
+                .keySet()
+                .forEach(circuit -> sizes.put(circuit, source.layout(circuit).bytes()));
         return SlotPlan.of(sizes, settings.slots(), settings.slotBytes());
     }
 
     private Map<String, String> loadKept(Set<String> circuits) {
         Map<String, String> failures = new TreeMap<>();
-        for (String circuit : circuits.stream().filter(settings::keeps).sorted(Comparator.comparing(WorkClass::of)).toList()) {
+        for (String circuit : circuits.stream()
+                .filter(settings::keeps)
+                .sorted(Comparator.comparing(WorkClass::of))
+                .toList()) {
             try {
                 if (load(circuit, () -> false) && WorkClass.of(circuit) == WorkClass.WINNING) {
                     warm(circuit);
@@ -197,7 +214,8 @@ final class Device {
         }
         Buffer slot = equipment.slots.take(circuit, () -> {});
         try (Buffer.Loan loan = requireNonNull(slot.borrow())) {
-            long scalars = Math.min(requireNonNull(residency.use(circuit)).layout().scalars(), WARM_SCALARS);
+            long scalars =
+                    Math.min(requireNonNull(residency.use(circuit)).layout().scalars(), WARM_SCALARS);
             var random = new SplittableRandom(0);
             loan.bytes().fill((byte) 0);
             for (long i = 0; i < scalars; i++) {

@@ -48,7 +48,13 @@ final class Foreman implements DeviceOrders {
     private long proved;
     private long lastNewsAt;
 
-    Foreman(Site site, int batch, Device device, DeviceThread thread, Catalogue catalogue, Consumer<LongConsumer> actor) {
+    Foreman(
+            Site site,
+            int batch,
+            Device device,
+            DeviceThread thread,
+            Catalogue catalogue,
+            Consumer<LongConsumer> actor) {
         this.timing = site.timing();
         this.courier = site.courier();
         this.device = device;
@@ -97,7 +103,8 @@ final class Foreman implements DeviceOrders {
     @Override
     public BufferRef openSlot(Order order) {
         AttemptId attempt = order.attempt();
-        Buffer slot = catalogue.slots().take(order.job().circuit(), () -> actor.accept(now -> ledger.freed(attempt, now)));
+        Buffer slot =
+                catalogue.slots().take(order.job().circuit(), () -> actor.accept(now -> ledger.freed(attempt, now)));
         slots.put(attempt, slot);
         if (order.job().work() == WorkClass.WINDOW) {
             windowWaiting = true;
@@ -120,7 +127,8 @@ final class Foreman implements DeviceOrders {
             actor.accept(
                     failure == null
                             ? now -> ledger.fetched(attempt, millis, now)
-                            : now -> ledger.fetchFailed(attempt, order.synth().name() + ": " + Threads.reason(failure), now));
+                            : now -> ledger.fetchFailed(
+                                    attempt, order.synth().name() + ": " + Threads.reason(failure), now));
         });
     }
 

@@ -32,9 +32,17 @@ public record GpuSettings(
 
     /** Budgets from this machine's memory, or its cgroup's limit: a sixth for slots, and two thirds for parameters. */
     public static GpuSettings defaults() {
-        long memory = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
+        long memory =
+                ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
         return new GpuSettings(
-                new Credits(4, 2, 8), memory / 6, memory / 3 * 2, 4, Set.of(), Set.of(), Duration.ZERO, Duration.ofMinutes(2));
+                new Credits(4, 2, 8),
+                memory / 6,
+                memory / 3 * 2,
+                4,
+                Set.of(),
+                Set.of(),
+                Duration.ZERO,
+                Duration.ofMinutes(2));
     }
 
     public GpuSettings withSlots(Credits count, long bytes) {

@@ -57,7 +57,12 @@ public final class GpuWorker extends WorkerStation {
      *     by then fallen silent, and only a new process can use the device again
      */
     public GpuWorker(
-            Site site, String name, Backend backend, CircuitSource source, GpuSettings settings, Consumer<String> onFault) {
+            Site site,
+            String name,
+            Backend backend,
+            CircuitSource source,
+            GpuSettings settings,
+            Consumer<String> onFault) {
         super(site, name, Role.GPU);
         this.backend = backend;
         this.source = source;
@@ -160,7 +165,9 @@ public final class GpuWorker extends WorkerStation {
     private void whenIdle(long now) {
         boolean holdsMemory = device.residency().snapshot().stream().anyMatch(resident -> !resident.kept());
         long idle = now - Math.max(busyAt, foreman.lastNewsAt());
-        if (holdsMemory && !settings.idleRelease().isZero() && idle >= settings.idleRelease().toMillis()) {
+        if (holdsMemory
+                && !settings.idleRelease().isZero()
+                && idle >= settings.idleRelease().toMillis()) {
             thread.submit(() -> {
                 device.residency().evictable().forEach(device.residency()::evict);
                 foreman.report(party()::settle);
@@ -176,7 +183,9 @@ public final class GpuWorker extends WorkerStation {
 
     /** Parameters have come or gone, so the slots are cut again. */
     private void reequipIfChanged(Inventory inventory, long now) {
-        if (catalogue.isOpen() && !catalogue.matches(inventory) && party().held().isEmpty()) {
+        if (catalogue.isOpen()
+                && !catalogue.matches(inventory)
+                && party().held().isEmpty()) {
             catalogue.shut();
             party().equip(catalogue.offer(), now);
             thread.submit(this::equip);
@@ -209,13 +218,17 @@ public final class GpuWorker extends WorkerStation {
 
     private void evict(Control order) {
         String circuit = order.circuit();
-        boolean loaded = device.residency().snapshot().stream().anyMatch(resident -> resident.circuit().equals(circuit));
+        boolean loaded = device.residency().snapshot().stream()
+                .anyMatch(resident -> resident.circuit().equals(circuit));
         if (loaded && settings.keeps(circuit)) {
             order.replyTo().tell(ControlResult.refused(name(), circuit + " is kept loaded"));
         } else if (party().held().stream().anyMatch(held -> held.circuit().equals(circuit))) {
             order.replyTo().tell(ControlResult.refused(name(), circuit + " is in use"));
         } else if (loaded) {
-            onDevice(order, () -> new ControlResult(name(), "", true, 0, device.residency().evict(circuit)));
+            onDevice(
+                    order,
+                    () -> new ControlResult(
+                            name(), "", true, 0, device.residency().evict(circuit)));
         } else {
             order.replyTo().tell(ControlResult.done(name(), false));
         }
@@ -223,7 +236,8 @@ public final class GpuWorker extends WorkerStation {
 
     private void onDevice(Control order, Supplier<ControlResult> work) {
         thread.submit(() -> {
-            ControlResult result = Foreman.orElse(work, failure -> ControlResult.refused(name(), Threads.reason(failure)));
+            ControlResult result =
+                    Foreman.orElse(work, failure -> ControlResult.refused(name(), Threads.reason(failure)));
             foreman.report(now -> {
                 party().settle(now);
                 order.replyTo().tell(result);

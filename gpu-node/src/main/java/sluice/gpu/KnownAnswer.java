@@ -68,7 +68,9 @@ final class KnownAnswer {
             List<GroupSums> sums = circuit.prove(witnesses, checkpoint);
             var verifier = new Verifier(parameters.verifyingKey());
             for (int i = 0; i < witnesses.size(); i++) {
-                List<Fr> inputs = IntStream.range(1, shape.inputs()).mapToObj(witnesses.get(i)::input).toList();
+                List<Fr> inputs = IntStream.range(1, shape.inputs())
+                        .mapToObj(witnesses.get(i)::input)
+                        .toList();
                 if (verifier.finish(sums.get(i), inputs).isEmpty()) {
                     throw new DeviceFaultException(backend.description() + " failed the known-answer test");
                 }

@@ -52,7 +52,8 @@ final class Residency {
         return snapshot;
     }
 
-    @Nullable Entry use(String circuit) {
+    @Nullable
+    Entry use(String circuit) {
         return entries.get(circuit);
     }
 
@@ -109,7 +110,9 @@ final class Residency {
 
     /** The circuits that are not kept, the least recently used first. */
     List<String> evictable() {
-        return entries.keySet().stream().filter(circuit -> !settings.keeps(circuit)).toList();
+        return entries.keySet().stream()
+                .filter(circuit -> !settings.keeps(circuit))
+                .toList();
     }
 
     private LoadedCircuit loadWithin(
@@ -137,9 +140,12 @@ final class Residency {
     }
 
     private void requireRoom(String circuit, Backend.Footprint footprint) {
-        List<Resident> evictable = snapshot.stream().filter(resident -> !resident.kept()).toList();
-        long device = freeDevice() + evictable.stream().mapToLong(Resident::deviceBytes).sum();
-        long host = freeHost() + evictable.stream().mapToLong(Resident::hostBytes).sum();
+        List<Resident> evictable =
+                snapshot.stream().filter(resident -> !resident.kept()).toList();
+        long device = freeDevice()
+                + evictable.stream().mapToLong(Resident::deviceBytes).sum();
+        long host =
+                freeHost() + evictable.stream().mapToLong(Resident::hostBytes).sum();
         String beside = evictable.size() < snapshot.size() ? " beside the circuits that are kept" : "";
         if (footprint.leastDeviceBytes() > device) {
             throw new SluiceException("%s needs at least %s of device memory, and the budget leaves %s%s"
@@ -158,7 +164,8 @@ final class Residency {
             return footprint.leastHostBytes();
         }
         double streamed = (double) shortfall / (footprint.residentDeviceBytes() - footprint.leastDeviceBytes());
-        return footprint.leastHostBytes() + (long) (streamed * (footprint.mostHostBytes() - footprint.leastHostBytes()));
+        return footprint.leastHostBytes()
+                + (long) (streamed * (footprint.mostHostBytes() - footprint.leastHostBytes()));
     }
 
     private long freeDevice() {
@@ -167,7 +174,8 @@ final class Residency {
     }
 
     private long freeHost() {
-        return settings.hostBytes() - snapshot.stream().mapToLong(Resident::hostBytes).sum();
+        return settings.hostBytes()
+                - snapshot.stream().mapToLong(Resident::hostBytes).sum();
     }
 
     private void publish() {

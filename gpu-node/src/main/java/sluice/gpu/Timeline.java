@@ -60,7 +60,13 @@ final class Timeline {
 
         private void charge(long end) {
             nanos.merge(phase, end - since, Long::sum);
-            add(new Span(circuit, phase, System.currentTimeMillis() - Threads.millisSince(since), (end - since) / 1_000_000), end - since);
+            add(
+                    new Span(
+                            circuit,
+                            phase,
+                            System.currentTimeMillis() - Threads.millisSince(since),
+                            (end - since) / 1_000_000),
+                    end - since);
         }
     }
 

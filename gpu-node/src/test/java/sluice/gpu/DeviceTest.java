@@ -28,8 +28,13 @@ class DeviceTest extends RigTest {
     void testsItselfAndWarmsWinningPostBeforeItIsReady() {
         TestCard card = rig.oneBox(Rig.ROOMY, GpuSettings.defaults().withKeep(Set.of(SNAP)), JobLog.NONE);
 
-        assertThat(card.events).containsExactly(
-                "load sample 0", "prove sample 2", "load " + WINNING + " 100", "prove " + WINNING + " 1", "load " + SNAP + " 100");
+        assertThat(card.events)
+                .containsExactly(
+                        "load sample 0",
+                        "prove sample 2",
+                        "load " + WINNING + " 100",
+                        "prove " + WINNING + " 1",
+                        "load " + SNAP + " 100");
         assertThat(rig.operator().evict(SNAP).join().getFirst().error()).contains("kept");
     }
 
@@ -55,7 +60,8 @@ class DeviceTest extends RigTest {
     void aCircuitThatCanNeverFitTheDeviceFailsItsJob() {
         rig.oneBox(RESIDENT + LEAST / 2, GpuSettings.defaults(), JobLog.NONE);
 
-        assertThat(failure(rig.submit(POREP, 2))).contains("needs at least 20 MiB of device memory, and the budget leaves 10 MiB");
+        assertThat(failure(rig.submit(POREP, 2)))
+                .contains("needs at least 20 MiB of device memory, and the budget leaves 10 MiB");
         proved(rig.submit(WINNING, 1));
         rig.awaitIdle();
     }
@@ -73,7 +79,8 @@ class DeviceTest extends RigTest {
         Path away = Files.move(file, file.resolveSibling("away"));
         try {
             rig.oneBox();
-            assertThat(failure(rig.submit(WINDOW, 1))).isEqualTo("box/gpu0 cannot prove " + WINDOW + ": " + file + " is missing");
+            assertThat(failure(rig.submit(WINDOW, 1)))
+                    .isEqualTo("box/gpu0 cannot prove " + WINDOW + ": " + file + " is missing");
             assertThat(rig.operator().preload(WINDOW).join().getFirst().error()).contains("is missing");
         } finally {
             Files.move(away, file);
@@ -96,7 +103,8 @@ class DeviceTest extends RigTest {
 
     @Test
     void aSharedCardGetsSmallerPlansAndItsMemoryBack() {
-        TestCard card = rig.oneBox(Rig.ROOMY, GpuSettings.defaults().withIdleRelease(Duration.ofMillis(100)), JobLog.NONE);
+        TestCard card =
+                rig.oneBox(Rig.ROOMY, GpuSettings.defaults().withIdleRelease(Duration.ofMillis(100)), JobLog.NONE);
         card.available = 70 << 20;
         card.onProve = _ -> card.available = 45 << 20;
 
@@ -111,7 +119,9 @@ class DeviceTest extends RigTest {
         TestCard card = rig.oneBox();
         card.available = 0;
         var job = rig.submit(POREP, 1);
-        await("a second attempt", () -> rig.gpu().held().stream().anyMatch(held -> held.attempt().number() > 0));
+        await(
+                "a second attempt",
+                () -> rig.gpu().held().stream().anyMatch(held -> held.attempt().number() > 0));
 
         card.available = Long.MAX_VALUE;
 

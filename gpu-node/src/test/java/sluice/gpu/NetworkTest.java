@@ -33,6 +33,8 @@ import sluice.actors.protocol.Status.GpuStatus;
 import sluice.actors.protocol.Status.SynthStatus;
 import sluice.groth16.params.VerifyingKey;
 import sluice.groth16.prover.DeviceFaultException;
+import sluice.synth.SynthSettings;
+import sluice.synth.SynthesisWorker;
 
 /** A gateway, synthesis and two GPU nodes that share no memory. */
 class NetworkTest extends RigTest {
@@ -77,9 +79,13 @@ class NetworkTest extends RigTest {
         rig.link = faulty(new Random(seed));
         start(2);
 
-        var jobs = rig.samples.circuits().stream().map(circuit -> rig.submit(circuit, circuit.equals(POREP) ? 10 : 2)).toList();
+        var jobs = rig.samples.circuits().stream()
+                .map(circuit -> rig.submit(circuit, circuit.equals(POREP) ? 10 : 2))
+                .toList();
 
-        assertThat(jobs.stream().flatMap(job -> proved(job).partitions().stream()).map(PartitionProof::gpu))
+        assertThat(jobs.stream()
+                        .flatMap(job -> proved(job).partitions().stream())
+                        .map(PartitionProof::gpu))
                 .contains("a/gpu0", "b/gpu0");
         rig.awaitIdle();
         assertThat(rig.statuses(CourierStatus.class)).anyMatch(courier -> courier.corruptChunks() > 0);
@@ -92,14 +98,21 @@ class NetworkTest extends RigTest {
         start(synthThreads);
         first.spinning = POREP;
         second.spinning = POREP;
-        List<JobSpec> jobs = Stream.generate(() -> rig.spec(POREP, 1)).limit(200).toList();
+        List<JobSpec> jobs =
+                Stream.generate(() -> rig.spec(POREP, 1)).limit(200).toList();
         var outcomes = jobs.stream().map(rig::submit).toList();
 
-        await("every slot to fill", () -> synthesized() == 6 && rig.statuses(SynthStatus.class).getFirst().held().isEmpty());
-        assertThat(rig.statuses(GpuStatus.class)).allMatch(gpu -> gpu.slotsInUse().sealing() == 3);
+        await(
+                "every slot to fill",
+                () -> synthesized() == 6
+                        && rig.statuses(SynthStatus.class).getFirst().held().isEmpty());
+        assertThat(rig.statuses(GpuStatus.class))
+                .allMatch(gpu -> gpu.slotsInUse().sealing() == 3);
         assertThat(rig.dispatcher().status().join().queues()).containsExactly(new Backlog(POREP, 194, 6));
 
-        jobs.reversed().subList(0, 180).forEach(job -> rig.dispatcher().cancel(job.id()).join());
+        jobs.reversed()
+                .subList(0, 180)
+                .forEach(job -> rig.dispatcher().cancel(job.id()).join());
         assertThat(synthesized()).isEqualTo(6);
         first.spinning = "";
         second.spinning = "";
@@ -121,7 +134,9 @@ class NetworkTest extends RigTest {
         int credits = Rig.POLICY.credits().sealing();
         var job = rig.dispatcher().submit(rig.spec(POREP, credits + 8), stalling, JobHistory.NONE);
 
-        await("the credits to run out", () -> rig.statuses(FinalizerStatus.class).getFirst().pending() == credits);
+        await(
+                "the credits to run out",
+                () -> rig.statuses(FinalizerStatus.class).getFirst().pending() == credits);
         proved(rig.submit(Samples.WINDOW, 1));
         assertThat(synthesized()).isEqualTo(credits + 1);
 
@@ -135,7 +150,8 @@ class NetworkTest extends RigTest {
         start(2);
         first.lies = POREP::equals;
 
-        assertThat(proved(rig.submit(POREP, 6)).partitions()).allMatch(partition -> partition.gpu().equals("b/gpu0"));
+        assertThat(proved(rig.submit(POREP, 6)).partitions())
+                .allMatch(partition -> partition.gpu().equals("b/gpu0"));
 
         await("the blame", () -> rig.gpu().offer().mode() == Mode.SET_ASIDE);
         assertThat(rig.gpu().offer().reason()).contains("failed the pairing check, and b/gpu0 then proved");
@@ -166,6 +182,16 @@ class NetworkTest extends RigTest {
         assertThat(proved(rig.submit(WINNING, 1)).partitions().getFirst().gpu()).isEqualTo("b/gpu0");
 
         rig.awaitIdle();
+    }
+
+    @Test
+    void aWitnessThatNoSynthesisBufferHoldsFailsItsJob() {
+        rig.gateway(rig.site("gateway"), JobLog.NONE);
+        new SynthesisWorker(rig.site("synth"), SynthSettings.ofThreads(1).withBufferBytes(100), rig.samples);
+        rig.gpu(rig.site("a"), "gpu0", Rig.ROOMY, SETTINGS);
+        rig.start();
+
+        assertThat(Rig.failure(rig.submit(POREP, 1))).contains("synth/synth cannot synthesise " + POREP);
     }
 
     private long synthesized() {

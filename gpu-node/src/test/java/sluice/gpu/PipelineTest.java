@@ -53,7 +53,9 @@ class PipelineTest extends RigTest {
     @Test
     void provesEveryKindWithoutCopyingAWitness() {
         TestCard card = rig.oneBox();
-        var jobs = rig.samples.circuits().stream().map(circuit -> rig.submit(circuit, 3)).toList();
+        var jobs = rig.samples.circuits().stream()
+                .map(circuit -> rig.submit(circuit, 3))
+                .toList();
 
         for (var job : jobs) {
             assertThat(proved(job).partitions()).allSatisfy(partition -> {
@@ -77,7 +79,9 @@ class PipelineTest extends RigTest {
                 return false;
             }
         };
-        Function<JobData, byte[]> prove = data -> proved(rig.dispatcher().submit(rig.spec(POREP, 1), data, JobHistory.NONE)).proof();
+        Function<JobData, byte[]> prove =
+                data -> proved(rig.dispatcher().submit(rig.spec(POREP, 1), data, JobHistory.NONE))
+                        .proof();
 
         assertThat(prove.apply(plain)).isEqualTo(prove.apply(plain));
         assertThat(prove.apply(blinded)).isNotEqualTo(prove.apply(blinded));
@@ -88,18 +92,27 @@ class PipelineTest extends RigTest {
         TestCard card = rig.oneBox();
         card.spinning = POREP;
         var sealing = rig.submit(POREP, 12);
-        await("the slots to fill", () -> rig.gpu().held().stream().filter(held -> !held.stage().before(Stage.READY)).count() == 8);
+        await(
+                "the slots to fill",
+                () -> rig.gpu().held().stream()
+                                .filter(held -> !held.stage().before(Stage.READY))
+                                .count()
+                        == 8);
         await("a proof to start", () -> card.events.getLast().startsWith("prove " + POREP));
 
         proved(rig.submit(WINNING, 1));
         var window = rig.submit(WINDOW, 1);
-        await("the WindowPoSt's witness", () -> rig.gpu().held().stream().anyMatch(held -> held.circuit().equals(WINDOW) && held.stage() == Stage.READY));
+        await(
+                "the WindowPoSt's witness",
+                () -> rig.gpu().held().stream()
+                        .anyMatch(held -> held.circuit().equals(WINDOW) && held.stage() == Stage.READY));
         card.events.clear();
         card.spinning = "";
 
         proved(window);
         proved(sealing);
-        assertThat(card.events).startsWith("load " + WINDOW + " 100", "prove " + WINDOW + " 1", "prove " + POREP + " 4");
+        assertThat(card.events)
+                .startsWith("load " + WINDOW + " 100", "prove " + WINDOW + " 1", "prove " + POREP + " 4");
     }
 
     @Test
@@ -114,7 +127,10 @@ class PipelineTest extends RigTest {
         assertThat(rig.dispatcher().cancel(doomed.id()).join()).isTrue();
 
         assertThat(cancelled.join()).isInstanceOf(JobOutcome.Cancelled.class);
-        await("its slots", () -> rig.gpu().held().stream().noneMatch(held -> held.attempt().job().equals(doomed.id())));
+        await(
+                "its slots",
+                () -> rig.gpu().held().stream()
+                        .noneMatch(held -> held.attempt().job().equals(doomed.id())));
         card.spinning = "";
         proved(other);
         rig.awaitIdle();
@@ -165,12 +181,15 @@ class PipelineTest extends RigTest {
                 return super.publicInputs(partition + 1);
             }
         };
-        Function<JobData, String> reason = data -> failure(rig.dispatcher().submit(rig.spec(POREP, 1), data, JobHistory.NONE));
+        Function<JobData, String> reason =
+                data -> failure(rig.dispatcher().submit(rig.spec(POREP, 1), data, JobHistory.NONE));
 
         assertThat(reason.apply(unreadable)).isEqualTo("the spool file is gone");
-        assertThat(reason.apply(rig.samples.new Data(POREP, Samples.UNUSABLE))).isEqualTo("partition 0: the input is of another version");
+        assertThat(reason.apply(rig.samples.new Data(POREP, Samples.UNUSABLE)))
+                .isEqualTo("partition 0: the input is of another version");
         assertThat(reason.apply(falseStatement)).contains("failed the pairing check 3 times");
-        assertThat(failure(rig.submit(new JobSpec("foreign", POREP, "another key", 1, 0, false, 1, 1)))).contains("do not match the gateway's verifying key");
+        assertThat(failure(rig.submit(new JobSpec("foreign", POREP, "another key", 1, 0, false, 1, 1))))
+                .contains("do not match the gateway's verifying key");
         rig.awaitIdle();
         assertThat(rig.gpu().offer().mode()).isEqualTo(Mode.SERVING);
     }
@@ -197,7 +216,9 @@ class PipelineTest extends RigTest {
         var running = rig.submit(POREP, 1);
         await("a proof to start", () -> card.events.getLast().startsWith("prove " + POREP));
 
-        assertThat(rig.operator().control("box", Action.DRAIN).join()).hasSize(2).allMatch(ControlResult::changed);
+        assertThat(rig.operator().control("box", Action.DRAIN).join())
+                .hasSize(2)
+                .allMatch(ControlResult::changed);
         var waiting = rig.submit(POREP, 1);
         card.spinning = "";
         proved(running);

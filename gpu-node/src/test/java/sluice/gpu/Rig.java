@@ -115,8 +115,10 @@ final class Rig implements AutoCloseable {
                 kit.spawn(Coordinator.create("coordinator", TIMING, (to, message) -> link.deliver(to, message)));
         sites.forEach(site -> kit.spawn(site.behavior(coordinator)));
         sites.forEach(site -> site.ready().join());
-        await("every party to be listed", () -> statuses(CourierStatus.class).size() == sites.size()
-                && statuses(GpuStatus.class).size() == cards.size());
+        await(
+                "every party to be listed",
+                () -> statuses(CourierStatus.class).size() == sites.size()
+                        && statuses(GpuStatus.class).size() == cards.size());
     }
 
     Dispatcher dispatcher() {
@@ -144,7 +146,8 @@ final class Rig implements AutoCloseable {
                 assertThat(completed.proof()).hasSize(job.partitions() * Proof.BYTES);
                 for (int k = 0; k < job.partitions(); k++) {
                     Proof proof = Proof.parse(completed.partitions().get(k).proof());
-                    assertThat(new Verifier(data.key()).verify(proof, data.publicInputs(k))).isTrue();
+                    assertThat(new Verifier(data.key()).verify(proof, data.publicInputs(k)))
+                            .isTrue();
                 }
             }
             return outcome;
@@ -168,7 +171,10 @@ final class Rig implements AutoCloseable {
     }
 
     <T extends Status> List<T> statuses(Class<T> type) {
-        return operator().statuses().join().stream().filter(type::isInstance).map(type::cast).toList();
+        return operator().statuses().join().stream()
+                .filter(type::isInstance)
+                .map(type::cast)
+                .toList();
     }
 
     GpuStatus gpu() {
@@ -195,12 +201,14 @@ final class Rig implements AutoCloseable {
     private static boolean idle(Status status) {
         return switch (status) {
             case GpuStatus gpu -> gpu.slotsInUse().total() == 0 && gpu.held().isEmpty();
-            case SynthStatus synth -> synth.slotsInUse().total() == 0 && synth.held().isEmpty();
+            case SynthStatus synth ->
+                synth.slotsInUse().total() == 0 && synth.held().isEmpty();
             case GatewayStatus gateway -> gateway.creditsInUse().total() == 0;
             case FinalizerStatus finalizer -> finalizer.pending() == 0;
             case CourierStatus courier -> courier.buffers() == 0 && courier.transfers() == 0;
             case CoordinatorStatus coordinator ->
-                coordinator.workers().stream().allMatch(worker -> worker.claimed().total() == 0);
+                coordinator.workers().stream()
+                        .allMatch(worker -> worker.claimed().total() == 0);
         };
     }
 

@@ -45,7 +45,8 @@ final class Samples implements CircuitSource, Synthesizer {
         try (var cpu = new CpuBackend(1);
                 GeneratorMultiplier multiplier = cpu.generatorMultiplier()) {
             for (String circuit : CIRCUITS) {
-                var sample = SampleCircuits.generate(new SampleCircuits.Spec(3, 24, 1, 0.5, 8, true), circuit.hashCode());
+                var sample =
+                        SampleCircuits.generate(new SampleCircuits.Spec(3, 24, 1, 0.5, 8, true), circuit.hashCode());
                 ParameterGenerator.generate(sample.shape(), 7, file(circuit), multiplier, _ -> {});
                 samples.put(circuit, sample);
                 keys.put(circuit, VerifyingKey.read(folder.resolve(circuit + ".vk")));
@@ -69,13 +70,17 @@ final class Samples implements CircuitSource, Synthesizer {
 
         @Override
         public byte[] input(int partition) {
-            return ByteBuffer.allocate(INPUT_BYTES).putLong(INPUT_BYTES - Long.BYTES, seed + partition).array();
+            return ByteBuffer.allocate(INPUT_BYTES)
+                    .putLong(INPUT_BYTES - Long.BYTES, seed + partition)
+                    .array();
         }
 
         @Override
         public List<Fr> publicInputs(int partition) {
             Witness witness = samples.get(circuit).witness(seed + partition);
-            return IntStream.range(1, witness.layout().inputs()).mapToObj(witness::input).toList();
+            return IntStream.range(1, witness.layout().inputs())
+                    .mapToObj(witness::input)
+                    .toList();
         }
 
         @Override

@@ -117,7 +117,9 @@ final class TestCard implements Backend {
             }
             List<GroupSums> sums = real.prove(witnesses, checkpoint);
             return lies.test(name)
-                    ? sums.stream().map(sum -> new GroupSums(sum.c(), sum.b(), sum.a())).toList()
+                    ? sums.stream()
+                            .map(sum -> new GroupSums(sum.c(), sum.b(), sum.a()))
+                            .toList()
                     : sums;
         }
 

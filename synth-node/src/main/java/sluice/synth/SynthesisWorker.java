@@ -119,9 +119,12 @@ public final class SynthesisWorker extends WorkerStation {
     private void start() {
         try {
             List<String> circuits = synthesizer.circuits().stream()
-                    .filter(circuit -> settings.circuits().isEmpty() || settings.circuits().contains(circuit))
+                    .filter(circuit ->
+                            settings.circuits().isEmpty() || settings.circuits().contains(circuit))
                     .toList();
-            circuits.stream().filter(circuit -> WorkClass.of(circuit) == WorkClass.WINNING).forEach(synthesizer::warm);
+            circuits.stream()
+                    .filter(circuit -> WorkClass.of(circuit) == WorkClass.WINNING)
+                    .forEach(synthesizer::warm);
             if (settings.bufferBytes() > 0) {
                 Map<String, Long> sizes =
                         circuits.stream().collect(Collectors.toMap(circuit -> circuit, synthesizer::witnessBytes));
@@ -179,7 +182,8 @@ public final class SynthesisWorker extends WorkerStation {
         try (Buffer.Loan loan = buffers.borrow(source.id())) {
             return loan == null
                     ? CompletableFuture.failedFuture(new SluiceException("the gateway has withdrawn the input"))
-                    : CompletableFuture.completedFuture((byte[]) loan.bytes().heapBase().orElseThrow());
+                    : CompletableFuture.completedFuture(
+                            (byte[]) loan.bytes().heapBase().orElseThrow());
         }
     }
 
@@ -221,9 +225,12 @@ public final class SynthesisWorker extends WorkerStation {
             tasks.put(order.attempt(), task);
             BufferRef target = buffers.local(gpuSlot)
                     ? gpuSlot
-                    : own(task, onFree -> slots.take(order.job().circuit(), onFree)).ref();
+                    : own(task, onFree -> slots.take(order.job().circuit(), onFree))
+                            .ref();
             var _ = input(task)
-                    .thenApplyAsync(input -> compute(task, input, target), pool(order.job().work()))
+                    .thenApplyAsync(
+                            input -> compute(task, input, target),
+                            pool(order.job().work()))
                     .exceptionally(failure -> now -> ledger.failed(
                             order.attempt(), Ending.SYNTH_FAILED, name() + ": " + Threads.reason(failure), now))
                     .thenAccept(news -> post(now -> {

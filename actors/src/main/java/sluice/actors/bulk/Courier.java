@@ -107,7 +107,8 @@ public final class Courier extends Station implements Party {
 
     @Override
     protected Status status(long now) {
-        return new CourierStatus(name(), buffers.count(), buffers.bytes(), transfers.size(), bytesReceived, corruptChunks);
+        return new CourierStatus(
+                name(), buffers.count(), buffers.bytes(), transfers.size(), bytesReceived, corruptChunks);
     }
 
     private Message read(Pull pull) {
@@ -135,8 +136,10 @@ public final class Courier extends Station implements Party {
     }
 
     private void advance(long now) {
-        List<Transfer> inOrder = transfers.values().stream().sorted(Transfer.BY_URGENCY).toList();
-        int inFlight = inOrder.stream().mapToInt(transfer -> transfer.asked.size()).sum();
+        List<Transfer> inOrder =
+                transfers.values().stream().sorted(Transfer.BY_URGENCY).toList();
+        int inFlight =
+                inOrder.stream().mapToInt(transfer -> transfer.asked.size()).sum();
         for (Transfer transfer : inOrder) {
             if (transfer.target.recalled()) {
                 fail(transfer, "the data is no longer wanted");
@@ -145,7 +148,10 @@ public final class Courier extends Station implements Party {
             } else {
                 // WinningPoSt does not wait for chunks that others have already asked for.
                 while (transfer.wantsMore(WINDOW) && (inFlight < WINDOW || transfer.job.work() == WorkClass.WINNING)) {
-                    voice.out().send(transfer.source.courier(), transfer.askNext(voice.self().address(), now));
+                    voice.out()
+                            .send(
+                                    transfer.source.courier(),
+                                    transfer.askNext(voice.self().address(), now));
                     inFlight++;
                 }
             }

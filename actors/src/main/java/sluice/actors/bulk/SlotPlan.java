@@ -29,7 +29,8 @@ public record SlotPlan(Credits slots, Map<String, Long> witnessBytes, Map<String
         Map<String, String> refusals = new TreeMap<>();
         served.keySet().removeIf(circuit -> wanted.of(WorkClass.of(circuit)) == 0);
         while (oneOfEach(served) > budget) {
-            String largest = Collections.max(served.entrySet(), Map.Entry.comparingByValue()).getKey();
+            String largest = Collections.max(served.entrySet(), Map.Entry.comparingByValue())
+                    .getKey();
             refusals.put(
                     largest,
                     "its witness takes %,d bytes, and the budget for witnesses is %,d in all"
@@ -59,7 +60,9 @@ public record SlotPlan(Credits slots, Map<String, Long> witnessBytes, Map<String
     }
 
     private static long oneOfEach(Map<String, Long> served) {
-        return Stream.of(WorkClass.values()).mapToLong(work -> slotBytes(served, work)).sum();
+        return Stream.of(WorkClass.values())
+                .mapToLong(work -> slotBytes(served, work))
+                .sum();
     }
 
     private static long slotBytes(Map<String, Long> served, WorkClass work) {

@@ -71,7 +71,8 @@ final class Transfer {
     }
 
     void store(Chunk chunk, long now) {
-        MemorySegment.copy(MemorySegment.ofArray(chunk.bytes()), 0, target.bytes(), chunk.offset(), chunk.bytes().length);
+        MemorySegment.copy(
+                MemorySegment.ofArray(chunk.bytes()), 0, target.bytes(), chunk.offset(), chunk.bytes().length);
         limping = false;
         waitingSince = asked.isEmpty() ? -1 : now;
     }

@@ -90,9 +90,7 @@ public final class GpuLedger extends Ledger {
     /** Hands back every attempt of a circuit. */
     public void loadFailed(String circuit, Ending ending, String reason, long now) {
         mainLaneBusy = false;
-        live().stream()
-                .filter(hold -> hold.circuit().equals(circuit))
-                .forEach(hold -> end(hold, ending, reason, now));
+        live().stream().filter(hold -> hold.circuit().equals(circuit)).forEach(hold -> end(hold, ending, reason, now));
         settle(now);
     }
 
@@ -110,7 +108,12 @@ public final class GpuLedger extends Ledger {
 
     /** {@code millis} and {@code phases} are each partition's share. */
     public void proved(
-            String circuit, List<AttemptId> batch, List<GroupSums> sums, long millis, Map<Phase, Long> phases, long now) {
+            String circuit,
+            List<AttemptId> batch,
+            List<GroupSums> sums,
+            long millis,
+            Map<Phase, Long> phases,
+            long now) {
         measure(circuit, millis);
         for (int i = 0; i < batch.size(); i++) {
             Hold hold = live(batch.get(i));
@@ -177,14 +180,15 @@ public final class GpuLedger extends Ledger {
         } else {
             objection(order)
                     .ifPresentOrElse(
-                            why -> refuse(order, why, now), () -> remind(take(order, device.openSlot(order), now), now));
+                            why -> refuse(order, why, now),
+                            () -> remind(take(order, device.openSlot(order), now), now));
         }
     }
 
     private void heardFromSynthesis(AttemptId attempt, long now) {
         Hold hold = live(attempt);
         if (hold != null) {
-            hold.downstreamHeardAt = now;
+            hold.heardDownstream(now);
         }
     }
 
@@ -193,7 +197,7 @@ public final class GpuLedger extends Ledger {
         if (hold == null) {
             return;
         }
-        hold.downstreamHeardAt = now;
+        hold.heardDownstream(now);
         if (hold.stage == Stage.SYNTHESIZING) {
             hold.witness = news;
             if (news.witness().equals(hold.slot)) {
@@ -235,7 +239,9 @@ public final class GpuLedger extends Ledger {
         }
         Peer synth = hold.order.synth();
         if (now - hold.downstreamHeardAt > timing.silence()) {
-            end(hold, Ending.SYNTH_LOST, synth.name() + " stopped answering", now);
+            // One that never answered was gone before this attempt reached it, so its death is not the job's doing.
+            Ending ending = hold.downstreamAnswered ? Ending.SYNTH_LOST : Ending.SYNTH_FAILED;
+            end(hold, ending, synth.name() + " stopped answering", now);
         } else if (now - hold.takenAt > timing.stall()) {
             end(hold, Ending.SYNTH_FAILED, synth.name() + " gave no witness in " + timing.stall() / 1000 + " s", now);
         } else {

@@ -25,10 +25,12 @@ final class Hold {
     Stage stage = Stage.SYNTHESIZING;
     long upstreamHeardAt;
     long downstreamHeardAt;
+    boolean downstreamAnswered;
     /** Whether a thread is at work on it. */
     boolean running;
     /** Null until synthesis is done. */
-    @Nullable Synthesized witness;
+    @Nullable
+    Synthesized witness;
 
     long transferMillis;
 
@@ -38,6 +40,11 @@ final class Hold {
         this.takenAt = now;
         this.upstreamHeardAt = now;
         this.downstreamHeardAt = now;
+    }
+
+    void heardDownstream(long now) {
+        downstreamHeardAt = now;
+        downstreamAnswered = true;
     }
 
     AttemptId id() {

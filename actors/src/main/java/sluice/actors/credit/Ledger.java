@@ -80,7 +80,11 @@ public abstract sealed class Ledger implements Party permits GpuLedger, SynthLed
         tombstones.forgetUpTo(now - timing.tombstone());
         for (Hold hold : live()) {
             if (now - hold.upstreamHeardAt > timing.silence()) {
-                end(hold, Ending.EXPIRED, name() + " heard nothing from " + upstream(hold.order).name(), now);
+                end(
+                        hold,
+                        Ending.EXPIRED,
+                        name() + " heard nothing from " + upstream(hold.order).name(),
+                        now);
             } else {
                 remind(hold, now);
             }
@@ -149,7 +153,8 @@ public abstract sealed class Ledger implements Party permits GpuLedger, SynthLed
         return holds.values().stream().filter(Hold::live).toList();
     }
 
-    @Nullable Hold live(AttemptId attempt) {
+    @Nullable
+    Hold live(AttemptId attempt) {
         Hold hold = holds.get(attempt);
         return hold != null && hold.live() ? hold : null;
     }

@@ -19,7 +19,8 @@ final class Tombstones {
     }
 
     /** What to tell whoever asks for this attempt again, or null if it has not ended. */
-    @Nullable Message answer(AttemptId attempt) {
+    @Nullable
+    Message answer(AttemptId attempt) {
         Stone stone = stones.get(attempt);
         return stone == null ? null : stone.answer;
     }

@@ -25,7 +25,8 @@ final class Attempt {
     long heardAt;
     StageTimes times = StageTimes.ZERO;
     /** Null until the attempt is recorded. */
-    @Nullable Order order;
+    @Nullable
+    Order order;
 
     Attempt(Partition partition, Epoch epoch, Peer gpu, Peer synth, long now) {
         this.id = new AttemptId(partition.job.spec.id(), partition.index, partition.nextNumber++);

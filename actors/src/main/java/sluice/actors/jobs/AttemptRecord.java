@@ -9,4 +9,9 @@ import sluice.actors.protocol.Ending;
  *
  * @param ending null while it is open
  */
-public record AttemptRecord(AttemptId attempt, String gpu, String synth, @Nullable Ending ending, String reason) {}
+public record AttemptRecord(
+        AttemptId attempt,
+        String gpu,
+        String synth,
+        @Nullable Ending ending,
+        String reason) {}

@@ -36,7 +36,8 @@ final class Attempts {
         this.queue = queue;
     }
 
-    @Nullable Attempt get(AttemptId id) {
+    @Nullable
+    Attempt get(AttemptId id) {
         return open.get(id);
     }
 
@@ -55,7 +56,9 @@ final class Attempts {
     /** The credits that the Coordinator may fill, given that it no longer hears of orphans. */
     Credits grantable() {
         return Credits.from(work -> credits.of(work)
-                - (int) orphans.stream().filter(orphan -> orphan.spec().work() == work).count());
+                - (int) orphans.stream()
+                        .filter(orphan -> orphan.spec().work() == work)
+                        .count());
     }
 
     void start(Partition partition, Epoch epoch, Peer gpu, Peer synth, long now) {

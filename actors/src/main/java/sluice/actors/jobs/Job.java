@@ -41,7 +41,8 @@ final class Job {
      */
     boolean mayStart(Partition partition, int fatalDeaths) {
         Partition suspect = firstSuspect();
-        return partition.waiting() && (suspect == null || (suspect == partition && suspect.deaths.size() < fatalDeaths));
+        return partition.waiting()
+                && (suspect == null || (suspect == partition && suspect.deaths.size() < fatalDeaths));
     }
 
     Want want(int fatalDeaths) {

@@ -71,7 +71,8 @@ public final class JobBook implements Party {
             partition.proof = proof;
             partition.committed = true;
         }
-        history.attempts().forEach(past -> job.partitions.get(past.attempt().partition()).recall(past, now));
+        history.attempts()
+                .forEach(past -> job.partitions.get(past.attempt().partition()).recall(past, now));
         queue.add(job);
         if (job.done()) {
             end(job, job.completed());
@@ -113,7 +114,9 @@ public final class JobBook implements Party {
             partition.proof =
                     new PartitionProof(partition.index, proof, attempt.gpu.name(), attempt.synth.name(), times);
             attempt.stage = Stage.COMMITTING;
-            List.copyOf(partition.open).stream().filter(other -> other != attempt).forEach(attempts::cancel);
+            List.copyOf(partition.open).stream()
+                    .filter(other -> other != attempt)
+                    .forEach(attempts::cancel);
             accusations.judge(attempt);
             queue.touch(partition.job);
             orders.commit(attempt.spec(), id, partition.proof);
@@ -258,10 +261,14 @@ public final class JobBook implements Party {
         if (ending == Ending.BAD_INPUT) {
             end(partition.job, new JobOutcome.Failed(which + ": " + reason));
         } else if (partition.badProofs.size() >= policy.badProofs()) {
-            end(partition.job, new JobOutcome.Failed(which + " failed the pairing check " + partition.badProofs.size()
-                    + " times: the input does not satisfy the circuit, or the parameters are damaged"));
+            end(
+                    partition.job,
+                    new JobOutcome.Failed(which + " failed the pairing check " + partition.badProofs.size()
+                            + " times: the input does not satisfy the circuit, or the parameters are damaged"));
         } else if (partition.failures >= policy.failures()) {
-            end(partition.job, new JobOutcome.Failed(which + " failed " + partition.failures + " times, lastly: " + reason));
+            end(
+                    partition.job,
+                    new JobOutcome.Failed(which + " failed " + partition.failures + " times, lastly: " + reason));
         } else {
             review(partition.job, now);
         }
@@ -274,9 +281,12 @@ public final class JobBook implements Party {
                 queue.touch(job);
             }
             if (poison(partition, now)) {
-                String nodes = partition.deaths.stream().map(Partition.Death::node).collect(Collectors.joining(", then "));
-                end(job, new JobOutcome.Failed("partition " + partition.index + " was in flight at the death of " + nodes
-                        + ", so it is not tried again"));
+                String nodes =
+                        partition.deaths.stream().map(Partition.Death::node).collect(Collectors.joining(", then "));
+                end(
+                        job,
+                        new JobOutcome.Failed("partition " + partition.index + " was in flight at the death of " + nodes
+                                + ", so it is not tried again"));
                 return;
             }
         }
@@ -324,7 +334,8 @@ public final class JobBook implements Party {
             if (place.isEmpty()) {
                 return;
             }
-            attempts.start(partition, voice.epoch(), place.get().gpu(), place.get().synth(), now);
+            attempts.start(
+                    partition, voice.epoch(), place.get().gpu(), place.get().synth(), now);
         }
     }
 

@@ -40,7 +40,8 @@ final class JobQueue {
         this.credits = credits;
     }
 
-    @Nullable Job get(String id) {
+    @Nullable
+    Job get(String id) {
         return jobs.get(id);
     }
 

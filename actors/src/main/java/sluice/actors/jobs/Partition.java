@@ -27,7 +27,8 @@ final class Partition {
     int failures;
     long retryAt = Long.MIN_VALUE;
     /** Set once verified. The partition is done when that has been committed. */
-    @Nullable PartitionProof proof;
+    @Nullable
+    PartitionProof proof;
 
     boolean committed;
 
@@ -69,8 +70,9 @@ final class Partition {
 
     private void lose(Attempt attempt, Peer node, long now) {
         avoid.add(node.name());
-        // A node that never answered was dead before this partition reached it.
-        if (attempt.stage != Stage.RESERVING) {
+        // A node that never answered was dead before this partition reached it, and one death can end two hedges.
+        boolean reached = node.equals(attempt.synth) || attempt.stage != Stage.RESERVING;
+        if (reached && deaths.stream().noneMatch(death -> death.process.equals(node.process()))) {
             deaths.add(new Death(node.name(), node.process(), now));
         }
     }

@@ -4,11 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import sluice.actors.protocol.JobSpec;
@@ -38,6 +41,17 @@ final class Roster {
         Offer offer() {
             return presence.offer();
         }
+
+        boolean starting() {
+            return offer().mode() == Mode.STARTING;
+        }
+
+        /** The reason of a GPU node that cannot prove a job, unless it is simply not set to serve the circuit. */
+        Optional<String> refusal(String circuit) {
+            return offer().circuits().containsKey(circuit)
+                    ? Optional.of("its parameters do not match the gateway's verifying key")
+                    : Optional.ofNullable(offer().refusals().get(circuit));
+        }
     }
 
     /** A GPU node, and the synthesis worker to feed it. */
@@ -46,6 +60,9 @@ final class Roster {
     private final Timing timing;
     private final JobPolicy policy;
     private final Map<String, Entry> workers = new LinkedHashMap<>();
+    /** The circuits for which some synthesis worker has no buffer. */
+    private final Set<String> tooLargeToSend = new HashSet<>();
+
     private long firstGpuAt = Long.MAX_VALUE;
 
     Roster(Timing timing, JobPolicy policy) {
@@ -54,10 +71,13 @@ final class Roster {
     }
 
     /** Takes note of a worker, and returns the earlier life of its name that this proves to be over, if any. */
-    @Nullable Peer hear(Presence presence, long now) {
+    @Nullable
+    Peer hear(Presence presence, long now) {
         Peer peer = presence.from();
         if (presence.role() == Role.GPU) {
             firstGpuAt = Math.min(firstGpuAt, now);
+        } else {
+            tooLargeToSend.addAll(presence.offer().refusals().keySet());
         }
         Entry known = workers.get(peer.name());
         if (known != null && known.peer().equals(peer)) {
@@ -87,7 +107,8 @@ final class Roster {
     /** Whether a node that was given up for dead is known to have died: its name belongs to a new process. */
     boolean confirmed(Partition.Death death) {
         Entry entry = workers.get(death.node());
-        return death.process().isEmpty() || (entry != null && !entry.peer().process().equals(death.process()));
+        return death.process().isEmpty()
+                || (entry != null && !entry.peer().process().equals(death.process()));
     }
 
     /** Why no node will ever prove this job, if that is so. Nodes that are starting or away get the benefit of doubt. */
@@ -96,28 +117,47 @@ final class Roster {
             return Optional.empty();
         }
         String circuit = job.spec.circuit();
-        String refusal = null;
-        boolean anyGpu = false;
-        for (Entry entry : workers.values()) {
-            Offer offer = entry.offer();
-            if (entry.presence.role() != Role.GPU) {
-                continue;
-            }
-            if (offer.mode() == Mode.STARTING || job.spec.provableWith(offer.circuits())) {
-                return Optional.empty();
-            }
-            anyGpu = true;
-            String why = offer.circuits().containsKey(circuit)
-                    ? "its parameters do not match the gateway's verifying key"
-                    : offer.refusals().get(circuit);
-            if (why != null && refusal == null) {
-                refusal = entry.peer().name() + " cannot prove " + circuit + ": " + why;
-            }
+        if (known(Role.GPU)
+                .anyMatch(gpu ->
+                        gpu.starting() || job.spec.provableWith(gpu.offer().circuits()))) {
+            return tooLargeToSend.contains(circuit) ? unfed(job.spec) : Optional.empty();
         }
-        if (refusal == null && anyGpu && now - Math.max(job.queuedAt, firstGpuAt) > policy.absence()) {
-            refusal = "no device is allowed to serve " + circuit;
+        Optional<String> refusal = known(Role.GPU)
+                .flatMap(
+                        gpu -> gpu
+                                .refusal(circuit)
+                                .map(why -> gpu.peer().name() + " cannot prove " + circuit + ": " + why)
+                                .stream())
+                .findFirst();
+        boolean waitedLong = now - Math.max(job.queuedAt, firstGpuAt) > policy.absence();
+        return refusal.isEmpty() && waitedLong && known(Role.GPU).findAny().isPresent()
+                ? Optional.of("no device is allowed to serve " + circuit)
+                : refusal;
+    }
+
+    /** Why no synthesis worker can get this job's witness to a device that could prove it, if that is so. */
+    private Optional<String> unfed(JobSpec job) {
+        String circuit = job.circuit();
+        Set<String> provers = known(Role.GPU)
+                .filter(gpu -> gpu.starting() || job.provableWith(gpu.offer().circuits()))
+                .map(gpu -> gpu.peer().process())
+                .collect(Collectors.toSet());
+        if (known(Role.SYNTH)
+                .anyMatch(synth -> synth.starting()
+                        || synth.offer()
+                                .synthesizes(
+                                        circuit, provers.contains(synth.peer().process())))) {
+            return Optional.empty();
         }
-        return Optional.ofNullable(refusal);
+        return known(Role.SYNTH)
+                .filter(synth -> synth.offer().refusals().containsKey(circuit))
+                .map(synth -> synth.peer().name() + " cannot synthesise " + circuit + " for another process: "
+                        + synth.offer().refusals().get(circuit))
+                .findFirst();
+    }
+
+    private Stream<Entry> known(Role role) {
+        return workers.values().stream().filter(entry -> entry.presence.role() == role);
     }
 
     /**
@@ -141,13 +181,16 @@ final class Roster {
                 .filter(entry -> job.provableWith(entry.offer().circuits()))
                 .map(Entry::peer)
                 .filter(gpu -> partition.open.stream().noneMatch(attempt -> attempt.gpu.equals(gpu)))
+                .filter(gpu -> partition.open.isEmpty() || !partition.avoid.contains(gpu.name()))
                 .filter(gpu -> remote.isPresent() || beside.containsKey(gpu.process()))
                 .min(preference(partition, now)
                         .thenComparing(gpu -> !beside.containsKey(gpu.process()))
                         .thenComparingLong(inUse))
                 .map(gpu -> new Pair(
                         gpu,
-                        Optional.ofNullable(beside.get(gpu.process())).or(() -> remote).orElseThrow()));
+                        Optional.ofNullable(beside.get(gpu.process()))
+                                .or(() -> remote)
+                                .orElseThrow()));
     }
 
     private Comparator<Peer> preference(Partition partition, long now) {
@@ -158,8 +201,8 @@ final class Roster {
     }
 
     private Stream<Entry> available(Role role, ToLongFunction<Peer> inUse, long now) {
-        return workers.values().stream()
-                .filter(entry -> entry.presence.role() == role && reachable(entry, now))
+        return known(role)
+                .filter(entry -> reachable(entry, now))
                 .filter(entry -> entry.offer().mode().takes(WorkClass.WINNING))
                 .filter(entry ->
                         inUse.applyAsLong(entry.peer()) < entry.offer().slots().winning());

@@ -22,9 +22,8 @@ public record JobSpec(
         long miner,
         long acceptedAt) {
     /** More urgent first, whatever the age. */
-    public static final Comparator<JobSpec> BY_RANK = Comparator.comparing(JobSpec::work)
-            .thenComparing(JobSpec::market)
-            .thenComparingInt(job -> -job.priority);
+    public static final Comparator<JobSpec> BY_RANK =
+            Comparator.comparing(JobSpec::work).thenComparing(JobSpec::market).thenComparingInt(job -> -job.priority);
 
     public static final Comparator<JobSpec> BY_AGE =
             Comparator.comparingLong(JobSpec::acceptedAt).thenComparing(JobSpec::id);

@@ -73,7 +73,12 @@ public sealed interface Status extends Wire {
 
     /** @param waiting partitions that wait for credit, by circuit */
     record CoordinatorStatus(
-            String name, Epoch epoch, List<String> gateways, List<Member> workers, Map<String, Integer> waiting, long assigned)
+            String name,
+            Epoch epoch,
+            List<String> gateways,
+            List<Member> workers,
+            Map<String, Integer> waiting,
+            long assigned)
             implements Status {}
 
     /** A worker as the Coordinator sees it. */

@@ -14,7 +14,11 @@ public record Want(JobSpec job, boolean alone, List<Part> parts) {
      * @param avoid the nodes that have failed this partition
      * @param placed null while the partition waits
      */
-    public record Part(int partition, int attempt, List<String> avoid, @Nullable Placed placed) {}
+    public record Part(
+            int partition,
+            int attempt,
+            List<String> avoid,
+            @Nullable Placed placed) {}
 
     /** The nodes of a running attempt. Once it is {@code proved}, it holds only a Finalizer credit. */
     public record Placed(String gpu, String synth, boolean proved) {}

@@ -20,7 +20,8 @@ final class Claim {
     final Worker gpu;
     final Worker synth;
     /** The assignment, until the gateway has been seen to take it. */
-    @Nullable Assign unanswered;
+    @Nullable
+    Assign unanswered;
 
     Claim(AttemptId attempt, JobSpec job, boolean alone, Worker gpu, Worker synth) {
         this.attempt = attempt;

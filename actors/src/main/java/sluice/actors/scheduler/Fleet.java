@@ -62,7 +62,8 @@ final class Fleet {
         return requireNonNull(free.get(new Pool(role, work)));
     }
 
-    @Nullable Worker synthBeside(Worker gpu) {
+    @Nullable
+    Worker synthBeside(Worker gpu) {
         Worker synth = synthOfProcess.get(gpu.peer().process());
         return synth != null && synth.present() && synth.peer().beside(gpu.peer()) ? synth : null;
     }
@@ -81,7 +82,12 @@ final class Fleet {
 
     void update(WorkerReport report, long now) {
         Worker worker = named(report.from().name());
-        if (worker.present() && !Scheduler.supersedes(report.from(), report.sequence(), worker.peer(), worker.report().sequence())) {
+        if (worker.present()
+                && !Scheduler.supersedes(
+                        report.from(),
+                        report.sequence(),
+                        worker.peer(),
+                        worker.report().sequence())) {
             return;
         }
         worker.update(report, now);
@@ -94,8 +100,10 @@ final class Fleet {
     void review(long oldest) {
         present().filter(worker -> worker.heardAt < oldest).forEach(Worker::leave);
         workers.values().removeIf(Worker::unused);
-        synthOfProcess.entrySet().removeIf(entry ->
-                !entry.getValue().present() || !entry.getValue().peer().process().equals(entry.getKey()));
+        synthOfProcess
+                .entrySet()
+                .removeIf(entry -> !entry.getValue().present()
+                        || !entry.getValue().peer().process().equals(entry.getKey()));
         capacities.clear();
         present().filter(worker -> worker.report().role() == Role.GPU).forEach(this::measure);
     }

@@ -3,6 +3,7 @@ package sluice.actors.scheduler;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import sluice.actors.protocol.JobSpec;
@@ -15,7 +16,11 @@ import sluice.actors.protocol.WorkClass;
  * are claimed together or not at all, so no partition holds one while it waits for the other.
  */
 final class Placer {
-    record Place(Worker gpu, Worker synth) {}
+    record Place(Worker gpu, Worker synth) {
+        int load() {
+            return gpu.load() + synth.load();
+        }
+    }
 
     /** A device is passed over if the others should clear the whole queue this many times sooner. */
     private static final double TOO_SLOW = 1.5;
@@ -41,12 +46,16 @@ final class Placer {
         heldBack.clear();
     }
 
-    @Nullable Place place(Wanted job, Want.Part part, long now) {
+    @Nullable
+    Place place(Wanted job, Want.Part part, long now) {
         JobSpec spec = job.spec;
-        Predicate<Worker> gpus = avoiding(part, Role.GPU, spec, gpu -> spec.provableWith(gpu.offer().circuits()));
+        Predicate<Worker> gpus = avoiding(
+                part, Role.GPU, spec, gpu -> spec.provableWith(gpu.offer().circuits()));
         Predicate<Worker> remoteSynths =
                 avoiding(part, Role.SYNTH, spec, synth -> synth.offer().synthesizes(spec.circuit(), false));
-        Place place = job.alone ? placeAlone(spec, part, gpus, remoteSynths) : placeShared(spec, part, gpus, remoteSynths, now);
+        Place place = job.alone
+                ? placeAlone(spec, part, gpus, remoteSynths)
+                : placeShared(spec, part, gpus, remoteSynths, now);
         if (place != null && !place.gpu.has(spec.circuit())) {
             fleet.countSwitch(place.gpu, spec.circuit());
         }
@@ -109,7 +118,9 @@ final class Placer {
 
     private @Nullable Worker beside(Worker gpu, JobSpec job) {
         Worker synth = fleet.synthBeside(gpu);
-        return synth != null && synth.serves(job.work()) && synth.offer().synthesizes(job.circuit(), true) ? synth : null;
+        return synth != null && synth.serves(job.work()) && synth.offer().synthesizes(job.circuit(), true)
+                ? synth
+                : null;
     }
 
     private @Nullable Worker leastLoaded(JobSpec job, Predicate<Worker> synths) {
@@ -120,7 +131,8 @@ final class Placer {
             if (synth.heldBack() || !synths.test(synth)) {
                 continue;
             }
-            double share = (synth.used(job.work()) + 1.0) / synth.offer().slots().of(job.work());
+            double share =
+                    (synth.used(job.work()) + 1.0) / synth.offer().slots().of(job.work());
             double cost = share * Math.max(synth.millis(job.circuit()), 1);
             if (cost < least) {
                 least = cost;
@@ -152,7 +164,8 @@ final class Placer {
         for (String present : gpu.report().resident()) {
             if (WorkClass.of(present) == WorkClass.SEALING && demand.rivals(present, job)) {
                 boolean tenureOver = now - gpu.switchedAt >= loadsPerTenure * gpu.loadMillis(present);
-                boolean fairer = newcomers <= 0 || newcomers + 1 < fleet.capacity(present).devices();
+                boolean fairer = newcomers <= 0
+                        || newcomers + 1 < fleet.capacity(present).devices();
                 if (!tenureOver || !fairer) {
                     return false;
                 }
@@ -204,31 +217,31 @@ final class Placer {
         return millis > 0 ? millis : GUESS_MILLIS;
     }
 
-    /** Takes the emptiest pair, and keeps later jobs off it until it is empty. */
+    /**
+     * Takes the emptiest pair, and keeps later jobs off it until it is empty. A device and the synthesis beside it die
+     * together, so they are used together.
+     */
     private @Nullable Place placeAlone(JobSpec job, Want.Part part, Predicate<Worker> gpus, Predicate<Worker> synths) {
-        Comparator<Worker> emptiest = Comparator.comparingInt(Worker::load);
         Worker remote = fleet.serving(Role.SYNTH, job.work())
                 .filter(synths.and(synth -> !synth.heldBack()))
-                .min(emptiest)
+                .min(Comparator.comparingInt(Worker::load))
                 .orElse(null);
-        List<Worker> devices = fleet.serving(Role.GPU, job.work())
+        Place place = fleet.serving(Role.GPU, job.work())
                 .filter(gpus.and(gpu -> !gpu.heldBack()))
-                .sorted(emptiest)
-                .toList();
-        for (Worker gpu : devices) {
-            Worker local = beside(gpu, job);
-            boolean useLocal = local != null && !local.heldBack() && (remote == null || !part.avoid().contains(local.name));
-            Worker synth = useLocal ? local : remote;
-            if (synth != null) {
-                if (gpu.load() == 0 && synth.load() == 0) {
-                    return new Place(gpu, synth);
-                }
-                List.of(gpu, synth).forEach(worker -> {
-                    worker.holdBack(true);
-                    heldBack.add(worker);
-                });
-                break;
-            }
+                .flatMap(gpu -> Optional.ofNullable(beside(gpu, job))
+                        .or(() -> Optional.ofNullable(remote))
+                        .filter(synth -> !synth.heldBack())
+                        .map(synth -> new Place(gpu, synth))
+                        .stream())
+                .min(Comparator.<Place, Boolean>comparing(pair -> part.avoid().contains(pair.synth.name))
+                        .thenComparingInt(Place::load))
+                .orElse(null);
+        if (place == null || place.load() == 0) {
+            return place;
+        }
+        for (Worker worker : List.of(place.gpu, place.synth)) {
+            worker.holdBack(true);
+            heldBack.add(worker);
         }
         return null;
     }

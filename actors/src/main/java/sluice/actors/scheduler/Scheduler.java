@@ -66,15 +66,19 @@ public final class Scheduler implements Party {
     @Override
     public void tick(long now) {
         long oldest = now - timing.silence();
-        List.copyOf(clients.values()).stream().filter(client -> client.heardAt < oldest).forEach(this::dismiss);
+        List.copyOf(clients.values()).stream()
+                .filter(client -> client.heardAt < oldest)
+                .forEach(this::dismiss);
         fleet.review(oldest);
         demand.tidy();
         for (Client client : clients.values()) {
-            client.jobs.values().stream().flatMap(job -> job.claims.values().stream()).forEach(claim -> {
-                if (claim.unanswered != null) {
-                    voice.out().send(client.peer, claim.unanswered);
-                }
-            });
+            client.jobs.values().stream()
+                    .flatMap(job -> job.claims.values().stream())
+                    .forEach(claim -> {
+                        if (claim.unanswered != null) {
+                            voice.out().send(client.peer, claim.unanswered);
+                        }
+                    });
         }
         assignAll(now);
     }
@@ -194,7 +198,8 @@ public final class Scheduler implements Party {
     private void assign(Wanted job, Want.Part part, Placer.Place place) {
         demand.change(job, () -> job.waiting.remove(part));
         Claim claim = job.claim(part, place.gpu(), place.synth());
-        claim.unanswered = new Assign(voice.epoch(), claim.attempt, place.gpu().peer(), place.synth().peer());
+        claim.unanswered = new Assign(
+                voice.epoch(), claim.attempt, place.gpu().peer(), place.synth().peer());
         assigned++;
         voice.out().send(job.client.peer, claim.unanswered);
     }

@@ -63,7 +63,9 @@ final class Wanted {
     private static boolean matches(Claim claim, Want.Part part) {
         Want.Placed placed = part.placed();
         return claim.attempt.number() == part.attempt()
-                && (placed == null || (placed.gpu().equals(claim.gpu.name) && placed.synth().equals(claim.synth.name)));
+                && (placed == null
+                        || (placed.gpu().equals(claim.gpu.name)
+                                && placed.synth().equals(claim.synth.name)));
     }
 
     private void drop(Claim claim) {

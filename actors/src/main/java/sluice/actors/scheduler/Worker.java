@@ -69,7 +69,8 @@ final class Worker {
     }
 
     void expect(Claim claim) {
-        if (report == null || report.held().stream().noneMatch(held -> held.attempt().equals(claim.attempt))) {
+        if (report == null
+                || report.held().stream().noneMatch(held -> held.attempt().equals(claim.attempt))) {
             unseen.put(claim.attempt, claim);
             recount();
         }
@@ -112,7 +113,8 @@ final class Worker {
     }
 
     /** The sealing circuit that it has been given work for and has still to load, if any. */
-    @Nullable String incoming() {
+    @Nullable
+    String incoming() {
         return incoming;
     }
 
@@ -130,7 +132,8 @@ final class Worker {
     }
 
     Member describe(long now) {
-        return new Member(name, report().role(), offer().mode(), offer().slots(), Credits.from(this::used), now - heardAt);
+        return new Member(
+                name, report().role(), offer().mode(), offer().slots(), Credits.from(this::used), now - heardAt);
     }
 
     private void recount() {

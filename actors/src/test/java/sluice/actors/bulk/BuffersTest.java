@@ -54,7 +54,8 @@ class BuffersTest {
         var random = new Random(1);
         for (int round = 0; round < 500; round++) {
             Map<String, Long> sizes = new HashMap<>();
-            List.of("winning-a", "wpost-a", "wpost-b", "porep-a", "snap-a").forEach(circuit -> sizes.put(circuit, random.nextLong(1, 1 << 20)));
+            List.of("winning-a", "wpost-a", "wpost-b", "porep-a", "snap-a")
+                    .forEach(circuit -> sizes.put(circuit, random.nextLong(1, 1 << 20)));
             long budget = random.nextLong(8 << 20);
 
             SlotPlan plan = SlotPlan.of(sizes, new Credits(2, 2, 6), budget);
