@@ -14,5 +14,9 @@
       <groupId>sluice</groupId>
       <artifactId>sluice-actors</artifactId>
     </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+    </dependency>
   </dependencies>
 </project>

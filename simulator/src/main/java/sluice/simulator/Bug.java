@@ -1,0 +1,39 @@
+package sluice.simulator;
+
+/**
+ * A rule left out on purpose, to show that the simulator notices. Each is planted in a simulated node's shell or in its
+ * settings, so the real state machines carry no switches for them.
+ */
+enum Bug {
+    NONE,
+    /** A synthesis credit returns when the witness is computed, before it is accepted. */
+    EARLY_CREDIT,
+    /** An order from a deposed Coordinator is obeyed. */
+    STALE_EPOCH,
+    /** WindowPoSt has the highest priority, but shares sealing's slots. */
+    ONE_POOL,
+    /** A GPU node takes whatever it is sent. */
+    TRUSTING_NODE,
+    /** The Finalizer takes any number of sums. */
+    NO_FINALIZER_CREDITS,
+    /** Workers speak only when something changes. */
+    NO_REPEATS,
+    /** A slot is handed out again while a thread still uses it. */
+    EARLY_FREE,
+    /** WinningPoSt goes to one node. */
+    NO_HEDGE,
+    /** WinningPoSt waits for whatever the device is doing. */
+    NO_SLICES,
+    /** The oldest job goes next, whatever parameters it needs. */
+    NO_TENURE,
+    /** A node keeps a credit for a party that has gone silent. */
+    NO_EXPIRY,
+    /** A job is retried however many nodes it kills. */
+    NO_POISON_RULE,
+    /** A device that gives wrong sums stays in service. */
+    NO_BLAME,
+    /** A hung device is left to hang. */
+    NO_WATCHDOG,
+    /** An ended attempt is forgotten at once. */
+    NO_TOMBSTONES
+}

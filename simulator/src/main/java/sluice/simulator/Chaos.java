@@ -1,0 +1,108 @@
+package sluice.simulator;
+
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.random.RandomGenerator;
+import sluice.actors.protocol.Credits;
+import sluice.actors.protocol.JobSpec;
+import sluice.actors.protocol.Role;
+import sluice.actors.protocol.WorkClass;
+
+/** A small cluster, a mix of jobs and a minute of faults, all drawn from one seed. */
+final class Chaos {
+    private static final long STORM = 60_000;
+    private static final long LONGEST_OUTAGE = 30_000;
+
+    private final RandomGenerator random;
+    private final World world;
+
+    private Chaos(long seed, Bug bug) {
+        this.random = new SplittableRandom(seed);
+        this.world = new World(plan(bug), random);
+    }
+
+    /** The world of a seed, ready to run. */
+    static World world(long seed, Bug bug) {
+        var chaos = new Chaos(seed, bug);
+        chaos.spoilCards();
+        for (int job = chaos.random.nextInt(4, 16); job > 0; job--) {
+            chaos.planJob();
+        }
+        for (int fault = chaos.random.nextInt(6); fault > 0; fault--) {
+            chaos.world.at(chaos.random.nextLong(STORM), chaos::strike);
+        }
+        return chaos.world;
+    }
+
+    private Plan plan(Bug bug) {
+        var plan = new Plan();
+        plan.bug = bug;
+        plan.gateways = random.nextInt(1, 3);
+        plan.gpus = random.nextInt(1, 4);
+        plan.synthsBeside = random.nextInt(plan.gpus + 1);
+        plan.synthNodes = random.nextInt(plan.synthsBeside == plan.gpus ? 0 : 1, 3);
+        plan.synthThreads = random.nextInt(1, 5);
+        plan.synthSlots = new Credits(2, 1, plan.synthThreads + random.nextInt(3));
+        plan.gpuSlots = new Credits(random.nextInt(1, 3), 1, random.nextInt(1, 9));
+        plan.batch = random.nextInt(1, 5);
+        plan.residentCircuits = random.nextInt(1, 3);
+        plan.policy = plan.policy.withCredits(new Credits(4, 2, random.nextInt(2, 24)));
+        plan.synthesis = random.nextLong(100, 2_000);
+        plan.transfer = random.nextLong(20, 800);
+        plan.load = random.nextLong(500, 8_000);
+        plan.loss = random.nextDouble(0.15);
+        plan.repeats = random.nextDouble(0.1);
+        plan.delays = random.nextDouble(0.1);
+        plan.calmFrom = STORM;
+        return plan;
+    }
+
+    private void spoilCards() {
+        if (chance(0.25)) {
+            world.judge.count(Fault.SLOW_GPU);
+            pick(world.cards).slowness = random.nextDouble(2, 10);
+        }
+        if (world.cards.size() > 1 && chance(0.2)) {
+            world.judge.count(Fault.LYING_GPU);
+            pick(world.cards).lies = true;
+        }
+    }
+
+    private void planJob() {
+        String circuit = pick(List.of(Plan.POREP, Plan.POREP, Plan.SNAP, Plan.WINDOW, Plan.WINNING));
+        int partitions = switch (WorkClass.of(circuit)) {
+            case WINNING -> 1;
+            case WINDOW -> random.nextInt(1, 3);
+            case SEALING -> random.nextInt(2, 11);
+        };
+        long time = random.nextLong(STORM / 2);
+        int gateway = random.nextInt(world.gateways.size());
+        JobSpec job = world.job(time, circuit, partitions, random.nextInt(3), chance(0.2));
+        world.submit(gateway, job, chance(0.02) ? pick(List.of(Role.GPU, Role.SYNTH)) : null);
+        if (chance(0.15)) {
+            world.cancel(time + random.nextLong(chance(0.5) ? 20 : 15_000), gateway, job);
+        }
+    }
+
+    private void strike() {
+        Machine machine = pick(world.machines());
+        long millis = random.nextLong(500, LONGEST_OUTAGE);
+        switch (random.nextInt(7)) {
+            case 0 -> machine.crash(millis);
+            case 1 -> machine.freeze(millis);
+            case 2 -> machine.cutOff(millis);
+            case 3 -> world.changeCoordinator(millis, false);
+            case 4 -> world.changeCoordinator(millis / 4, true);
+            case 5 -> pick(world.cards).hangs = true;
+            default -> world.call(random.nextInt(world.gateways.size()), gateway -> gateway.stallFinalizer(millis));
+        }
+    }
+
+    private boolean chance(double probability) {
+        return random.nextDouble() < probability;
+    }
+
+    private <T> T pick(List<T> choices) {
+        return choices.get(random.nextInt(choices.size()));
+    }
+}

@@ -1,0 +1,40 @@
+package sluice.simulator;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import sluice.actors.jobs.AttemptRecord;
+import sluice.actors.jobs.JobHistory;
+import sluice.actors.jobs.PartitionProof;
+import sluice.actors.protocol.AttemptId;
+import sluice.actors.protocol.JobSpec;
+
+/** A gateway's job store, which survives its crashes. */
+final class Disk {
+    /** An accepted job that has not ended. */
+    static final class Entry {
+        final JobSpec spec;
+        final Map<AttemptId, AttemptRecord> attempts = new LinkedHashMap<>();
+        final List<PartitionProof> proofs = new ArrayList<>();
+
+        Entry(JobSpec spec) {
+            this.spec = spec;
+        }
+
+        JobHistory history() {
+            return new JobHistory(List.copyOf(proofs), List.copyOf(attempts.values()));
+        }
+    }
+
+    final Map<String, Entry> jobs = new LinkedHashMap<>();
+
+    /** A write for a job that has ended does nothing. */
+    void write(String job, Consumer<Entry> change) {
+        Entry entry = jobs.get(job);
+        if (entry != null) {
+            change.accept(entry);
+        }
+    }
+}

@@ -1,0 +1,18 @@
+package sluice.simulator;
+
+/** What the simulator does to a cluster. */
+enum Fault {
+    LOST_MESSAGE,
+    REPEATED_MESSAGE,
+    DELAYED_MESSAGE,
+    CRASH,
+    FREEZE,
+    PARTITION,
+    COORDINATOR_CHANGE,
+    CANCEL,
+    POISON_JOB,
+    SLOW_GPU,
+    LYING_GPU,
+    HUNG_GPU,
+    STALLED_FINALIZER
+}

@@ -1,0 +1,142 @@
+package sluice.simulator;
+
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.PriorityQueue;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+import sluice.actors.jobs.AttemptRecord;
+import sluice.actors.jobs.GatewayOrders;
+import sluice.actors.jobs.JobBook;
+import sluice.actors.jobs.JobHistory;
+import sluice.actors.jobs.JobOutcome;
+import sluice.actors.jobs.PartitionProof;
+import sluice.actors.protocol.AttemptId;
+import sluice.actors.protocol.BufferRef;
+import sluice.actors.protocol.JobSpec;
+import sluice.actors.protocol.Party;
+import sluice.actors.protocol.WorkClass;
+import sluice.groth16.prover.GroupSums;
+
+/** A real {@link JobBook}, with time in place of a disk and a Finalizer. */
+final class GatewayNode extends Node implements GatewayOrders {
+    private static final BufferRef INPUT = new BufferRef("", "", 0, 0);
+
+    private final Disk disk;
+    private final JobBook book;
+    private final Set<AttemptId> inputs = new HashSet<>();
+    private final int[] checking = new int[WorkClass.values().length];
+    /** When each of the Finalizer's sealing threads is next free. */
+    private final PriorityQueue<Long> threadsFreeAt = new PriorityQueue<>();
+
+    GatewayNode(Machine machine, Disk disk) {
+        super(machine, "gateway");
+        this.disk = disk;
+        this.book = new JobBook(plan.timing(), plan.policyInForce(), this);
+        threadsFreeAt.addAll(Collections.nCopies(plan.finalizerThreads, 0L));
+    }
+
+    @Override
+    Party party() {
+        return book;
+    }
+
+    @Override
+    void begin() {
+        List.copyOf(disk.jobs.values()).forEach(job -> book.submit(job.spec, job.history(), machine.now()));
+    }
+
+    @Override
+    boolean idle() {
+        return inputs.isEmpty() && book.status(machine.now()).creditsInUse().total() == 0;
+    }
+
+    void accept(JobSpec job) {
+        disk.jobs.put(job.id(), new Disk.Entry(job));
+        book.submit(job, JobHistory.NONE, machine.now());
+    }
+
+    void cancel(String job) {
+        book.cancel(job, machine.now());
+    }
+
+    void stallFinalizer(long millis) {
+        world.judge.count(Fault.STALLED_FINALIZER);
+        threadsFreeAt.clear();
+        threadsFreeAt.addAll(Collections.nCopies(plan.finalizerThreads, world.agenda.now() + millis));
+    }
+
+    @Override
+    public void prepare(JobSpec job, AttemptRecord record) {
+        requireCurrentEpoch(job, record.attempt());
+        write(job, entry -> entry.attempts.put(record.attempt(), record), now -> {
+            world.judge.recorded(record.attempt());
+            inputs.add(record.attempt());
+            book.prepared(record.attempt(), INPUT, now);
+        });
+    }
+
+    @Override
+    public void dropInput(AttemptId attempt) {
+        inputs.remove(attempt);
+    }
+
+    @Override
+    public void check(JobSpec job, AttemptId attempt, GroupSums sums) {
+        WorkClass work = job.work();
+        int credits = plan.policy.credits().of(work);
+        if (++checking[work.ordinal()] > credits) {
+            world.judge.violation("%s holds %d %s sums on %d credits"
+                    .formatted(self.name(), checking[work.ordinal()], work, credits));
+        }
+        world.meters.finalizing.add(plan.finalizing);
+        after(work == WorkClass.SEALING ? queueForThread() : plan.finalizing, now -> {
+            checking[work.ordinal()]--;
+            if (Judge.proves(sums.a(), attempt.job(), attempt.partition())) {
+                book.verified(attempt, sums.a(), plan.finalizing, now);
+            } else {
+                book.rejected(attempt, now);
+            }
+        });
+    }
+
+    @Override
+    public void commit(JobSpec job, AttemptId attempt, PartitionProof proof) {
+        write(job, entry -> entry.proofs.add(proof), now -> {
+            world.meters.partitions.add(1);
+            world.judge.committed(job, attempt);
+            book.committed(attempt, now);
+        });
+    }
+
+    @Override
+    public void attemptEnded(JobSpec job, AttemptRecord record) {
+        world.trace(self, record);
+        write(job, entry -> entry.attempts.put(record.attempt(), record), _ -> {});
+    }
+
+    @Override
+    public void jobEnded(JobSpec job, JobOutcome outcome) {
+        disk.jobs.remove(job.id());
+        world.judge.ended(job, outcome);
+    }
+
+    private long queueForThread() {
+        long now = world.agenda.now();
+        long done = Math.max(now, threadsFreeAt.remove()) + plan.finalizing;
+        threadsFreeAt.add(done);
+        return done - now;
+    }
+
+    private void write(JobSpec job, Consumer<Disk.Entry> change, LongConsumer then) {
+        boolean durable = job.work() != WorkClass.WINNING;
+        after(durable ? plan.disk : 0, now -> {
+            if (durable) {
+                disk.write(job.id(), change);
+            }
+            then.accept(now);
+        });
+    }
+}

@@ -1,0 +1,238 @@
+package sluice.simulator;
+
+import static java.util.Objects.requireNonNull;
+
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import sluice.actors.jobs.JobOutcome;
+import sluice.actors.protocol.AttemptId;
+import sluice.actors.protocol.BufferRef;
+import sluice.actors.protocol.JobSpec;
+import sluice.actors.protocol.Order;
+import sluice.actors.protocol.Role;
+import sluice.actors.protocol.WorkClass;
+import sluice.groth16.prover.GroupSums;
+
+/** Knows what really happened in a run, and says where the parties' behaviour broke a rule. */
+final class Judge {
+    /** What is known of an accepted job. */
+    private static final class Case {
+        final long acceptedAt;
+        final BitSet committed = new BitSet();
+        /** The kind of node that it kills, if it is poison. */
+        @Nullable
+        Role poisons;
+
+        int kills;
+        boolean cancelled;
+        boolean ended;
+
+        Case(long acceptedAt) {
+            this.acceptedAt = acceptedAt;
+        }
+    }
+
+    private record Outage(Fault kind, long until) {}
+
+    /** The slack after an outage during which its effects may still be felt. */
+    private static final long AFTERMATH = 15_000;
+
+    private final World world;
+    private final Map<String, Case> cases = new LinkedHashMap<>();
+    private final Set<AttemptId> recorded = new HashSet<>();
+    private final Map<AttemptId, Set<BufferRef>> grants = new HashMap<>();
+    private final List<Outage> outages = new ArrayList<>();
+    private final Map<Fault, Long> faults = new EnumMap<>(Fault.class);
+    private final Map<Verdict, Long> verdicts = new EnumMap<>(Verdict.class);
+    private @Nullable String violation;
+    private int open;
+
+    /** The acceptable ways for a job to end. */
+    enum Verdict {
+        PROVED,
+        CANCELLED,
+        POISON,
+        /** A sound job that was in flight at two deaths, or that had only a lying device to go to. */
+        BYSTANDER
+    }
+
+    Judge(World world) {
+        this.world = world;
+    }
+
+    /** A stand-in for sums, which says what it proves. */
+    static GroupSums sums(AttemptId attempt, boolean right) {
+        byte[] claim = right ? claim(attempt.job(), attempt.partition()) : new byte[0];
+        return new GroupSums(claim, claim, claim);
+    }
+
+    static boolean proves(byte[] proof, String job, int partition) {
+        return Arrays.equals(proof, claim(job, partition));
+    }
+
+    private static byte[] claim(String job, int partition) {
+        return (job + "/" + partition).getBytes(StandardCharsets.UTF_8);
+    }
+
+    /** The first one. A run stops there, since what follows would only be its consequences. */
+    @Nullable
+    String violation() {
+        return violation;
+    }
+
+    void violation(String what) {
+        if (violation == null) {
+            violation = "at %d ms, %s".formatted(world.agenda.now(), what);
+        }
+    }
+
+    Map<Fault, Long> faults() {
+        return faults;
+    }
+
+    Map<Verdict, Long> verdicts() {
+        return verdicts;
+    }
+
+    int openJobs() {
+        return open;
+    }
+
+    boolean knows(String job) {
+        return cases.containsKey(job);
+    }
+
+    long lastOutageEnds() {
+        return outages.stream().mapToLong(Outage::until).max().orElse(0);
+    }
+
+    void count(Fault fault) {
+        faults.merge(fault, 1L, Long::sum);
+    }
+
+    void outage(Fault kind, long millis) {
+        count(kind);
+        outages.add(new Outage(kind, world.agenda.now() + millis));
+    }
+
+    void accepted(JobSpec job, @Nullable Role poisons) {
+        var accepted = new Case(world.agenda.now());
+        accepted.poisons = poisons;
+        cases.put(job.id(), accepted);
+        open++;
+        if (poisons != null) {
+            count(Fault.POISON_JOB);
+        }
+    }
+
+    void cancelled(String job) {
+        count(Fault.CANCEL);
+        known(job).cancelled = true;
+    }
+
+    /** Whether this job kills a node of this kind, which is then held against it. */
+    boolean kills(String job, Role role) {
+        Case accused = known(job);
+        if (accused.poisons != role) {
+            return false;
+        }
+        // Its first attempts may take every node. Other faults can then hide a death or two from its gateway.
+        int most = world.plan.gpus + world.plan.synthNodes + 2 + 2 * (outages.size() - accused.kills);
+        if (++accused.kills > most) {
+            violation("poison job " + job + " has killed " + accused.kills + " nodes");
+        }
+        return true;
+    }
+
+    void recorded(AttemptId attempt) {
+        recorded.add(attempt);
+    }
+
+    void slotGranted(Order order, BufferRef slot) {
+        if (!recorded.contains(order.attempt())) {
+            violation(order.attempt() + " started before its gateway had recorded it");
+        }
+        grants.computeIfAbsent(order.attempt(), _ -> new HashSet<>()).add(slot);
+    }
+
+    void synthesisStarts(Order order, BufferRef slot) {
+        if (!grants.getOrDefault(order.attempt(), Set.of()).contains(slot)) {
+            violation("synthesis of " + order.attempt() + " started without a GPU slot");
+        }
+    }
+
+    void committed(JobSpec job, AttemptId attempt) {
+        BitSet committed = known(job.id()).committed;
+        if (committed.get(attempt.partition()) && job.work() != WorkClass.WINNING) {
+            violation(attempt + " committed a partition that was done");
+        }
+        committed.set(attempt.partition());
+    }
+
+    void ended(JobSpec job, JobOutcome outcome) {
+        Case ending = known(job.id());
+        if (ending.ended) {
+            violation("job " + job.id() + " ended twice");
+        }
+        ending.ended = true;
+        open--;
+        Verdict verdict = switch (outcome) {
+            case JobOutcome.Completed completed -> sound(job, completed) ? Verdict.PROVED : null;
+            case JobOutcome.Cancelled _ -> ending.cancelled ? Verdict.CANCELLED : null;
+            case JobOutcome.Failed failed -> excuse(ending, failed.reason());
+        };
+        long took = world.agenda.now() - ending.acceptedAt;
+        WorkClass work = job.circuit().equals(Plan.POOLED_WINDOW) ? WorkClass.WINDOW : job.work();
+        if (verdict == null) {
+            violation("job " + job.id() + " should not have ended as " + outcome);
+        } else if (took > world.plan.deadlines.getOrDefault(work, Long.MAX_VALUE)) {
+            violation("%s job %s took %d ms".formatted(job.circuit(), job.id(), took));
+        } else {
+            verdicts.merge(verdict, 1L, Long::sum);
+        }
+    }
+
+    void requireAllEnded() {
+        cases.forEach((job, known) -> {
+            if (!known.ended) {
+                violation("job " + job + " has not ended");
+            }
+        });
+    }
+
+    private static boolean sound(JobSpec job, JobOutcome.Completed outcome) {
+        return outcome.partitions().size() == job.partitions()
+                && IntStream.range(0, job.partitions())
+                        .allMatch(k -> proves(outcome.partitions().get(k).proof(), job.id(), k));
+    }
+
+    private @Nullable Verdict excuse(Case failed, String reason) {
+        if (failed.poisons != null) {
+            return Verdict.POISON;
+        }
+        List<Outage> during = outages.stream()
+                .filter(outage -> outage.until + AFTERMATH >= failed.acceptedAt)
+                .toList();
+        long deaths =
+                during.stream().filter(outage -> outage.kind == Fault.CRASH).count();
+        boolean twiceUnlucky = reason.contains("in flight at the death") && deaths >= world.plan.policy.deaths();
+        boolean onlyLiars =
+                reason.contains("pairing check") && faults.containsKey(Fault.LYING_GPU) && !during.isEmpty();
+        return twiceUnlucky || onlyLiars ? Verdict.BYSTANDER : null;
+    }
+
+    private Case known(String job) {
+        return requireNonNull(cases.get(job));
+    }
+}

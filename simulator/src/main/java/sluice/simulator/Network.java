@@ -1,0 +1,75 @@
+package sluice.simulator;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import sluice.actors.protocol.Message;
+
+/** Carries messages, at most once when it behaves, and otherwise not at all, twice or late. */
+final class Network {
+    private static final long LONGEST_DELAY = 4_000;
+
+    private final World world;
+    private final Map<String, Node> nodes = new LinkedHashMap<>();
+    private final List<Node> gateways = new ArrayList<>();
+
+    Network(World world) {
+        this.world = world;
+    }
+
+    void add(Node node) {
+        nodes.put(node.self.address(), node);
+        if (node instanceof GatewayNode) {
+            gateways.add(node);
+        }
+    }
+
+    void remove(Node node) {
+        nodes.remove(node.self.address());
+        gateways.remove(node);
+    }
+
+    @Nullable
+    Node at(String address) {
+        return nodes.get(address);
+    }
+
+    List<Node> gateways() {
+        return gateways;
+    }
+
+    Collection<Node> nodes() {
+        return nodes.values();
+    }
+
+    void send(Node from, @Nullable Node to, Message message) {
+        if (to == null || !nodes.containsKey(to.self.address())) {
+            return;
+        }
+        Plan plan = world.plan;
+        if (from.machine == to.machine) {
+            to.machine.after(0, () -> to.deliver(message));
+        } else if (from.machine.connected() && to.machine.connected() && !strikes(plan.loss, Fault.LOST_MESSAGE)) {
+            carry(to, message);
+            if (strikes(plan.repeats, Fault.REPEATED_MESSAGE)) {
+                carry(to, message);
+            }
+        }
+    }
+
+    private void carry(Node to, Message message) {
+        boolean late = strikes(world.plan.delays, Fault.DELAYED_MESSAGE);
+        to.machine.after(late ? world.random.nextLong(LONGEST_DELAY) : 1, () -> to.deliver(message));
+    }
+
+    private boolean strikes(double chance, Fault fault) {
+        boolean struck = chance > 0 && world.agenda.now() < world.plan.calmFrom && world.random.nextDouble() < chance;
+        if (struck) {
+            world.judge.count(fault);
+        }
+        return struck;
+    }
+}

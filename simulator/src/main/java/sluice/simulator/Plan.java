@@ -1,0 +1,103 @@
+package sluice.simulator;
+
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import sluice.actors.jobs.JobPolicy;
+import sluice.actors.protocol.Credits;
+import sluice.actors.protocol.Mode;
+import sluice.actors.protocol.Offer;
+import sluice.actors.protocol.Timing;
+import sluice.actors.protocol.WorkClass;
+
+/** The cluster, its speeds and its limits, for one run. It is filled in before the run. Times are in milliseconds. */
+final class Plan {
+    static final String POREP = "porep-32g";
+    static final String SNAP = "snap-32g";
+    static final String WINDOW = "wpost-32g";
+    static final String WINNING = "winning-32g";
+    /** WindowPoSt under a name that puts it in the sealing class. */
+    static final String POOLED_WINDOW = "pooled-wpost-32g";
+
+    static final List<String> CIRCUITS = List.of(POREP, SNAP, WINDOW, WINNING, POOLED_WINDOW);
+
+    int gateways = 1;
+    int gpus = 2;
+    /** Machines that only synthesise. */
+    int synthNodes = 1;
+    /** How many of the GPU machines, counting from the first, also synthesise. */
+    int synthsBeside;
+
+    int synthThreads = 4;
+    Credits synthSlots = new Credits(4, 2, 6);
+    Credits gpuSlots = new Credits(4, 2, 8);
+    int batch = 4;
+    /** How many circuits fit a device beside WinningPoSt's. */
+    int residentCircuits = 1;
+
+    int finalizerThreads = 2;
+    JobPolicy policy = JobPolicy.DEFAULT;
+    Bug bug = Bug.NONE;
+
+    long synthesis = 1_000;
+    long transfer = 100;
+    long proving = 700;
+    long winning = 50;
+    long load = 5_000;
+    long finalizing = 10;
+    long disk = 3;
+    long slice = 20;
+    long watchdog = 20_000;
+    long restart = 4_000;
+    /** Stage times vary evenly by this share either way. */
+    double jitter = 0.1;
+
+    /** The chances that a message is lost, repeated or held up for seconds, until {@link #calmFrom}. */
+    double loss;
+
+    double repeats;
+    double delays;
+    long calmFrom = Long.MAX_VALUE;
+
+    /** A job that is not done within its class's deadline is a violation. */
+    final Map<WorkClass, Long> deadlines = new EnumMap<>(WorkClass.class);
+    /** Devices that spend more of their working time loading are a violation. */
+    double mostLoading = 1;
+
+    Timing timing() {
+        Timing usual = Timing.DEFAULT;
+        return bug == Bug.NO_TOMBSTONES ? new Timing(usual.tick(), usual.silence(), usual.stall(), 0) : usual;
+    }
+
+    Timing workerTiming() {
+        Timing usual = timing();
+        long never = Integer.MAX_VALUE;
+        return bug == Bug.NO_EXPIRY ? new Timing(usual.tick(), never, never, usual.tombstone()) : usual;
+    }
+
+    /** The policy that gateways really follow. */
+    JobPolicy policyInForce() {
+        boolean forgiving = bug == Bug.NO_POISON_RULE;
+        return new JobPolicy(
+                bug == Bug.NO_FINALIZER_CREDITS ? new Credits(1_000, 1_000, 1_000) : policy.credits(),
+                bug == Bug.NO_HEDGE ? 1 : policy.hedges(),
+                forgiving ? Integer.MAX_VALUE : policy.deaths(),
+                policy.pardon(),
+                policy.badProofs(),
+                forgiving ? Integer.MAX_VALUE : policy.failures(),
+                policy.settle(),
+                policy.absence());
+    }
+
+    static Offer offer(Credits slots, boolean localOnly) {
+        return new Offer(
+                Mode.SERVING,
+                "",
+                slots,
+                CIRCUITS.stream().collect(Collectors.toMap(circuit -> circuit, _ -> "")),
+                localOnly ? Set.copyOf(CIRCUITS) : Set.of(),
+                Map.of());
+    }
+}

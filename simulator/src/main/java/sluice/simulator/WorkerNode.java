@@ -1,0 +1,72 @@
+package sluice.simulator;
+
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.Set;
+import sluice.actors.bulk.Buffer;
+import sluice.actors.credit.Ledger;
+import sluice.actors.protocol.AttemptId;
+import sluice.actors.protocol.Credits;
+import sluice.actors.protocol.Message;
+import sluice.actors.protocol.Message.Release;
+import sluice.actors.protocol.Order;
+import sluice.actors.protocol.WorkClass;
+
+/** A simulated worker's memory. It counts the buffers that exist, whatever the ledger believes. */
+abstract class WorkerNode extends Node {
+    private final Credits slots;
+    private final int[] alive = new int[WorkClass.values().length];
+    /** Attempts that have had a buffer here, or been released here, and so must never get one. */
+    private final Set<AttemptId> spent = new HashSet<>();
+
+    WorkerNode(Machine machine, String party, Credits slots) {
+        super(machine, party);
+        this.slots = slots;
+    }
+
+    @Override
+    abstract Ledger party();
+
+    @Override
+    boolean idle() {
+        return Arrays.stream(alive).sum() == 0 && party().held().isEmpty();
+    }
+
+    @Override
+    void tick() {
+        if (plan.bug != Bug.NO_REPEATS
+                || world.agenda.now() < 2 * plan.timing().tick()
+                || !party().held().isEmpty()) {
+            super.tick();
+        }
+    }
+
+    @Override
+    void deliver(Message message) {
+        if (message instanceof Release release) {
+            spent.add(release.attempt());
+        }
+        super.deliver(message);
+    }
+
+    /** Opens a buffer, which tells the ledger when it is freed. */
+    Buffer allocate(Order order) {
+        WorkClass work = order.job().work();
+        if (++alive[work.ordinal()] > slots.of(work)) {
+            world.judge.violation("%s holds %d %s buffers on %d credits"
+                    .formatted(self.name(), alive[work.ordinal()], work, slots.of(work)));
+        }
+        if (!spent.add(order.attempt())) {
+            world.judge.violation(self.name() + " started " + order.attempt() + " after it had ended");
+        }
+        return machine.buffers().open(MemorySegment.NULL, () -> {
+            alive[work.ordinal()]--;
+            after(0, now -> party().freed(order.attempt(), now));
+        });
+    }
+
+    int buffersAlive() {
+        return Arrays.stream(alive).sum();
+    }
+}

@@ -1,0 +1,206 @@
+package sluice.simulator;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import sluice.actors.protocol.JobSpec;
+import sluice.actors.protocol.Peer;
+import sluice.actors.protocol.Role;
+
+/** One simulated cluster. A plan, a seed and the same calls give the same run. */
+final class World {
+    /** How long after the last planned event every job must have ended. */
+    private static final long PATIENCE = 3_600_000;
+
+    final Plan plan;
+    final RandomGenerator random;
+    final Agenda agenda = new Agenda();
+    final Meters meters = new Meters(agenda);
+    final Network network = new Network(this);
+    final Judge judge = new Judge(this);
+    final List<Machine> gateways = new ArrayList<>();
+    final List<Machine> gpus = new ArrayList<>();
+    final List<Machine> synths = new ArrayList<>();
+    final List<Card> cards = new ArrayList<>();
+
+    private @Nullable Consumer<String> tracer;
+    private Machine coordinator;
+    private long incarnations;
+    private int jobs;
+    private int unsent;
+    private long lastPlanned;
+
+    World(Plan plan, RandomGenerator random) {
+        this.plan = plan;
+        this.random = random;
+        for (int i = 0; i < plan.gateways; i++) {
+            var disk = new Disk();
+            gateways.add(new Machine(this, "gateway" + i, List.of(machine -> new GatewayNode(machine, disk))));
+        }
+        for (int i = 0; i < plan.gpus; i++) {
+            gpus.add(gpuMachine(i));
+        }
+        for (int i = 0; i < plan.synthNodes; i++) {
+            synths.add(new Machine(this, "synth" + i, List.of(machine -> new SynthNode(machine, false))));
+        }
+        coordinator = coordinatorMachine();
+        coordinator.start();
+        for (Machine machine : machines()) {
+            machine.coordinator = coordinator.nodes().getFirst();
+            machine.start();
+        }
+    }
+
+    /** All but the Coordinator's. */
+    List<Machine> machines() {
+        return Stream.of(gateways, gpus, synths).flatMap(List::stream).toList();
+    }
+
+    long nextIncarnation() {
+        return ++incarnations;
+    }
+
+    /** A stage time, with the plan's jitter. */
+    long about(long millis) {
+        return Math.round(millis * (1 + plan.jitter * (2 * random.nextDouble() - 1)));
+    }
+
+    void traceTo(Consumer<String> lines) {
+        tracer = lines;
+    }
+
+    void trace(Peer party, Object event) {
+        if (tracer != null) {
+            tracer.accept("%8d %s %s".formatted(agenda.now(), party.address(), event));
+        }
+    }
+
+    /** Plans something that the run must wait for. */
+    void at(long time, Runnable action) {
+        lastPlanned = Math.max(lastPlanned, time);
+        agenda.at(time, action);
+    }
+
+    JobSpec job(long time, String circuit, int partitions) {
+        return job(time, circuit, partitions, 1000, false);
+    }
+
+    JobSpec job(long time, String circuit, int partitions, long miner, boolean market) {
+        boolean pooled = plan.bug == Bug.ONE_POOL && circuit.equals(Plan.WINDOW);
+        String id = "job%06d".formatted(jobs++);
+        return new JobSpec(
+                id, pooled ? Plan.POOLED_WINDOW : circuit, "", partitions, pooled ? 1 : 0, market, miner, time);
+    }
+
+    /** Plans a job's arrival. Its client tries again for as long as the gateway is down. */
+    void submit(int gateway, JobSpec job, @Nullable Role poisons) {
+        unsent++;
+        at(
+                job.acceptedAt(),
+                () -> call(gateway, node -> {
+                    unsent--;
+                    judge.accepted(job, poisons);
+                    node.accept(job);
+                }));
+    }
+
+    void submit(JobSpec job) {
+        submit(0, job, null);
+    }
+
+    void cancel(long time, int gateway, JobSpec job) {
+        at(
+                time,
+                () -> call(gateway, node -> {
+                    if (judge.knows(job.id())) {
+                        judge.cancelled(job.id());
+                        node.cancel(job.id());
+                    }
+                }));
+    }
+
+    void call(int gateway, Consumer<GatewayNode> request) {
+        Machine machine = gateways.get(gateway);
+        if (machine.responsive()) {
+            request.accept((GatewayNode) machine.nodes().getFirst());
+        } else {
+            agenda.after(plan.timing().tick(), () -> call(gateway, request));
+        }
+    }
+
+    /**
+     * Replaces the Coordinator after a gap. Each machine learns of that in its own time. The old one either dies, or is
+     * frozen and wakes to act for a few seconds more.
+     */
+    void changeCoordinator(long gap, boolean oldOneThaws) {
+        judge.count(Fault.COORDINATOR_CHANGE);
+        Machine old = coordinator;
+        Machine next = coordinatorMachine();
+        coordinator = next;
+        if (oldOneThaws) {
+            long frozen = gap + random.nextLong(500, 5_000);
+            old.freeze(frozen);
+            at(agenda.now() + frozen + 3_000, old::stop);
+        } else {
+            old.stop();
+        }
+        at(agenda.now() + gap, () -> {
+            if (coordinator == next) {
+                next.start();
+                Node singleton = next.nodes().getFirst();
+                machines()
+                        .forEach(machine -> agenda.after(random.nextLong(1_500), () -> {
+                            if (coordinator == next) {
+                                machine.coordinator = singleton;
+                            }
+                        }));
+            }
+        });
+    }
+
+    /** Runs until every job has ended and the cluster has settled, and returns the violation if there is one. */
+    Optional<String> finish() {
+        BooleanSupplier broken = () -> judge.violation() != null;
+        agenda.run(
+                lastPlanned + PATIENCE,
+                () -> broken.getAsBoolean() || (unsent == 0 && judge.openJobs() == 0 && agenda.now() >= lastPlanned));
+        judge.requireAllEnded();
+        agenda.run(
+                Math.max(agenda.now(), judge.lastOutageEnds())
+                        + 3 * plan.timing().silence()
+                        + plan.synthesis,
+                broken);
+        for (Node node : network.nodes()) {
+            if (!node.idle()) {
+                judge.violation(node.self.name() + " still holds credits, with every job ended");
+            }
+        }
+        double loading = (double) meters.loading.millis / Math.max(1, meters.loading.millis + meters.proving.millis);
+        if (loading > plan.mostLoading) {
+            judge.violation("devices spent %.0f%% of their working time loading".formatted(100 * loading));
+        }
+        return Optional.ofNullable(judge.violation());
+    }
+
+    private Machine gpuMachine(int index) {
+        var card = new Card();
+        cards.add(card);
+        List<Function<Machine, Node>> roles = new ArrayList<>();
+        roles.add(machine -> new GpuNode(machine, card));
+        if (index < plan.synthsBeside) {
+            // Where every device has its own, synthesis needs no buffers for others.
+            roles.add(machine -> new SynthNode(machine, plan.synthsBeside == plan.gpus));
+        }
+        return new Machine(this, "gpu" + index, roles);
+    }
+
+    private Machine coordinatorMachine() {
+        return new Machine(this, "coordinator" + nextIncarnation(), List.of(CoordinatorNode::new));
+    }
+}

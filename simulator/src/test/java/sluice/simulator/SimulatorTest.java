@@ -1,0 +1,112 @@
+package sluice.simulator;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import picocli.CommandLine;
+
+class SimulatorTest {
+    private record Run(int exit, String out, String err) {
+        JsonNode json() throws IOException {
+            return new ObjectMapper().readTree(out);
+        }
+    }
+
+    private static Run simulate(String arguments) {
+        var out = new StringWriter();
+        var err = new StringWriter();
+        int exit = new CommandLine(new SimulateCommand())
+                .setOut(new PrintWriter(out))
+                .setErr(new PrintWriter(err, true))
+                .execute(arguments.split(" "));
+        return new Run(exit, out.toString(), err.toString());
+    }
+
+    @Test
+    void threeHundredSeedsMeetEveryFaultAndBreakNoRule() throws IOException {
+        Run run = simulate("--seeds 300 --json");
+
+        assertThat(run.json().get("failures")).isEmpty();
+        assertThat(run.json().get("seeds").asInt()).isEqualTo(300);
+        assertThat(run.json().get("faults_by_kind")).hasSize(Fault.values().length);
+        assertThat(run.exit).isZero();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"early-credit", "stale-epoch"})
+    void aPlantedBugIsCaughtAndItsSeedReplays(String bug) throws IOException {
+        Run run = simulate("--seeds 60 --json --bug " + bug);
+        JsonNode failure = run.json().get("failures").get(0);
+
+        Run replay = simulate("--json --trace --bug " + bug + " --seed " + failure.get("seed"));
+
+        assertThat(run.exit).isOne();
+        assertThat(replay.json().get("failures")).containsExactly(failure);
+        assertThat(replay.err).contains("Assign[");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void eachRulesScenarioBreaksOnlyWithoutIt(Rule rule) {
+        assertThat(rule.run(Bug.NONE)).isEmpty();
+        assertThat(rule.run(rule.without)).isPresent();
+    }
+
+    @Test
+    void cuzksPoliciesShowItsPileUpItsSlowdownAndItsCure() {
+        CuzkPolicy.Outcome early = CuzkPolicy.RELEASE_EARLY.run();
+        CuzkPolicy.Outcome narrow = CuzkPolicy.CHANNEL_OF_ONE.run();
+        CuzkPolicy.Outcome wide = CuzkPolicy.CHANNEL_OF_WORKERS.run();
+
+        assertThat(early.peakWitnesses()).isGreaterThan(5 * wide.peakWitnesses());
+        assertThat(narrow.secondsPerProof()).isGreaterThan(wide.secondsPerProof());
+        assertThat(wide.secondsPerProof()).isEqualTo(early.secondsPerProof());
+    }
+
+    @Test
+    void namesTheStageThatLimitsACluster() throws IOException {
+        assertThat(simulate("--json --gpus 4 --synth-nodes 1 --synth-threads 2")
+                        .json()
+                        .get("limit")
+                        .asText())
+                .isEqualTo("synthesis");
+        assertThat(simulate("--json --gpus 4 --synth-nodes 0")
+                        .json()
+                        .get("limit")
+                        .asText())
+                .isEqualTo("gpus");
+        assertThat(simulate("--json --gpus 4 --gpu-slots 1").json().get("limit").asText())
+                .isEqualTo("slots");
+    }
+
+    @Test
+    void findsTheBoxesForARate() throws IOException {
+        JsonNode answer = simulate("--json --sectors-per-day 50000").json();
+
+        assertThat(answer.get("gpus").asInt()).isEqualTo(5);
+        assertThat(answer.get("sectors_per_day").asLong()).isBetween(50_000L, 62_500L);
+    }
+
+    @Test
+    void refusesQuestionsThatMakeNoSense() {
+        assertThat(simulate("--gpus 0").err).contains("the number of GPUs must be from 1 to");
+        assertThat(simulate("--seeds 5 --rules").err).contains("ask one question");
+        assertThat(simulate("--bug typo").err).contains("there is no bug 'typo'");
+    }
+
+    @Test
+    @Tag("slow")
+    void oneCoordinatorKeepsAThousandGpusBusy() throws IOException {
+        assertThat(simulate("--json --gpus 1000").json().get("gpu_busy").asDouble())
+                .isGreaterThanOrEqualTo(0.95);
+    }
+}
