@@ -30,6 +30,7 @@ import sluice.filecoin.CircuitId;
 import sluice.filecoin.ProofKind;
 import sluice.filecoin.SectorSize;
 import sluice.groth16.SluiceException;
+import sluice.simulator.SimulateCommand;
 
 /** The {@code sluice} command. Reports go to standard output; progress and errors go to standard error. */
 @Command(
@@ -52,6 +53,7 @@ import sluice.groth16.SluiceException;
             BenchCommand.class,
             CircuitCommand.class,
             FixtureCommand.class,
+            SimulateCommand.class,
             CompletionCommand.class
         })
 public final class Main {
