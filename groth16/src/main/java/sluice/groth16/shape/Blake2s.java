@@ -8,8 +8,8 @@ import java.nio.IntBuffer;
 import java.util.Arrays;
 
 /**
- * Unkeyed BLAKE2s-256 (RFC 7693) over what is put into a buffer. A large circuit hashes up to 100 GB, so the state of a
- * compression is kept in local variables, where libraries keep it in an array.
+ * Unkeyed BLAKE2s-256 (RFC 7693) over what is put into a buffer. A large circuit hashes tens of gigabytes, a few bytes at
+ * a time, so they are encoded where they are compressed. Unrolling the rounds makes HotSpot's code slower.
  */
 final class Blake2s {
     private static final int BLOCK = 64;
@@ -26,6 +26,7 @@ final class Blake2s {
     private final IntBuffer pendingWords =
             pending.duplicate().order(ByteOrder.LITTLE_ENDIAN).asIntBuffer();
     private final int[] message = new int[16];
+    private final int[] work = new int[16];
     private final int[] state = IV.clone();
     private long length;
 
@@ -63,105 +64,44 @@ final class Blake2s {
     }
 
     private void compress(int offset, int lastFlag) {
-        int[] m = message;
-        int[] h = state;
-        pendingWords.get(offset / Integer.BYTES, m);
-        int v0 = h[0];
-        int v1 = h[1];
-        int v2 = h[2];
-        int v3 = h[3];
-        int v4 = h[4];
-        int v5 = h[5];
-        int v6 = h[6];
-        int v7 = h[7];
-        int v8 = IV[0];
-        int v9 = IV[1];
-        int v10 = IV[2];
-        int v11 = IV[3];
-        int v12 = IV[4] ^ (int) length;
-        int v13 = IV[5] ^ (int) (length >>> 32);
-        int v14 = IV[6] ^ lastFlag;
-        int v15 = IV[7];
+        int[] v = work;
+        pendingWords.get(offset / Integer.BYTES, message);
+        System.arraycopy(state, 0, v, 0, 8);
+        System.arraycopy(IV, 0, v, 8, 8);
+        v[12] ^= (int) length;
+        v[13] ^= (int) (length >>> 32);
+        v[14] ^= lastFlag;
         for (long order : SIGMA) {
-            v0 = v0 + m[(int) (order >>> 60) & 15] + v4;
-            v12 = rotateRight(v12 ^ v0, 16);
-            v8 += v12;
-            v4 = rotateRight(v4 ^ v8, 12);
-            v0 = v0 + m[(int) (order >>> 56) & 15] + v4;
-            v12 = rotateRight(v12 ^ v0, 8);
-            v8 += v12;
-            v4 = rotateRight(v4 ^ v8, 7);
-
-            v1 = v1 + m[(int) (order >>> 52) & 15] + v5;
-            v13 = rotateRight(v13 ^ v1, 16);
-            v9 += v13;
-            v5 = rotateRight(v5 ^ v9, 12);
-            v1 = v1 + m[(int) (order >>> 48) & 15] + v5;
-            v13 = rotateRight(v13 ^ v1, 8);
-            v9 += v13;
-            v5 = rotateRight(v5 ^ v9, 7);
-
-            v2 = v2 + m[(int) (order >>> 44) & 15] + v6;
-            v14 = rotateRight(v14 ^ v2, 16);
-            v10 += v14;
-            v6 = rotateRight(v6 ^ v10, 12);
-            v2 = v2 + m[(int) (order >>> 40) & 15] + v6;
-            v14 = rotateRight(v14 ^ v2, 8);
-            v10 += v14;
-            v6 = rotateRight(v6 ^ v10, 7);
-
-            v3 = v3 + m[(int) (order >>> 36) & 15] + v7;
-            v15 = rotateRight(v15 ^ v3, 16);
-            v11 += v15;
-            v7 = rotateRight(v7 ^ v11, 12);
-            v3 = v3 + m[(int) (order >>> 32) & 15] + v7;
-            v15 = rotateRight(v15 ^ v3, 8);
-            v11 += v15;
-            v7 = rotateRight(v7 ^ v11, 7);
-
-            v0 = v0 + m[(int) (order >>> 28) & 15] + v5;
-            v15 = rotateRight(v15 ^ v0, 16);
-            v10 += v15;
-            v5 = rotateRight(v5 ^ v10, 12);
-            v0 = v0 + m[(int) (order >>> 24) & 15] + v5;
-            v15 = rotateRight(v15 ^ v0, 8);
-            v10 += v15;
-            v5 = rotateRight(v5 ^ v10, 7);
-
-            v1 = v1 + m[(int) (order >>> 20) & 15] + v6;
-            v12 = rotateRight(v12 ^ v1, 16);
-            v11 += v12;
-            v6 = rotateRight(v6 ^ v11, 12);
-            v1 = v1 + m[(int) (order >>> 16) & 15] + v6;
-            v12 = rotateRight(v12 ^ v1, 8);
-            v11 += v12;
-            v6 = rotateRight(v6 ^ v11, 7);
-
-            v2 = v2 + m[(int) (order >>> 12) & 15] + v7;
-            v13 = rotateRight(v13 ^ v2, 16);
-            v8 += v13;
-            v7 = rotateRight(v7 ^ v8, 12);
-            v2 = v2 + m[(int) (order >>> 8) & 15] + v7;
-            v13 = rotateRight(v13 ^ v2, 8);
-            v8 += v13;
-            v7 = rotateRight(v7 ^ v8, 7);
-
-            v3 = v3 + m[(int) (order >>> 4) & 15] + v4;
-            v14 = rotateRight(v14 ^ v3, 16);
-            v9 += v14;
-            v4 = rotateRight(v4 ^ v9, 12);
-            v3 = v3 + m[(int) order & 15] + v4;
-            v14 = rotateRight(v14 ^ v3, 8);
-            v9 += v14;
-            v4 = rotateRight(v4 ^ v9, 7);
+            mix(v, 0, 4, 8, 12, word(order, 0), word(order, 1));
+            mix(v, 1, 5, 9, 13, word(order, 2), word(order, 3));
+            mix(v, 2, 6, 10, 14, word(order, 4), word(order, 5));
+            mix(v, 3, 7, 11, 15, word(order, 6), word(order, 7));
+            mix(v, 0, 5, 10, 15, word(order, 8), word(order, 9));
+            mix(v, 1, 6, 11, 12, word(order, 10), word(order, 11));
+            mix(v, 2, 7, 8, 13, word(order, 12), word(order, 13));
+            mix(v, 3, 4, 9, 14, word(order, 14), word(order, 15));
         }
-        h[0] ^= v0 ^ v8;
-        h[1] ^= v1 ^ v9;
-        h[2] ^= v2 ^ v10;
-        h[3] ^= v3 ^ v11;
-        h[4] ^= v4 ^ v12;
-        h[5] ^= v5 ^ v13;
-        h[6] ^= v6 ^ v14;
-        h[7] ^= v7 ^ v15;
+        for (int i = 0; i < 8; i++) {
+            state[i] ^= v[i] ^ v[i + 8];
+        }
+    }
+
+    private int word(long order, int place) {
+        return message[(int) (order >>> (60 - 4 * place)) & 15];
+    }
+
+    /** The RFC's function G. */
+    private static void mix(int[] v, int i, int j, int k, int l, int x, int y) {
+        int a = v[i] + x + v[j];
+        int d = rotateRight(v[l] ^ a, 16);
+        int c = v[k] + d;
+        int b = rotateRight(v[j] ^ c, 12);
+        a = a + y + b;
+        d = rotateRight(d ^ a, 8);
+        c += d;
+        v[i] = a;
+        v[j] = rotateRight(b ^ c, 7);
+        v[k] = c;
+        v[l] = d;
     }
 }
