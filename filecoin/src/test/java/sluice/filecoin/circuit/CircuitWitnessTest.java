@@ -21,6 +21,7 @@ import sluice.filecoin.Vectors;
 import sluice.filecoin.fixture.Fixtures;
 import sluice.filecoin.request.CheckedRequest;
 import sluice.groth16.SluiceException;
+import sluice.groth16.blst.NativeMemory;
 import sluice.groth16.shape.Rows;
 import sluice.groth16.shape.Shape;
 import sluice.groth16.shape.Witness;
@@ -116,7 +117,7 @@ class CircuitWitnessTest {
 
     private Witness synthesize(CircuitId circuit, byte[] input, int staleByte, Executor helpers) {
         MemorySegment target =
-                arena.allocate(Circuits.layout(circuit).bytes(), Long.BYTES).fill((byte) staleByte);
+                NativeMemory.allocate(arena, Circuits.layout(circuit).bytes()).fill((byte) staleByte);
         return Circuits.synthesize(circuit, input, target, helpers, () -> {});
     }
 
