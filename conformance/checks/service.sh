@@ -6,7 +6,8 @@ start_seconds=600
 # Starts a node on a socket in the scratch folder. It is stopped when the case ends.
 start_node() {
   local deadline=$((SECONDS + start_seconds))
-  "$launcher" serve --listen "unix://$PWD/socket" --params "$cache/params" --data-dir "$PWD/data" &
+  "$launcher" serve --listen "unix://$PWD/socket" --params "$cache/params" --data-dir "$PWD/data" \
+    --allow-test-params &
   node=$!
   trap 'kill "$node" && wait "$node" || true' EXIT
   until [[ -S socket ]]; do
