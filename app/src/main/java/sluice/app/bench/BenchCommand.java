@@ -15,6 +15,7 @@ import sluice.app.client.StatusCommand;
         subcommands = {
             FullCommand.class,
             SynthCommand.class,
+            KernelsCommand.class,
             SingleCommand.class,
             BatchCommand.class,
             StatusCommand.class,
