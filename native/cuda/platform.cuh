@@ -11,7 +11,14 @@ using u64 = unsigned long long;
 // An entry point for blocks of `threads`, with registers capped so that `blocks` fit a
 // multiprocessor.
 #define KERNEL(threads, blocks) extern "C" __global__ __launch_bounds__(threads, blocks) void
+// An entry point that leaves the rest of a multiprocessor's registers to the kernels of other
+// streams.
+#define KERNEL_WITHIN(registers) extern "C" __global__ __maxnreg__(registers) void
 #define UNROLL _Pragma("unroll")
+
+DEVICE void prefetch(const void *address) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
 
 // Carry chains. A chain is one *_first and then *_next calls, with no other chain in between.
 

@@ -63,7 +63,7 @@ Result cuDevicePrimaryCtxRelease_v2() { return SUCCESS; }
 Result cuCtxSetCurrent() { return SUCCESS; }
 Result cuModuleLoadData(void **module) { return make_handle(module); }
 Result cuModuleUnload() { return SUCCESS; }
-Result cuStreamCreate(void **stream) { return make_handle(stream); }
+Result cuStreamCreateWithPriority(void **stream) { return make_handle(stream); }
 Result cuStreamDestroy_v2() { return SUCCESS; }
 Result cuStreamSynchronize() { return SUCCESS; }
 Result cuStreamWaitEvent() { return SUCCESS; }

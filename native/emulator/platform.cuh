@@ -11,6 +11,7 @@ using std::min;
 #define DEVICE inline
 #define OUTLINED static
 #define KERNEL(threads, blocks) extern "C" void
+#define KERNEL_WITHIN(registers) extern "C" void
 #define UNROLL
 #define __shared__
 
@@ -21,6 +22,8 @@ struct uint4 {
 inline struct { u32 x; } threadIdx, blockIdx, blockDim, gridDim;
 
 inline void __syncthreads() {}
+
+inline void prefetch(const void *) {}
 
 inline u32 __popc(u32 x) { return __builtin_popcount(x); }
 

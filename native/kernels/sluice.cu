@@ -7,18 +7,18 @@
 #include "rows.cuh"
 #include "vectors.cuh"
 
-#define GROUP_KERNELS(group, F, BLOCKS)                                                            \
-    KERNEL(BLOCK, BLOCKS)                                                                          \
+#define GROUP_KERNELS(group, F, FILL_REGISTERS)                                                    \
+    KERNEL_WITHIN(FILL_REGISTERS)                                                                  \
     group##_fill_buckets(const Affine<F> *bases, const u32 *entries, const u32 *ends, u32 count,   \
                          Xyzz<F> *buckets, Xyzz<F> *spills) {                                      \
         fill_buckets(bases, entries, ends, count, buckets, spills);                                \
     }                                                                                              \
-    KERNEL(BLOCK, BLOCKS)                                                                          \
+    KERNEL(BLOCK, 2)                                                                               \
     group##_merge_spills(const u32 *ends, u32 count, u32 stride, Xyzz<F> *buckets,                 \
                          Xyzz<F> *spills) {                                                        \
         merge_spills(ends, count, stride, buckets, spills);                                        \
     }                                                                                              \
-    KERNEL(BLOCK, BLOCKS)                                                                          \
+    KERNEL(BLOCK, 2)                                                                               \
     group##_fold_buckets(Xyzz<F> *buckets, u32 windows, u32 log_buckets, u32 bit) {                \
         fold_buckets(buckets, windows, log_buckets, bit);                                          \
     }                                                                                              \
@@ -35,11 +35,13 @@
     KERNEL(BLOCK, 1) group##_encode_points(const Xyzz<F> *points, u32 count, Affine<F> *bytes) {   \
         encode_points(points, count, bytes);                                                       \
     }                                                                                              \
-    KERNEL(BLOCK, BLOCKS)                                                                          \
+    KERNEL(BLOCK, 2)                                                                               \
     group##_multiply_fixed_base(const Affine<F> *table, u32 width, const Fr *scalars, u32 count,   \
                                 Xyzz<F> *multiples) {                                              \
         multiply_fixed_base(table, width, scalars, count, multiples);                              \
     }
 
-GROUP_KERNELS(g1, Fp, 3)
-GROUP_KERNELS(g2, Fp2, 2)
+// Two blocks of additions a multiprocessor are faster than three, and in G1 they leave room for a
+// sort.
+GROUP_KERNELS(g1, Fp, 208)
+GROUP_KERNELS(g2, Fp2, 255)

@@ -50,7 +50,7 @@ final class BaseLoader {
             MemorySegment table = buffers.hostMemory(Selection.tableBytes(points));
             scalarPoints.writeTable(table);
             gpu.upload(Gpu.Lane.COMPUTE, selection, table);
-            gpu.fill(firstBad, Integer.BYTES, 0xff);
+            gpu.fill(Gpu.Lane.COMPUTE, firstBad, Integer.BYTES, 0xff);
 
             Deque<Piece> ahead = new ArrayDeque<>();
             int requested = 0;

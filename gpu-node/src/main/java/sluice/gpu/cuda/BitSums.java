@@ -36,8 +36,7 @@ final class BitSums {
         buckets.clear();
         bases.forEachChunk(set, (chunk, address) -> {
             beforeEachSlice.run();
-            gpu.launch(
-                    "pattern_keys",
+            gpu.launch(Gpu.Lane.SORT, "pattern_keys",
                     chunk.variables(),
                     bitmaps,
                     bitmapBytes / Integer.BYTES,

@@ -1,5 +1,6 @@
 package sluice.gpu.cuda;
 
+import java.util.List;
 import sluice.groth16.curve.Curve;
 import sluice.groth16.curve.Point;
 import sluice.groth16.curve.PowerSum;
@@ -17,11 +18,12 @@ final class Buckets {
     private final Curve curve;
     private final int count;
     private final int threads;
-    private final KeySort sort;
+    private final List<KeySort> sorts;
     private final long buckets;
     private final long spills;
     private final long sums;
     private final long encodedSums;
+    private int passes;
     private int sumCount;
 
     Buckets(Gpu gpu, Region scratch, Curve curve, int count, int mostKeys) {
@@ -30,7 +32,7 @@ final class Buckets {
         this.count = count;
         // One full wave: all threads have the same work, so a second could only add a ragged end.
         this.threads = gpu.residentThreads(Kernels.of(curve, "fill_buckets"));
-        this.sort = new KeySort(gpu, scratch, mostKeys, count);
+        this.sorts = List.of(new KeySort(gpu, scratch, mostKeys, count), new KeySort(gpu, scratch, mostKeys, count));
         this.buckets = scratch.take(Kernels.xyzzBytes(curve, count));
         this.spills = scratch.take(Kernels.xyzzBytes(curve, threads));
         this.sums = scratch.take(Kernels.xyzzBytes(curve, MOST_SUMS));
@@ -43,14 +45,20 @@ final class Buckets {
                 .orElseThrow(() -> new DeviceFaultException("the card computed a point that is not on the curve"));
     }
 
+    /** Starts a sum. From here on, the lane for sorts may read what was computed before, and write keys. */
     void clear() {
-        gpu.fill(buckets, Kernels.xyzzBytes(curve, count), 0);
+        gpu.order(Gpu.Lane.COMPUTE, Gpu.Lane.SORT);
+        gpu.fill(Gpu.Lane.COMPUTE, buckets, Kernels.xyzzBytes(curve, count), 0);
         sumCount = 0;
     }
 
     /** Adds each base to the bucket that its key names, once for each row of keys. They name a range of buckets. */
     void add(long bases, int baseCount, long keys, int rows, int firstBucket, int bucketCount) {
+        KeySort sort = sorts.get(passes++ & 1);
         sort.sort(keys, rows, baseCount, firstBucket, bucketCount);
+        // The next sort reuses the buffers of the previous additions, so it waits for them, and runs beside these.
+        gpu.order(Gpu.Lane.COMPUTE, Gpu.Lane.SORT);
+        gpu.order(Gpu.Lane.SORT, Gpu.Lane.COMPUTE);
         long range = addressOf(firstBucket);
         gpu.launch(
                 Kernels.of(curve, "fill_buckets"),

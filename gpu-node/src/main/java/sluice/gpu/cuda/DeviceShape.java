@@ -98,7 +98,7 @@ final class DeviceShape {
 
     private void clearTail(long vector) {
         long used = (long) shape.constraints() * Fr.BYTES;
-        gpu.fill(vector + used, ((long) Fr.BYTES << shape.logDomain()) - used, 0);
+        gpu.fill(Gpu.Lane.COMPUTE, vector + used, ((long) Fr.BYTES << shape.logDomain()) - used, 0);
     }
 
     private void writeCoefficients(MemorySegment table) {

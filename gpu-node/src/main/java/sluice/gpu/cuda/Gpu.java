@@ -10,6 +10,7 @@ import static sluice.gpu.cuda.Driver.check;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import jcuda.Pointer;
@@ -23,7 +24,7 @@ import jcuda.driver.JCudaDriver;
 import sluice.groth16.prover.Backend;
 
 /**
- * One card's context, kernels and two streams. Work is queued and runs later, in order on each lane. One thread at a
+ * One card's context, kernels and streams. Work is queued and runs later, in order on each lane. One thread at a
  * time queues work, after calling {@link #bind}.
  */
 final class Gpu implements AutoCloseable {
@@ -35,16 +36,18 @@ final class Gpu implements AutoCloseable {
     private final CUdevice device;
     private final CUcontext context = new CUcontext();
     private final CUmodule module = new CUmodule();
-    private final CUstream compute = new CUstream();
-    private final CUstream copy = new CUstream();
+    private final Map<Lane, CUstream> streams = new EnumMap<>(Lane.class);
     private final Map<String, CUfunction> kernels = new ConcurrentHashMap<>();
     private final MemorySegment arguments = Arena.ofAuto().allocate(JAVA_LONG, MOST_ARGUMENTS);
     private final MemorySegment argumentAddresses = Arena.ofAuto().allocate(JAVA_LONG, MOST_ARGUMENTS);
     private final int multiprocessors;
 
-    /** Kernels run on the first lane. The second brings streamed parameters meanwhile. */
     enum Lane {
+        /** The arithmetic, and everything for which no other lane is named. It has first claim on the card. */
         COMPUTE,
+        /** Sorts for the next additions. They wait on memory, so they cost little beside the current ones. */
+        SORT,
+        /** Brings streamed parameters. */
         COPY
     }
 
@@ -54,8 +57,10 @@ final class Gpu implements AutoCloseable {
         check(JCudaDriver.cuDevicePrimaryCtxRetain(context, device), "opening the card");
         bind();
         check(JCudaDriver.cuModuleLoadData(module, fatbin), "loading the kernels");
-        check(JCudaDriver.cuStreamCreate(compute, CU_STREAM_NON_BLOCKING), "making a stream");
-        check(JCudaDriver.cuStreamCreate(copy, CU_STREAM_NON_BLOCKING), "making a stream");
+        for (Lane lane : Lane.values()) {
+            int priority = lane == Lane.COMPUTE ? -1 : 0;
+            check(JCudaDriver.cuStreamCreateWithPriority(stream(lane), CU_STREAM_NON_BLOCKING, priority), "making a stream");
+        }
         int[] count = new int[1];
         check(JCudaDriver.cuDeviceGetAttribute(count, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device), "sizing up");
         multiprocessors = count[0];
@@ -90,7 +95,7 @@ final class Gpu implements AutoCloseable {
     /** Waits for the compute lane, and copies to memory off the heap. */
     void download(MemorySegment target, long source) {
         check(
-                JCudaDriver.cuMemcpyDtoHAsync(Address.of(target), Address.of(source), target.byteSize(), compute),
+                JCudaDriver.cuMemcpyDtoHAsync(Address.of(target), Address.of(source), target.byteSize(), stream(Lane.COMPUTE)),
                 "copying from the card");
         finish(Lane.COMPUTE);
     }
@@ -104,11 +109,11 @@ final class Gpu implements AutoCloseable {
     }
 
     void copy(long target, long source, long bytes) {
-        check(JCudaDriver.cuMemcpyDtoDAsync(Address.of(target), Address.of(source), bytes, compute), "copying");
+        check(JCudaDriver.cuMemcpyDtoDAsync(Address.of(target), Address.of(source), bytes, stream(Lane.COMPUTE)), "copying");
     }
 
-    void fill(long target, long bytes, int value) {
-        check(JCudaDriver.cuMemsetD8Async(Address.of(target), (byte) value, bytes, compute), "filling memory");
+    void fill(Lane lane, long target, long bytes, int value) {
+        check(JCudaDriver.cuMemsetD8Async(Address.of(target), (byte) value, bytes, stream(lane)), "filling memory");
     }
 
     /**
@@ -116,11 +121,15 @@ final class Gpu implements AutoCloseable {
      * takes from the low half of its long.
      */
     void launch(String kernel, long threads, long... values) {
+        launch(Lane.COMPUTE, kernel, threads, values);
+    }
+
+    void launch(Lane lane, String kernel, long threads, long... values) {
         MemorySegment.copy(values, 0, arguments, JAVA_LONG, 0, values.length);
         int blocks = Math.toIntExact(Math.ceilDiv(threads, BLOCK));
         check(
                 JCudaDriver.cuLaunchKernel(
-                        function(kernel), blocks, 1, 1, BLOCK, 1, 1, 0, compute, Address.of(argumentAddresses), null),
+                        function(kernel), blocks, 1, 1, BLOCK, 1, 1, 0, stream(lane), Address.of(argumentAddresses), null),
                 kernel);
     }
 
@@ -136,11 +145,18 @@ final class Gpu implements AutoCloseable {
         check(JCudaDriver.cuStreamSynchronize(stream(lane)), "computing");
     }
 
-    /** Waits for both lanes without reporting faults, for a caller that is about to free what they use. */
+    /** Waits for every lane without reporting faults, for a caller that is about to free what they use. */
     void settle() {
         JCudaDriver.cuCtxSetCurrent(context);
-        JCudaDriver.cuStreamSynchronize(compute);
-        JCudaDriver.cuStreamSynchronize(copy);
+        streams.values().forEach(JCudaDriver::cuStreamSynchronize);
+    }
+
+    /** What is queued on one lane from now on waits for what has been queued on another. */
+    void order(Lane first, Lane then) {
+        try (Marker marker = marker()) {
+            marker.place(first);
+            marker.holdBack(then);
+        }
     }
 
     Marker marker() {
@@ -151,14 +167,13 @@ final class Gpu implements AutoCloseable {
     @Override
     public void close() {
         settle();
-        JCudaDriver.cuStreamDestroy(compute);
-        JCudaDriver.cuStreamDestroy(copy);
+        streams.values().forEach(JCudaDriver::cuStreamDestroy);
         JCudaDriver.cuModuleUnload(module);
         JCudaDriver.cuDevicePrimaryCtxRelease(device);
     }
 
     private CUstream stream(Lane lane) {
-        return lane == Lane.COMPUTE ? compute : copy;
+        return streams.computeIfAbsent(lane, _ -> new CUstream());
     }
 
     private CUfunction function(String kernel) {

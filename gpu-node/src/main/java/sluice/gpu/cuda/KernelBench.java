@@ -88,7 +88,7 @@ public final class KernelBench {
         int threads = gpu.residentThreads(kernel);
         try (Resources owner = new Resources(gpu)) {
             long values = heap.allocate(owner, (long) threads * Curve.G1.compressedBytes());
-            gpu.fill(values, (long) threads * Curve.G1.compressedBytes(), 0x13);
+            gpu.fill(Gpu.Lane.COMPUTE, values, (long) threads * Curve.G1.compressedBytes(), 0x13);
             return 2.0 * ROUNDS * threads / seconds(() -> gpu.launch(kernel, threads, values, ROUNDS));
         }
     }

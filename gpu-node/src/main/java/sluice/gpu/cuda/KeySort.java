@@ -3,7 +3,7 @@ package sluice.gpu.cuda;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Sorts bases by bucket, with the kernels of sort.cuh. */
+/** Sorts bases by bucket, with the kernels of sort.cuh, on the lane for sorts. */
 final class KeySort {
     /** Counters that one thread of the prefix sum takes, as in sort.cuh. */
     private static final int RUN = 64;
@@ -36,10 +36,10 @@ final class KeySort {
     /** Sorts rows of one key for each base, all of which name buckets in the given range. */
     void sort(long keys, int rows, int bases, int firstBucket, int buckets) {
         int count = rows * bases;
-        gpu.fill(ends(), paddedBytes(buckets), 0);
-        gpu.launch("count_keys", count, keys, count, firstBucket, ends());
+        gpu.fill(Gpu.Lane.SORT, ends(), paddedBytes(buckets), 0);
+        gpu.launch(Gpu.Lane.SORT, "count_keys", count, keys, count, firstBucket, ends());
         prefixSums(0, buckets);
-        gpu.launch("scatter_keys", count, keys, count, bases, firstBucket, ends(), entries);
+        gpu.launch(Gpu.Lane.SORT, "scatter_keys", count, keys, count, bases, firstBucket, ends(), entries);
     }
 
     /** Whatever pads the last run comes after every value that counts, so it may hold anything. */
@@ -47,10 +47,10 @@ final class KeySort {
         int runs = Math.ceilDiv(values, RUN);
         long starts = runs > 1 ? levels.get(level + 1) : 0;
         if (runs > 1) {
-            gpu.launch("total_runs", runs, levels.get(level), runs, starts);
+            gpu.launch(Gpu.Lane.SORT, "total_runs", runs, levels.get(level), runs, starts);
             prefixSums(level + 1, runs);
         }
-        gpu.launch("prefix_runs", runs, levels.get(level), runs, starts);
+        gpu.launch(Gpu.Lane.SORT, "prefix_runs", runs, levels.get(level), runs, starts);
     }
 
     private static long paddedBytes(int values) {

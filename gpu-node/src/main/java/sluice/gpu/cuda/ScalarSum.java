@@ -38,8 +38,7 @@ final class ScalarSum {
     CompletableFuture<Point> sum(Bases bases, long scalars, int reversedBits, Runnable beforeEachSlice) {
         buckets.clear();
         bases.forEachChunk(set, (chunk, address) -> {
-            gpu.launch(
-                    "digit_keys",
+            gpu.launch(Gpu.Lane.SORT, "digit_keys",
                     chunk.variables(),
                     scalars,
                     reversedBits,
