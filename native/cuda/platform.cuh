@@ -16,10 +16,6 @@ using u64 = unsigned long long;
 #define KERNEL_WITHIN(registers) extern "C" __global__ __maxnreg__(registers) void
 #define UNROLL _Pragma("unroll")
 
-DEVICE void prefetch(const void *address) {
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
-}
-
 // Carry chains. A chain is one *_first and then *_next calls, with no other chain in between.
 
 DEVICE u32 add_first(u32 a, u32 b) {

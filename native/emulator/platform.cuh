@@ -23,8 +23,6 @@ inline struct { u32 x; } threadIdx, blockIdx, blockDim, gridDim;
 
 inline void __syncthreads() {}
 
-inline void prefetch(const void *) {}
-
 inline u32 __popc(u32 x) { return __builtin_popcount(x); }
 
 inline u32 __brev(u32 x) {

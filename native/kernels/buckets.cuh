@@ -39,12 +39,6 @@ struct Shares {
     }
 };
 
-template <class T> DEVICE void prefetch_whole(const T *object) {
-    UNROLL for (u32 offset = 0; offset < sizeof(T); offset += 32) {
-        prefetch((const char *)object + offset);
-    }
-}
-
 // Adds each entry's base to its bucket: 8 M + 2 S an entry. A bucket belongs to the thread in whose
 // share it starts. A thread that starts inside a bucket puts that part in its own spill.
 template <class F>
@@ -64,11 +58,8 @@ DEVICE void fill_buckets(const Affine<F> *bases, const u32 *entries, const u32 *
     if (owned) {
         total = *home;
     }
-    u32 entry = entries[at];
-    u32 next = entries[min(at + 1, stop - 1)];
     for (; at < stop; at++) {
-        u32 after_next = entries[min(at + 2, stop - 1)];
-        prefetch_whole(bases + (next & ~NEGATED));
+        u32 entry = entries[at];
         Affine<F> base = bases[entry & ~NEGATED];
         if (at == bucket_end) {
             *home = total;
@@ -76,14 +67,11 @@ DEVICE void fill_buckets(const Affine<F> *bases, const u32 *entries, const u32 *
             bucket_end = ends[bucket];
             home = buckets + bucket;
             total = *home;
-            prefetch_whole(buckets + min(bucket + 1, count - 1));
         }
         if (entry & NEGATED) {
             base.y = -base.y;
         }
         add_affine(total, base);
-        entry = next;
-        next = after_next;
     }
     *home = total;
 }

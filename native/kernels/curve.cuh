@@ -20,25 +20,25 @@ template <class F> struct Xyzz {
 // dbl-2008-s-1 with a = 0: 6 M + 3 S.
 template <class F> OUTLINED Xyzz<F> doubled(Xyzz<F> p) {
     F u = p.y + p.y;
-    F v = u.square();
-    F w = u * v;
-    F s = p.x * v;
-    F m = p.x.square();
+    F v = squared(u);
+    F w = times(u, v);
+    F s = times(p.x, v);
+    F m = squared(p.x);
     m = m + m + m;
-    F x = m.square() - s - s;
-    return {x, F::dot(m, s - x, w, -p.y), v * p.zz, w * p.zzz};
+    F x = squared(m) - s - s;
+    return {x, F::dot(m, s - x, w, -p.y), times(v, p.zz), times(w, p.zzz)};
 }
 
 // What both additions end with, 6 M + 2 S, of which two share a reduction. The first point
 // has been scaled to the common denominator, and the second lies (dx, dy) from it, with dx not
 // zero.
 template <class F> DEVICE void add_difference(Xyzz<F> &p, const F &dx, const F &dy) {
-    F dx2 = dx.square();
-    F dx3 = dx * dx2;
-    F q = p.x * dx2;
-    p.zz = p.zz * dx2;
-    p.zzz = p.zzz * dx3;
-    p.x = dy.square() - dx3 - q - q;
+    F dx2 = squared(dx);
+    F dx3 = times(dx, dx2);
+    F q = times(p.x, dx2);
+    p.zz = times(p.zz, dx2);
+    p.zzz = times(p.zzz, dx3);
+    p.x = squared(dy) - dx3 - q - q;
     p.y = F::dot(dy, q - p.x, dx3, -p.y);
 }
 
@@ -51,8 +51,8 @@ template <class F> DEVICE void add_affine(Xyzz<F> &p, const Affine<F> &q) {
         p = {q.x, q.y, F::one(), F::one()};
         return;
     }
-    F dx = q.x * p.zz - p.x;
-    F dy = q.y * p.zzz - p.y;
+    F dx = times(q.x, p.zz) - p.x;
+    F dy = times(q.y, p.zzz) - p.y;
     if (!dx.is_zero()) {
         add_difference(p, dx, dy);
     } else {
@@ -68,12 +68,12 @@ template <class F> DEVICE Xyzz<F> sum(Xyzz<F> p, const Xyzz<F> &q) {
     if (p.is_identity()) {
         return q;
     }
-    p.x = p.x * q.zz;
-    p.y = p.y * q.zzz;
-    F dx = q.x * p.zz - p.x;
-    F dy = q.y * p.zzz - p.y;
-    p.zz = p.zz * q.zz;
-    p.zzz = p.zzz * q.zzz;
+    p.x = times(p.x, q.zz);
+    p.y = times(p.y, q.zzz);
+    F dx = times(q.x, p.zz) - p.x;
+    F dy = times(q.y, p.zzz) - p.y;
+    p.zz = times(p.zz, q.zz);
+    p.zzz = times(p.zzz, q.zzz);
     if (dx.is_zero()) {
         return dy.is_zero() ? doubled(p) : Xyzz<F>{};
     }

@@ -48,15 +48,20 @@ using Fp = Montgomery<FpParameters>;
 // their product is plain again and nothing is ever converted.
 using Fr = Montgomery<FrParameters>;
 
+// The curve formulas call these. Inlined, one addition is 65 KB of code, and warps wait for the
+// instruction cache longer than the calls take.
+OUTLINED Fp times(Fp a, Fp b) { return a * b; }
+OUTLINED Fp squared(Fp a) { return a.square(); }
+
 // Fermat's inverse, x^(p - 2): 380 squarings and 228 products. Zero gives zero.
 OUTLINED Fp inverse(Fp x) {
     Fp exponent = Fp::from(FpParameters::modulus);
     exponent.limb[0] -= 2;
     Fp result = x;
     for (int bit = 379; bit >= 0; bit--) {
-        result = result.square();
+        result = squared(result);
         if (exponent.limb[bit / 32] >> bit % 32 & 1) {
-            result = result * x;
+            result = times(result, x);
         }
     }
     return result;

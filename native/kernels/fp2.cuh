@@ -3,8 +3,8 @@
 #include "fields.cuh"
 
 struct Fp2;
-OUTLINED Fp2 fp2_product(Fp2 a, Fp2 b);
-OUTLINED Fp2 fp2_square(Fp2 a);
+OUTLINED Fp2 times(Fp2 a, Fp2 b);
+OUTLINED Fp2 squared(Fp2 a);
 
 struct Fp2 {
     Fp c0, c1;
@@ -14,8 +14,8 @@ struct Fp2 {
     DEVICE Fp2 operator+(const Fp2 &b) const { return {c0 + b.c0, c1 + b.c1}; }
     DEVICE Fp2 operator-(const Fp2 &b) const { return {c0 - b.c0, c1 - b.c1}; }
     DEVICE Fp2 operator-() const { return {-c0, -c1}; }
-    DEVICE Fp2 operator*(const Fp2 &b) const { return fp2_product(*this, b); }
-    DEVICE Fp2 square() const { return fp2_square(*this); }
+    DEVICE Fp2 operator*(const Fp2 &b) const { return times(*this, b); }
+    DEVICE Fp2 square() const { return squared(*this); }
 
     DEVICE static Fp2 dot(const Fp2 &a, const Fp2 &b, const Fp2 &c, const Fp2 &d) {
         return a * b + c * d;
@@ -23,12 +23,12 @@ struct Fp2 {
 };
 
 // Four products under two reductions: the cost of Karatsuba's three, with fewer additions.
-OUTLINED Fp2 fp2_product(Fp2 a, Fp2 b) {
+OUTLINED Fp2 times(Fp2 a, Fp2 b) {
     return {Fp::dot(a.c0, b.c0, a.c1, -b.c1), Fp::dot(a.c0, b.c1, a.c1, b.c0)};
 }
 
 // Two products in Fp.
-OUTLINED Fp2 fp2_square(Fp2 a) { return {(a.c0 + a.c1) * (a.c0 - a.c1), (a.c0 + a.c0) * a.c1}; }
+OUTLINED Fp2 squared(Fp2 a) { return {(a.c0 + a.c1) * (a.c0 - a.c1), (a.c0 + a.c0) * a.c1}; }
 
 // The conjugate over the norm.
 OUTLINED Fp2 inverse(Fp2 a) {

@@ -41,7 +41,7 @@
         multiply_fixed_base(table, width, scalars, count, multiples);                              \
     }
 
-// Two blocks of additions a multiprocessor are faster than three, and in G1 they leave room for a
+// In G1, three blocks of additions fit a multiprocessor and leave registers for a block of the
 // sort.
-GROUP_KERNELS(g1, Fp, 208)
+GROUP_KERNELS(g1, Fp, 152)
 GROUP_KERNELS(g2, Fp2, 255)

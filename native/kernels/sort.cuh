@@ -4,7 +4,7 @@
 #include "keys.cuh"
 
 // How many counters one thread of the prefix sum takes; KeySort.java pads each level to it.
-constexpr u32 RUN = 64;
+constexpr u32 RUN = 32;
 
 KERNEL(BLOCK, 1) count_keys(const u32 *keys, u32 count, u32 first_bucket, u32 *counters) {
     u32 i = thread_index();

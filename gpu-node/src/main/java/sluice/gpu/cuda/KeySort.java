@@ -6,7 +6,7 @@ import java.util.List;
 /** Sorts bases by bucket, with the kernels of sort.cuh, on the lane for sorts. */
 final class KeySort {
     /** Counters that one thread of the prefix sum takes, as in sort.cuh. */
-    private static final int RUN = 64;
+    private static final int RUN = 32;
 
     private final Gpu gpu;
     private final long entries;

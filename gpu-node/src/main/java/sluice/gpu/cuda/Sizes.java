@@ -4,11 +4,10 @@ package sluice.gpu.cuda;
  * The sizes in which work is cut up. Tests make them tiny, so that small circuits cross every kind of border.
  *
  * @param chunkBytes bases that are streamed, and given keys, together
- * @param passKeys keys that are sorted together, unless one window of one chunk has more; their entries should fit the
- *     L2 cache
+ * @param passKeys keys that are sorted together, unless one window of one chunk has more; their additions are one slice
  * @param piecePoints points that are read and decoded together, a multiple of 64
  * @param logCoarseRoots the size of the larger table of roots of unity
  */
 record Sizes(long chunkBytes, int passKeys, int piecePoints, int logCoarseRoots) {
-    static final Sizes STANDARD = new Sizes(768L << 20, 1 << 23, 1 << 18, 19);
+    static final Sizes STANDARD = new Sizes(768L << 20, 1 << 24, 1 << 18, 19);
 }

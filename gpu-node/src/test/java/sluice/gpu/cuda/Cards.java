@@ -46,7 +46,8 @@ final class Cards {
 
     private static Optional<String> obstacleToCard() {
         try {
-            var _ = CudaBackend.devices();
+            // Never closed: it keeps the card's context, which takes a second to make, from one test to the next.
+            var _ = CudaBackend.open(0, 0);
             return Optional.empty();
         } catch (SluiceException e) {
             return Optional.of(e.getMessage());

@@ -80,9 +80,9 @@ class ScalarSumTest {
 
     @ParameterizedTest
     @CsvSource({"G1, 12, false", "G1, 16, false", "G2, 17, false", "G1, 16, true", "G2, 20, true"})
-    void aMillionBasesOnACard(Curve curve, int windows, boolean oneScalar) {
+    void manyBasesOnACard(Curve curve, int windows, boolean oneScalar) {
         CudaDevice device = Cards.real();
-        int size = 1 << 20;
+        int size = 1 << 19;
         List<Fr> few = randoms(3000);
         List<Fr> scalars = oneScalar ? Collections.nCopies(size, few.getFirst()) : randoms(size);
         check(

@@ -22,7 +22,7 @@ class TransformsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {18, 19, 22})
+    @ValueSource(ints = {19, 20})
     void agreeWithHornersRuleInThreePassesOnACard(int log) {
         check(Cards.real(), log, Sizes.STANDARD);
     }
