@@ -36,7 +36,9 @@ final class BitSums {
         buckets.clear();
         bases.forEachChunk(set, (chunk, address) -> {
             beforeEachSlice.run();
-            gpu.launch(Gpu.Lane.SORT, "pattern_keys",
+            gpu.launch(
+                    Gpu.Lane.SORT,
+                    "pattern_keys",
                     chunk.variables(),
                     bitmaps,
                     bitmapBytes / Integer.BYTES,

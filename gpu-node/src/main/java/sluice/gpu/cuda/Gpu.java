@@ -59,7 +59,9 @@ final class Gpu implements AutoCloseable {
         check(JCudaDriver.cuModuleLoadData(module, fatbin), "loading the kernels");
         for (Lane lane : Lane.values()) {
             int priority = lane == Lane.COMPUTE ? -1 : 0;
-            check(JCudaDriver.cuStreamCreateWithPriority(stream(lane), CU_STREAM_NON_BLOCKING, priority), "making a stream");
+            check(
+                    JCudaDriver.cuStreamCreateWithPriority(stream(lane), CU_STREAM_NON_BLOCKING, priority),
+                    "making a stream");
         }
         int[] count = new int[1];
         check(JCudaDriver.cuDeviceGetAttribute(count, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device), "sizing up");
@@ -95,7 +97,8 @@ final class Gpu implements AutoCloseable {
     /** Waits for the compute lane, and copies to memory off the heap. */
     void download(MemorySegment target, long source) {
         check(
-                JCudaDriver.cuMemcpyDtoHAsync(Address.of(target), Address.of(source), target.byteSize(), stream(Lane.COMPUTE)),
+                JCudaDriver.cuMemcpyDtoHAsync(
+                        Address.of(target), Address.of(source), target.byteSize(), stream(Lane.COMPUTE)),
                 "copying from the card");
         finish(Lane.COMPUTE);
     }
@@ -109,7 +112,9 @@ final class Gpu implements AutoCloseable {
     }
 
     void copy(long target, long source, long bytes) {
-        check(JCudaDriver.cuMemcpyDtoDAsync(Address.of(target), Address.of(source), bytes, stream(Lane.COMPUTE)), "copying");
+        check(
+                JCudaDriver.cuMemcpyDtoDAsync(Address.of(target), Address.of(source), bytes, stream(Lane.COMPUTE)),
+                "copying");
     }
 
     void fill(Lane lane, long target, long bytes, int value) {
@@ -129,7 +134,17 @@ final class Gpu implements AutoCloseable {
         int blocks = Math.toIntExact(Math.ceilDiv(threads, BLOCK));
         check(
                 JCudaDriver.cuLaunchKernel(
-                        function(kernel), blocks, 1, 1, BLOCK, 1, 1, 0, stream(lane), Address.of(argumentAddresses), null),
+                        function(kernel),
+                        blocks,
+                        1,
+                        1,
+                        BLOCK,
+                        1,
+                        1,
+                        0,
+                        stream(lane),
+                        Address.of(argumentAddresses),
+                        null),
                 kernel);
     }
 

@@ -38,7 +38,9 @@ final class ScalarSum {
     CompletableFuture<Point> sum(Bases bases, long scalars, int reversedBits, Runnable beforeEachSlice) {
         buckets.clear();
         bases.forEachChunk(set, (chunk, address) -> {
-            gpu.launch(Gpu.Lane.SORT, "digit_keys",
+            gpu.launch(
+                    Gpu.Lane.SORT,
+                    "digit_keys",
                     chunk.variables(),
                     scalars,
                     reversedBits,
