@@ -5,7 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +22,7 @@ final class Bases {
     private final Gpu gpu;
     private final Residency residency;
     private final long resident;
-    private final Map<Home, MemorySegment> streamed = new IdentityHashMap<>();
+    private final Map<Home, MemorySegment> streamed = new HashMap<>();
     private final List<Stage> stages;
 
     /** A buffer for one streamed chunk at a time. */
