@@ -84,7 +84,7 @@ final class Buckets {
         }
         long range = addressOf(firstBucket);
         for (int bit = logBuckets - 1; bit >= 0; bit--) {
-            long additions = (long) windows * (logBuckets - bit) << bit;
+            long additions = ((long) windows * (logBuckets - bit)) << bit;
             gpu.launch(Kernels.of(curve, "fold_buckets"), additions, range, windows, logBuckets, bit);
         }
         int points = windows * (logBuckets + 1);

@@ -74,7 +74,7 @@ final class CudaGeneratorMultiplier implements GeneratorMultiplier {
                 gpu,
                 heap,
                 resources,
-                () -> {},
+                Slices.NONE,
                 (tables, scratch) -> new Workspace(
                         tables.table(((long) WINDOWS << WIDTH) * curve.pointBytes(), table -> writeTable(curve, table)),
                         scratch.take((long) piecePoints * Fr.BYTES),

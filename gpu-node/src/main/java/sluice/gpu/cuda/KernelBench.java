@@ -15,7 +15,6 @@ import sluice.groth16.params.ParameterFile.Section;
 public final class KernelBench {
     private static final int RUNS = 5;
     private static final int ROUNDS = 4096;
-    private static final Runnable UNSLICED = () -> {};
 
     /** Larger sums repeat these bases, at different addresses. */
     private static final int MOST_DISTINCT_BASES = 1 << 22;
@@ -44,12 +43,12 @@ public final class KernelBench {
     public double nttSeconds(int logSize) {
         try (Resources owner = new Resources(gpu)) {
             Transforms transforms = Region.layOut(
-                    gpu, heap, owner, UNSLICED, (tables, _) -> new Transforms(gpu, tables, logSize, sizes));
+                    gpu, heap, owner, Slices.NONE, (tables, _) -> new Transforms(gpu, tables, logSize, sizes));
             long vector = randomVector(owner, 1 << logSize);
             return 0.5
                     * seconds(() -> {
-                        transforms.inverse(vector, Transforms.Coset.ENTER, UNSLICED);
-                        transforms.forward(vector, UNSLICED);
+                        transforms.inverse(vector, Transforms.Coset.ENTER, Slices.NONE);
+                        transforms.forward(vector, Slices.NONE);
                     });
         }
     }
@@ -68,19 +67,19 @@ public final class KernelBench {
                     gpu,
                     heap,
                     owner,
-                    UNSLICED,
+                    Slices.NONE,
                     (tables, scratch) -> new ScalarSum(gpu, tables, scratch, set, windows, sizes));
             BaseLoader loader = Region.layOut(
-                    gpu, heap, owner, UNSLICED, (_, scratch) -> new BaseLoader(gpu, scratch, sizes, size));
+                    gpu, heap, owner, Slices.NONE, (_, scratch) -> new BaseLoader(gpu, scratch, sizes, size));
             long scalars = randomVector(owner, size);
             long room = heap.figures().budget() - heap.figures().used() - DeviceHeap.PAGE;
-            Bases bases = new Bases(gpu, heap, owner, Residency.within(List.of(set), room), UNSLICED);
+            Bases bases = new Bases(gpu, heap, owner, Residency.within(List.of(set), room), Slices.NONE);
             BaseLoader.Source repeated = (first, target) ->
                     target.copyFrom(points.asSlice(set.bytes(first) % points.byteSize(), target.byteSize()));
-            if (loader.load(section, repeated, bases, UNSLICED).isPresent()) {
+            if (loader.load(section, repeated, bases, Slices.NONE).isPresent()) {
                 throw new IllegalStateException("the card made a point that is not on the curve");
             }
-            return seconds(() -> Futures.join(sum.sum(bases, scalars, logSize, UNSLICED)));
+            return seconds(() -> Futures.join(sum.sum(bases, scalars, logSize, Slices.NONE)));
         }
     }
 

@@ -7,6 +7,9 @@ import sluice.groth16.prover.Checkpoint;
  * more than two, so urgent work and cancelling wait no longer than that.
  */
 final class Slices {
+    /** What runs between the slices of work that nothing interrupts. */
+    static final Runnable NONE = () -> {};
+
     private final Checkpoint checkpoint;
     private Gpu.Marker older;
     private Gpu.Marker newer;

@@ -8,7 +8,6 @@ import sluice.groth16.field.Fr;
 
 /** An open card with memory that lasts for one test. */
 record OnCard(Gpu gpu, DeviceHeap heap, Resources owner) implements AutoCloseable {
-    static final Runnable UNSLICED = () -> {};
 
     static OnCard open(CudaDevice device) {
         Gpu gpu = new Gpu(device.ordinal());
@@ -16,7 +15,7 @@ record OnCard(Gpu gpu, DeviceHeap heap, Resources owner) implements AutoCloseabl
     }
 
     <T> T layOut(BiFunction<Region, Region, T> constructor) {
-        return Region.layOut(gpu, heap, owner, UNSLICED, constructor);
+        return Region.layOut(gpu, heap, owner, Slices.NONE, constructor);
     }
 
     long upload(MemorySegment host) {

@@ -1,7 +1,6 @@
 package sluice.gpu.cuda;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static sluice.gpu.cuda.OnCard.UNSLICED;
 
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -117,11 +116,11 @@ class ScalarSumTest {
         BaseSet set = new BaseSet(curve, new Selection(selected, variables.size()), sizes.chunkBytes());
         try (OnCard card = OnCard.open(device)) {
             Residency residency = Residency.within(List.of(set), set.bytes(logs.size()) - 1);
-            Bases bases = new Bases(card.gpu(), card.heap(), card.owner(), residency, UNSLICED);
+            Bases bases = new Bases(card.gpu(), card.heap(), card.owner(), residency, Slices.NONE);
             bases.store(set, 0, logs.size(), card.upload(multiples(card, curve, logs)));
             ScalarSum sum =
                     card.layOut((tables, scratch) -> new ScalarSum(card.gpu(), tables, scratch, set, windows, sizes));
-            assertThat(sum.sum(bases, card.upload(variables), 0, UNSLICED).join())
+            assertThat(sum.sum(bases, card.upload(variables), 0, Slices.NONE).join())
                     .isEqualTo(Point.generator(curve).multiply(expected));
         }
     }

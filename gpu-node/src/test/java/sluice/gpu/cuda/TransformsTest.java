@@ -1,7 +1,6 @@
 package sluice.gpu.cuda;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static sluice.gpu.cuda.OnCard.UNSLICED;
 
 import java.util.List;
 import java.util.Random;
@@ -43,10 +42,10 @@ class TransformsTest {
             int[] rows = IntStream.concat(IntStream.of(0, size - 1), random.ints(4, 0, size))
                     .toArray();
 
-            transforms.forward(vector, UNSLICED);
+            transforms.forward(vector, Slices.NONE);
             List<Fr> onDomain = card.download(vector, size);
-            transforms.inverse(vector, Coset.ENTER, UNSLICED);
-            transforms.forward(vector, UNSLICED);
+            transforms.inverse(vector, Coset.ENTER, Slices.NONE);
+            transforms.forward(vector, Slices.NONE);
             List<Fr> onCoset = card.download(vector, size);
             for (int row : rows) {
                 Fr x = domain.root().pow(row);
@@ -56,7 +55,7 @@ class TransformsTest {
                         .isEqualTo(evaluate(coefficients, shifted).multiply(Fr.of(size)));
             }
 
-            transforms.inverse(vector, Coset.LEAVE, UNSLICED);
+            transforms.inverse(vector, Coset.LEAVE, Slices.NONE);
             List<Fr> back = card.download(vector, size);
             Fr scale = Fr.of(size).square();
             assertThat(IntStream.range(0, size)
