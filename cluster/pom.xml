@@ -7,7 +7,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>sluice-cluster</artifactId>
-  <description>Membership, TLS and transfer between nodes</description>
+  <description>Membership and TLS between nodes</description>
 
   <dependencies>
     <dependency>
@@ -19,9 +19,8 @@
       <artifactId>pekko-cluster-typed_2.13</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.apache.pekko</groupId>
-      <artifactId>pekko-actor-testkit-typed_2.13</artifactId>
-      <scope>test</scope>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bcprov-jdk18on</artifactId>
     </dependency>
     <dependency>
       <groupId>ch.qos.logback</groupId>

@@ -1,0 +1,169 @@
+package sluice.cluster;
+
+import com.typesafe.config.Config;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.apache.pekko.actor.typed.ActorSystem;
+import org.apache.pekko.actor.typed.Behavior;
+import org.apache.pekko.actor.typed.javadsl.Behaviors;
+import org.apache.pekko.cluster.Cluster;
+import org.apache.pekko.cluster.typed.ClusterSingleton;
+import org.apache.pekko.cluster.typed.ClusterSingletonSettings;
+import org.apache.pekko.cluster.typed.SingletonActor;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import sluice.actors.Coordinator;
+import sluice.actors.Site;
+import sluice.groth16.SluiceException;
+
+/**
+ * Keeps a site in its cluster for as long as it is open. Pekko never takes back a member that was downed, so each time
+ * that happens a new actor system is started at the same address. The site's jobs and loaded parameters outlive them
+ * all, and its parties work among themselves while there is no cluster. Any thread may call this.
+ */
+public final class Membership implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Membership.class);
+    private static final Duration RETRY = Duration.ofSeconds(1);
+
+    private final Site site;
+    private final Config overrides;
+    private final MemberSettings settings;
+    private final Formation formation;
+    private final CompletableFuture<Void> joined = new CompletableFuture<>();
+    private final CompletableFuture<Void> closing = new CompletableFuture<>();
+    private final Thread keeper;
+    private volatile ActorSystem<Formation> system;
+    private volatile List<NodeInfo> members = List.of();
+    private volatile Standing standing = Standing.OUTSIDE;
+
+    /**
+     * Returns once it is listening. All of the site's parties must have been made.
+     *
+     * @param overrides Pekko's settings, where the operator has changed any
+     */
+    public Membership(Site site, MemberSettings wanted, Config overrides) {
+        this(site, wanted, overrides, Greeting.PROTOCOL);
+    }
+
+    Membership(Site site, MemberSettings wanted, Config overrides, int protocol) {
+        this.site = site;
+        this.overrides = overrides;
+        this.system = listen(wanted);
+        this.settings = wanted.at(NodeAddress.of(system.address()));
+        this.formation = new Formation(settings, site.timing(), protocol);
+        this.keeper = Thread.ofPlatform().daemon().name("sluice-membership").start(this::keep);
+    }
+
+    /** With the port that it was given. */
+    public MemberSettings settings() {
+        return settings;
+    }
+
+    /** Completes when it is first inside a cluster, and fails if the cluster's version is incompatible. */
+    public CompletableFuture<Void> joined() {
+        return joined.copy();
+    }
+
+    public Standing standing() {
+        return standing;
+    }
+
+    /** In order of address, itself included. Empty while it is in no cluster. */
+    public List<NodeInfo> members() {
+        return members;
+    }
+
+    /** For a node whose process is known to have ended: the cluster need not wait to find that out. */
+    public void declareDead(String name) {
+        members.stream()
+                .filter(node -> node.name().equals(name))
+                .forEach(node -> Cluster.get(system).down(node.address().toPekko()));
+    }
+
+    /** Leaves in good order, handing the Coordinator over if it is here. */
+    @Override
+    public void close() {
+        closing.complete(null);
+        try {
+            keeper.join();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void keep() {
+        do {
+            system.tell(formation);
+            CompletableFuture<?> ended = system.getWhenTerminated().toCompletableFuture();
+            CompletableFuture.anyOf(ended, closing).join();
+            system.terminate();
+            ended.join();
+            members = List.of();
+            standing = standing == Standing.INSIDE ? Standing.OUTSIDE : standing;
+        } while (restart());
+    }
+
+    /** False once it has been closed. */
+    private boolean restart() {
+        while (!closing.isDone()) {
+            LOG.warn("{} is out of the cluster, and will join it again", settings.name());
+            try {
+                system = listen(settings);
+                return true;
+            } catch (SluiceException e) {
+                LOG.error("{}", e.getMessage());
+                closing.copy().completeOnTimeout(null, RETRY.toMillis(), TimeUnit.MILLISECONDS).join();
+            }
+        }
+        return false;
+    }
+
+    /** The actors wait for their formation, which cannot be made until the port is known. */
+    private ActorSystem<Formation> listen(MemberSettings member) {
+        try {
+            return ActorSystem.create(
+                    Behaviors.receiveMessage(this::actors),
+                    NodeAddress.SYSTEM,
+                    PekkoSettings.of(member, site.timing(), overrides));
+        } catch (RuntimeException e) {
+            Throwable cause = e;
+            while (cause.getCause() != null) {
+                cause = cause.getCause();
+            }
+            throw new SluiceException(
+                    "cannot listen for other nodes on %s:%d: %s"
+                            .formatted(member.bindHost(), member.address().port(), cause.getMessage()),
+                    e);
+        }
+    }
+
+    private Behavior<Formation> actors(Formation current) {
+        return Behaviors.setup(context -> {
+            var coordinator = SingletonActor.of(
+                            Coordinator.create(site.nameOf("coordinator"), site.timing()), "coordinator")
+                    .withSettings(ClusterSingletonSettings.create(context.getSystem())
+                            .withRole(NodeRole.COORDINATOR.toString()));
+            context.spawn(site.behavior(ClusterSingleton.get(context.getSystem()).init(coordinator)), "site");
+            context.spawn(Greeter.create(current, site.timing(), new News()), Greeter.NAME);
+            return Behaviors.empty();
+        });
+    }
+
+    private final class News implements Greeter.Observer {
+        @Override
+        public void update(List<NodeInfo> newMembers, Standing newStanding) {
+            members = newMembers;
+            standing = newStanding;
+            if (newStanding == Standing.INSIDE && !joined.isDone()) {
+                var _ = joined.completeAsync(() -> null);
+            }
+        }
+
+        @Override
+        public void incompatible(String reason) {
+            joined.completeExceptionally(new SluiceException(reason));
+        }
+    }
+}
