@@ -3,13 +3,15 @@
   <appender name="stderr" class="ch.qos.logback.core.ConsoleAppender">
     <target>System.err</target>
     <encoder>
-      <pattern>%d{yyyy-MM-dd'T'HH:mm:ss.SSSX,UTC} %-5level %logger{0}: %msg%n</pattern>
+      <pattern>%d{yyyy-MM-dd'T'HH:mm:ss.SSSX,UTC} %-5level ${sluice.process:-}%logger{0}: %msg%n</pattern>
     </encoder>
   </appender>
   <!-- A command reports its own failure, in one line. Those that run for long raise this level. -->
   <logger name="sluice" level="ERROR"/>
   <!-- It warns at every connection that a unix socket has no keep-alive. -->
   <logger name="io.grpc.netty.shaded.io.netty.bootstrap" level="ERROR"/>
+  <!-- They warn at each retry of a connection. Sluice logs who comes and goes; log-level = debug adds these. -->
+  <logger name="org.apache.pekko" level="ERROR"/>
   <root level="WARN">
     <appender-ref ref="stderr"/>
   </root>

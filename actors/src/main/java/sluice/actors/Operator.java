@@ -66,13 +66,18 @@ public final class Operator {
 
     /** Cordons, drains or resumes the worker of this name, or all workers of the site of this name. */
     public CompletableFuture<List<ControlResult>> control(String name, Action action) {
+        return control(name, action, "");
+    }
+
+    /** The same, for an action on a circuit. */
+    public CompletableFuture<List<ControlResult>> control(String name, Action action, String circuit) {
         return survey(List.of(Role.GPU, Role.SYNTH))
                 .thenCompose(workers -> order(
                         workers.stream()
                                 .filter(worker -> (worker.status.name() + "/").startsWith(name + "/"))
                                 .toList(),
                         action,
-                        ""));
+                        circuit));
     }
 
     private CompletableFuture<List<ControlResult>> order(List<Answer> workers, Action action, String circuit) {

@@ -16,6 +16,7 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.TypeConversionException;
 import sluice.app.bench.BenchCommand;
+import sluice.app.cluster.ClusterCommand;
 import sluice.app.config.ConfigCommand;
 import sluice.app.doctor.DoctorCommand;
 import sluice.app.node.ServeCommand;
@@ -44,6 +45,7 @@ import sluice.simulator.SimulateCommand;
         subcommands = {
             DemoCommand.class,
             ServeCommand.class,
+            ClusterCommand.class,
             ProveCommand.class,
             VerifyCommand.class,
             InspectCommand.class,

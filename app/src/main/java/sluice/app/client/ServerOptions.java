@@ -25,6 +25,10 @@ public final class ServerOptions {
     @SuppressWarnings("unused")
     private String logLevel = "";
 
+    public EngineClient connect() {
+        return connect(this);
+    }
+
     /** Connects with these flags, or where one is absent with {@code outer}'s. The token comes from the environment. */
     EngineClient connect(ServerOptions outer) {
         String where = Optional.ofNullable(address).or(() -> Optional.ofNullable(outer.address)).orElse(Endpoint.DEFAULT);

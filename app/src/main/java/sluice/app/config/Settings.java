@@ -23,6 +23,7 @@ public record Settings(
         ServiceSettings service,
         WorkerSettings workers,
         DeviceSettings devices,
+        ClusterSettings cluster,
         Timing timing) {
     public enum LogLevel {
         ERROR,
@@ -31,9 +32,13 @@ public record Settings(
         DEBUG,
         TRACE;
 
-        /** Makes this the level of Sluice's own loggers. */
+        /** Makes this the level of Sluice's own loggers. From debug on, Pekko's say what they do too. */
         public void apply() {
-            ((LoggerContext) LoggerFactory.getILoggerFactory()).getLogger("sluice").setLevel(Level.toLevel(name()));
+            var logs = (LoggerContext) LoggerFactory.getILoggerFactory();
+            logs.getLogger("sluice").setLevel(Level.toLevel(name()));
+            if (compareTo(DEBUG) >= 0) {
+                logs.getLogger("org.apache.pekko").setLevel(Level.INFO);
+            }
         }
     }
 
@@ -53,7 +58,13 @@ public record Settings(
                 ServiceSettings.read(values),
                 WorkerSettings.read(values, machine),
                 DeviceSettings.read(values, machine),
+                ClusterSettings.read(values),
                 timing(values));
+    }
+
+    /** From what {@link #render} wrote in another process. */
+    public static Settings parse(String rendered) {
+        return of(SettingsSources.hocon(rendered, "the parent process"), Machine.local());
     }
 
     /** With one setting changed. The key is as under {@code sluice}. */

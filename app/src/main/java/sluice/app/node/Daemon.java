@@ -1,48 +1,80 @@
 package sluice.app.node;
 
+import static sluice.app.node.Waiting.within;
+
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import sluice.actors.protocol.ControlResult;
+import sluice.actors.Link;
+import sluice.actors.Operator;
+import sluice.actors.protocol.Action;
+import sluice.app.cluster.ClusterReport;
+import sluice.app.cluster.Maintenance;
+import sluice.app.config.ClusterSettings;
 import sluice.app.config.Settings;
 import sluice.app.params.ParameterFolder;
+import sluice.cluster.MemberSettings;
+import sluice.cluster.Membership;
+import sluice.cluster.NodeInfo;
+import sluice.cluster.NodeRole;
+import sluice.cluster.Standing;
 import sluice.filecoin.CircuitId;
 import sluice.filecoin.ProofKind;
 import sluice.gateway.ProvingService;
-import sluice.gateway.grpc.GrpcServer;
 
 /** The life of a serving node: it listens at once, reports ready when it is warm, and drains when told to stop. */
 final class Daemon {
     private static final Logger LOG = LoggerFactory.getLogger(Daemon.class);
-    private static final int DEVICE_FAULT = 70;
+    private static final String ALONE = "local";
+    private static final Duration PULSE = Duration.ofMillis(250);
 
     private final Settings settings;
+    private final ClusterSettings cluster;
+    private final Link link;
     private final CompletableFuture<Void> stopAsked = new CompletableFuture<>();
     private final CompletableFuture<Boolean> stoppedCleanly = new CompletableFuture<>();
 
-    Daemon(Settings settings) {
+    /** Absent where one process has every role, and nobody can join it. */
+    private volatile @Nullable Membership membership;
+
+    private List<Supervisor> children = List.of();
+
+    Daemon(Settings settings, Link link) {
         this.settings = settings;
+        this.cluster = settings.cluster();
+        this.link = link;
     }
 
     /** Returns after SIGTERM or SIGINT. */
     void serve() throws IOException {
-        List<CircuitId> circuits = checkParameters();
-        Devices devices = Devices.choose(settings);
-        LOG.info("proving on {}", devices);
+        Optional<MemberSettings> member = cluster.member();
+        List<CircuitId> circuits =
+                cluster.has(NodeRole.GATEWAY) || cluster.has(NodeRole.GPU) ? checkParameters() : List.of();
+        String name = member.map(MemberSettings::name).orElse(ALONE);
         try {
-            try (var node = new Node(settings, settings.service().jobs(), devices, Daemon::onDeviceFault);
-                    var server = GrpcServer.start(settings.service().listener(), node.service())) {
-                Runtime.getRuntime().addShutdownHook(new Thread(this::stop, "stop"));
-                LOG.info("listening on {}", server.endpoint());
-                var warm = node.ready().thenRunAsync(() -> warmUp(node.service(), server, circuits));
-                warm.thenCompose(_ -> stopAsked)
-                        .acceptEither(stopAsked, _ -> {})
-                        .join();
-                drain(node.service(), server);
+            try (var node = new Node(name, settings, link)) {
+                List<Device> apart = addParties(node);
+                try (Listener listener = listen(node)) {
+                    Runtime.getRuntime().addShutdownHook(new Thread(this::stop, "stop"));
+                    start(node, member, apart);
+                    run(node, listener, circuits);
+                    long deadline = System.nanoTime() + settings.service().drainTimeout().toNanos();
+                    if (listener != null) {
+                        drainJobs(node.service(), listener, deadline);
+                    }
+                    if (member.isPresent()) {
+                        drainWorkers(node.operator(), name, deadline);
+                    }
+                } finally {
+                    Supervisor.stop(children);
+                }
             }
             stoppedCleanly.complete(true);
         } finally {
@@ -70,35 +102,119 @@ final class Daemon {
         return circuits;
     }
 
-    private void warmUp(ProvingService service, GrpcServer server, List<CircuitId> circuits) {
-        circuits.stream()
-                .filter(circuit -> circuit.kind() == ProofKind.WINNING_POST)
-                .forEach(service::loadKey);
-        server.setReady(true);
-        LOG.info("ready");
-        for (String circuit : settings.workers().preload()) {
-            for (ControlResult result : service.operator().preload(circuit).join()) {
-                if (!result.error().isEmpty()) {
-                    LOG.warn("{} could not preload {}: {}", result.worker(), circuit, result.error());
-                }
-            }
+    /** Returns the devices that are to have processes of their own. */
+    private List<Device> addParties(Node node) throws IOException {
+        List<Device> devices = cluster.has(NodeRole.GPU) ? chooseDevices() : List.of();
+        boolean provesHere = cluster.cpuProcesses() == 0 && devices.stream().anyMatch(Device.Cpu.class::isInstance);
+        boolean hedges = cluster.has(NodeRole.GATEWAY) && cluster.winningHedge() && !provesHere;
+        List<Device> apart = provesHere ? List.of() : devices;
+        if (cluster.has(NodeRole.GATEWAY)) {
+            node.addGateway(settings.service().jobs());
+        }
+        if (provesHere) {
+            node.addDevice(devices.getFirst().id(), devices.getFirst(), DeviceProcess::onFault);
+        } else if (hedges) {
+            node.addHedge();
+        }
+        if (cluster.has(NodeRole.SYNTH) && apart.isEmpty()) {
+            node.addSynthesis();
+        } else if (provesHere || hedges) {
+            node.addWinningSynthesis();
+        }
+        return apart;
+    }
+
+    private List<Device> chooseDevices() {
+        Devices devices = Devices.choose(settings);
+        LOG.info("proving on {}", devices);
+        return devices.first() instanceof Device.Cpu cpu
+                ? Collections.nCopies(Math.max(1, cluster.cpuProcesses()), cpu)
+                : devices.all();
+    }
+
+    private @Nullable Listener listen(Node node) {
+        if (!cluster.has(NodeRole.GATEWAY)) {
+            return null;
+        }
+        boolean guarded = settings.service().listener().token().isPresent();
+        return new Listener(
+                settings, node.service(), List.of(Maintenance.service(node.operator(), this::members, guarded)));
+    }
+
+    private void start(Node node, Optional<MemberSettings> member, List<Device> apart) {
+        if (member.isEmpty() && apart.isEmpty()) {
+            node.runAlone();
+            return;
+        }
+        Membership joining = node.join(member.orElseGet(() -> MemberSettings.closed(ALONE, cluster.roles())));
+        membership = joining;
+        MemberSettings self = joining.settings();
+        if (self.credentials().isEmpty()) {
+            LOG.warn("no TLS: whoever can connect to {} can join this cluster", self.address());
+        } else if (member.isPresent()) {
+            LOG.info("{} meets other nodes at {}, over mutual TLS", self.name(), self.address());
+        }
+        if (!apart.isEmpty()) {
+            Duration watchdog = settings.workers().gpu().watchdog();
+            children = Briefing.forEach(apart, settings, self).stream()
+                    .map(child -> new Supervisor(child, watchdog, () -> joining.declareDead(child.name())))
+                    .toList();
         }
     }
 
-    private void drain(ProvingService service, GrpcServer server) {
-        Duration limit = settings.service().drainTimeout();
-        long deadline = System.nanoTime() + limit.toNanos();
-        LOG.info("draining {} jobs, for at most {} s", service.unfinishedJobs().size(), limit.toSeconds());
-        server.shutdown();
+    /** Until it is told to stop. It throws if it cannot become ready. */
+    private void run(Node node, @Nullable Listener listener, List<CircuitId> circuits) {
+        CompletableFuture<Void> warm = node.ready().thenRunAsync(() -> loadKeys(node, circuits));
+        Membership member = membership;
+        CompletableFuture<Void> joined = member == null ? CompletableFuture.completedFuture(null) : member.joined();
+        boolean wasReady = false;
+        do {
+            boolean hasJoined = within(joined, Duration.ZERO);
+            boolean ready = within(warm, Duration.ZERO) && hasJoined && Supervisor.ready(children);
+            if (listener != null) {
+                listener.follow(member == null ? Standing.INSIDE : member.standing(), ready);
+            }
+            if (ready && !wasReady) {
+                wasReady = true;
+                LOG.info("ready");
+                Thread.ofPlatform().daemon().name("sluice-preload").start(node::preload);
+            }
+        } while (!within(stopAsked, PULSE));
+    }
+
+    private void loadKeys(Node node, List<CircuitId> circuits) {
+        if (cluster.has(NodeRole.GATEWAY)) {
+            circuits.stream()
+                    .filter(circuit -> circuit.kind() == ProofKind.WINNING_POST)
+                    .forEach(node.service()::loadKey);
+        }
+    }
+
+    private List<NodeInfo> members() {
+        Membership member = membership;
+        return member == null ? List.of() : member.members();
+    }
+
+    private void drainJobs(ProvingService service, Listener listener, long deadline) {
+        LOG.info(
+                "draining {} jobs, for at most {} s",
+                service.unfinishedJobs().size(),
+                settings.service().drainTimeout().toSeconds());
         // Calls come first: one that is still arriving is not yet a job.
-        server.awaitCalls(limit);
-        service.drain()
-                .thenApply(_ -> true)
-                .completeOnTimeout(false, deadline - System.nanoTime(), TimeUnit.NANOSECONDS)
-                .join();
+        listener.drain(deadline);
+        within(service.drain(), Duration.ofNanos(deadline - System.nanoTime()));
         LOG.info(
                 "stopping, with {} jobs left for the next start",
                 service.unfinishedJobs().size());
+    }
+
+    /** Lets this node's workers finish what they hold for other gateways. */
+    private static void drainWorkers(Operator operator, String name, long deadline) {
+        operator.control(name, Action.DRAIN).join();
+        while (ClusterReport.of(List.of(), operator.statuses().join()).held(name) > 0 && System.nanoTime() - deadline < 0) {
+            LockSupport.parkNanos(PULSE.toNanos());
+        }
+        LOG.info("leaving the cluster");
     }
 
     /** Holds the JVM open during the drain. Left to itself it would then exit with the signal's number. */
@@ -107,10 +223,5 @@ final class Daemon {
         if (stoppedCleanly.join()) {
             Runtime.getRuntime().halt(0);
         }
-    }
-
-    private static void onDeviceFault(String reason) {
-        LOG.error("{}; stopping, since only a new process can use the device. Accepted jobs are kept", reason);
-        Runtime.getRuntime().halt(DEVICE_FAULT);
     }
 }

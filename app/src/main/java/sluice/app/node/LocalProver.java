@@ -29,7 +29,7 @@ public final class LocalProver implements AutoCloseable {
                 .with("gpu.preload", List.of())
                 .with("gpu.circuits", circuits.stream().map(CircuitId::toString).toList())
                 .with("params.allow-test", true);
-        node = new Node(
+        node = Node.whole(
                 narrowed,
                 GatewaySettings.temporary(),
                 devices,

@@ -1,13 +1,13 @@
 package sluice.app.node;
 
-import ch.qos.logback.classic.Level;
-import ch.qos.logback.classic.LoggerContext;
 import java.io.IOException;
 import java.nio.file.Path;
-import org.slf4j.LoggerFactory;
+import java.util.ArrayList;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import sluice.actors.Link;
 import sluice.app.cli.Action;
 import sluice.app.config.DeviceOptions;
 import sluice.app.config.Settings;
@@ -43,11 +43,62 @@ public final class ServeCommand extends Action {
         options.override("--log-level", "log-level", level);
     }
 
+    @Option(
+            names = "--roles",
+            paramLabel = "ROLE,ROLE",
+            description = "Any of gateway, coordinator, synth and gpu (default: all).")
+    void roles(String roles) {
+        options.override("--roles", "cluster.roles", List.of(roles.split(",", -1)));
+    }
+
+    @Option(names = "--bind", paramLabel = "HOST[:PORT]", description = "Where other nodes find this one (port 9822).")
+    void bind(String address) {
+        options.override("--bind", "cluster.bind", address);
+    }
+
+    @Option(names = "--join", paramLabel = "HOST[:PORT],...", description = "The cluster's coordinator nodes.")
+    private List<String> join = new ArrayList<>();
+
+    @Option(names = "--certificate", paramLabel = "FILE", description = "This node's file from 'sluice cluster init'.")
+    void certificate(Path file) {
+        options.override("--certificate", "cluster.certificate", file.toString());
+    }
+
+    @Option(names = "--plaintext", description = "Meet other nodes without TLS, and so trust the whole network.")
+    void plaintext(boolean plaintext) {
+        options.override("--plaintext", "cluster.plaintext", plaintext);
+    }
+
+    @Option(names = "--name", paramLabel = "NAME", description = "Unique in the cluster (default: the certificate's).")
+    void name(String name) {
+        options.override("--name", "cluster.name", name);
+    }
+
+    @Option(names = DeviceProcess.FLAG, hidden = true)
+    private boolean supervised;
+
+    private final Link link;
+
+    public ServeCommand() {
+        this(Link.DIRECT);
+    }
+
+    /** @param link carries every message of this process's parties */
+    ServeCommand(Link link) {
+        this.link = link;
+    }
+
     @Override
     protected void run() throws IOException {
+        if (supervised) {
+            DeviceProcess.run();
+            return;
+        }
+        if (!join.isEmpty()) {
+            options.override("--join", "cluster.join", List.of(String.join(",", join).split(",", -1)));
+        }
         Settings settings = options.load(progress());
-        var logs = (LoggerContext) LoggerFactory.getILoggerFactory();
-        logs.getLogger("sluice").setLevel(Level.toLevel(settings.logLevel().name()));
-        new Daemon(settings).serve();
+        settings.logLevel().apply();
+        new Daemon(settings, link).serve();
     }
 }

@@ -3,6 +3,7 @@ package sluice.gateway.grpc;
 import com.google.common.base.Throwables;
 import cuzk.v1.ProvingEngineGrpc;
 import io.grpc.Server;
+import io.grpc.ServerServiceDefinition;
 import io.grpc.health.v1.HealthCheckResponse.ServingStatus;
 import io.grpc.netty.shaded.io.grpc.netty.GrpcSslContexts;
 import io.grpc.netty.shaded.io.grpc.netty.InternalProtocolNegotiator.ProtocolNegotiator;
@@ -24,6 +25,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLException;
 import sluice.gateway.ProvingService;
@@ -41,10 +43,10 @@ public final class GrpcServer implements AutoCloseable {
     private final Server server;
     private final Endpoint endpoint;
 
-    private GrpcServer(ListenerSettings settings, ProvingService service) {
+    private GrpcServer(ListenerSettings settings, ProvingService service, List<ServerServiceDefinition> others) {
         setReady(false);
         try {
-            server = configure(bind(settings.endpoint()), settings, service).start();
+            server = configure(bind(settings.endpoint()).addServices(others), settings, service).start();
         } catch (IOException | RuntimeException e) {
             EventLoops.stop(loops);
             Throwables.throwIfInstanceOf(e, SluiceException.class);
@@ -60,7 +62,13 @@ public final class GrpcServer implements AutoCloseable {
 
     /** Starts listening. The health service says NOT_SERVING until {@link #setReady}. */
     public static GrpcServer start(ListenerSettings settings, ProvingService service) {
-        return new GrpcServer(settings, service);
+        return start(settings, service, List.of());
+    }
+
+    /** The same, with other services behind the same guards. */
+    public static GrpcServer start(
+            ListenerSettings settings, ProvingService service, List<ServerServiceDefinition> others) {
+        return new GrpcServer(settings, service, others);
     }
 
     private static NettyServerBuilder bind(Endpoint endpoint) throws IOException {

@@ -1,0 +1,144 @@
+package sluice.app.cluster;
+
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import io.grpc.CallOptions;
+import io.grpc.Grpc;
+import io.grpc.Metadata;
+import io.grpc.MethodDescriptor;
+import io.grpc.ServerCall;
+import io.grpc.ServerCallHandler;
+import io.grpc.ServerServiceDefinition;
+import io.grpc.Status;
+import io.grpc.stub.ClientCalls;
+import io.grpc.stub.ServerCalls;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import sluice.actors.Operator;
+import sluice.actors.protocol.Action;
+import sluice.actors.protocol.ControlResult;
+import sluice.cluster.NodeInfo;
+import sluice.gateway.grpc.EngineClient;
+
+/** Both ends of {@code sluice.v1.Cluster}, which a gateway serves beside cuzk's service. Its messages are JSON. */
+public final class Maintenance {
+    static final ObjectMapper JSON = new ObjectMapper()
+            .setPropertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
+            .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
+
+    private static final Logger LOG = LoggerFactory.getLogger(Maintenance.class);
+    private static final String SERVICE = "sluice.v1.Cluster";
+    private static final int PATIENCE_SECONDS = 30;
+
+    record Question() {}
+
+    /** @param name of a worker or a node */
+    record Order(String name, Action action) {}
+
+    record Results(List<ControlResult> workers) {}
+
+    private static final MethodDescriptor<Question, ClusterReport> STATUS =
+            method("Status", Question.class, ClusterReport.class);
+    private static final MethodDescriptor<Order, Results> CONTROL = method("Control", Order.class, Results.class);
+
+    private Maintenance() {}
+
+    /** @param guarded whether every caller has shown a token. If not, only this machine may give orders */
+    public static ServerServiceDefinition service(Operator operator, Supplier<List<NodeInfo>> members, boolean guarded) {
+        ServerCallHandler<Order, Results> control = handler(order -> control(operator, order));
+        return ServerServiceDefinition.builder(SERVICE)
+                .addMethod(STATUS, handler(_ -> operator.statuses().thenApply(all -> ClusterReport.of(members.get(), all))))
+                .addMethod(CONTROL, guarded ? control : localOnly(control))
+                .build();
+    }
+
+    static ClusterReport status(EngineClient client) {
+        return call(client, STATUS, new Question());
+    }
+
+    static List<ControlResult> control(EngineClient client, String name, Action action) {
+        return call(client, CONTROL, new Order(name, action)).workers();
+    }
+
+    private static CompletableFuture<Results> control(Operator operator, Order order) {
+        if (order.name() == null || !EnumSet.of(Action.CORDON, Action.DRAIN, Action.RESUME).contains(order.action())) {
+            return CompletableFuture.failedFuture(
+                    Status.INVALID_ARGUMENT.withDescription("name a node, and CORDON, DRAIN or RESUME").asException());
+        }
+        return operator.control(order.name(), order.action()).thenApply(results -> {
+            results.forEach(result -> LOG.info("{} was told to {}", result.worker(), ClusterReport.word(order.action())));
+            return new Results(results);
+        });
+    }
+
+    private static <Q, R> ServerCallHandler<Q, R> localOnly(ServerCallHandler<Q, R> next) {
+        return (call, headers) -> {
+            if (call.getAttributes().get(Grpc.TRANSPORT_ATTR_REMOTE_ADDR) instanceof InetSocketAddress caller
+                    && call.getAttributes().get(Grpc.TRANSPORT_ATTR_LOCAL_ADDR) instanceof InetSocketAddress own
+                    && !caller.getAddress().isLoopbackAddress()
+                    && !caller.getAddress().equals(own.getAddress())) {
+                String reason = "without grpc.token-file, orders are taken only from the gateway's own machine";
+                call.close(Status.PERMISSION_DENIED.withDescription(reason), new Metadata());
+                return new ServerCall.Listener<>() {};
+            }
+            return next.startCall(call, headers);
+        };
+    }
+
+    private static <Q, R> ServerCallHandler<Q, R> handler(Function<Q, CompletableFuture<R>> answer) {
+        return ServerCalls.asyncUnaryCall((question, caller) -> {
+            var _ = answer.apply(question).whenComplete((reply, failure) -> {
+                if (failure == null) {
+                    caller.onNext(reply);
+                    caller.onCompleted();
+                } else {
+                    caller.onError(failure);
+                }
+            });
+        });
+    }
+
+    private static <Q, R> R call(EngineClient client, MethodDescriptor<Q, R> method, Q question) {
+        CallOptions options = CallOptions.DEFAULT.withDeadlineAfter(PATIENCE_SECONDS, TimeUnit.SECONDS);
+        return client.call(_ -> ClientCalls.blockingUnaryCall(client.channel(), method, options, question));
+    }
+
+    private static <Q, R> MethodDescriptor<Q, R> method(String name, Class<Q> question, Class<R> reply) {
+        return MethodDescriptor.newBuilder(new Json<>(question), new Json<>(reply))
+                .setType(MethodDescriptor.MethodType.UNARY)
+                .setFullMethodName(MethodDescriptor.generateFullMethodName(SERVICE, name))
+                .build();
+    }
+
+    private record Json<T>(Class<T> type) implements MethodDescriptor.Marshaller<T> {
+        @Override
+        public InputStream stream(T value) {
+            try {
+                return new ByteArrayInputStream(JSON.writeValueAsBytes(value));
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+
+        @Override
+        public T parse(InputStream bytes) {
+            try {
+                return JSON.readValue(bytes, type);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+    }
+}

@@ -1,0 +1,72 @@
+package sluice.app.cluster;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import sluice.app.cli.Action;
+import sluice.app.cli.ReportOptions;
+import sluice.app.cli.Sizes;
+import sluice.app.cli.Table;
+import sluice.app.client.ServerOptions;
+import sluice.gateway.grpc.EngineClient;
+
+@Command(name = "status", description = "Shows the nodes, gateways and workers, as one gateway sees them.")
+final class StatusCommand extends Action {
+    @Mixin
+    private final ServerOptions server = new ServerOptions();
+
+    @Mixin
+    private final ReportOptions format = new ReportOptions();
+
+    @Override
+    protected void run() throws IOException {
+        try (EngineClient client = server.connect()) {
+            ClusterReport report = Maintenance.status(client);
+            if (format.json()) {
+                out().println(Maintenance.JSON.valueToTree(report).toPrettyString());
+            } else {
+                print(report);
+            }
+        }
+    }
+
+    private void print(ClusterReport report) {
+        out().println("Coordinator: " + (report.coordinator().isEmpty() ? "none" : report.coordinator()));
+        table(
+                List.of("NODE", "ADDRESS", "ROLES", "STATE"),
+                report.nodes(),
+                node -> List.of(node.name(), node.address(), String.join(",", node.roles()), node.state()));
+        table(
+                List.of("GATEWAY", "PENDING", "IN PROGRESS", "IN FLIGHT"),
+                report.gateways(),
+                gateway -> List.of(gateway.name(), gateway.pending(), gateway.inProgress(), gateway.inFlight()));
+        table(
+                List.of("WORKER", "ROLE", "MODE", "HELD", "IN FLIGHT", "DONE", "CIRCUITS"),
+                report.workers(),
+                worker -> List.of(
+                        worker.name(),
+                        worker.role(),
+                        worker.mode() + (worker.reason().isEmpty() ? "" : " (" + worker.reason() + ")"),
+                        worker.held(),
+                        worker.inFlight(),
+                        worker.done(),
+                        String.join(",", worker.circuits())));
+        table(
+                List.of("COURIER", "BUFFERS", "RECEIVED", "CORRUPT CHUNKS"),
+                report.transfers(),
+                courier -> List.of(
+                        courier.name(), courier.inFlight(), Sizes.format(courier.bytesReceived()), courier.corruptChunks()));
+        report.warnings().forEach(warning -> out().printf("%nWarning: %s%n", warning));
+    }
+
+    private <T> void table(List<String> headings, List<T> rows, Function<T, List<Object>> cells) {
+        if (!rows.isEmpty()) {
+            Stream<List<String>> body = rows.stream().map(cells).map(row -> row.stream().map(Object::toString).toList());
+            out().println();
+            Table.print(out(), Stream.concat(Stream.of(headings), body).toList());
+        }
+    }
+}
