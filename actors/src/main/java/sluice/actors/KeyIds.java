@@ -12,7 +12,7 @@ public final class KeyIds {
 
     private KeyIds() {}
 
-    /** @throws SluiceException naming the file, if it is missing or damaged */
+    /** Throws a {@link SluiceException} that names the file, if it is missing or damaged. */
     public static String of(Path verifyingKeyFile) {
         return of(VerifyingKey.read(verifyingKeyFile));
     }

@@ -101,17 +101,15 @@ public abstract class Station implements AutoCloseable {
     }
 
     final synchronized void handle(Message message) {
-        if (message instanceof Query query) {
-            query.replyTo().tell(status(clock.now()));
-        } else if (message == Signal.WAKE) {
-            runEvents();
-        } else if (message == Signal.TICK) {
-            guarded(this::onTick);
-            guarded(party()::tick);
-        } else if (message instanceof Control order) {
-            guarded(now -> control(order, now));
-        } else {
-            guarded(now -> party().receive(message, now));
+        switch (message) {
+            case Query query -> query.replyTo().tell(status(clock.now()));
+            case Signal.WAKE -> runEvents();
+            case Signal.TICK -> {
+                guarded(this::onTick);
+                guarded(party()::tick);
+            }
+            case Control order -> guarded(now -> control(order, now));
+            default -> guarded(now -> party().receive(message, now));
         }
     }
 

@@ -8,7 +8,7 @@ import sluice.actors.protocol.Credits;
 import sluice.actors.protocol.WorkClass;
 
 /**
- * The device's own memory budget is the backend's.
+ * What a GPU node may use and serve. The device's own memory budget is the backend's.
  *
  * @param slots the most witness slots of each class. Sealing needs about twice the batch for the device never to wait
  * @param slotBytes the budget for those slots, which are pinned

@@ -8,6 +8,7 @@ import static sluice.gpu.Samples.WINNING;
 
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -17,6 +18,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import sluice.actors.JobData;
 import sluice.actors.JobLog;
 import sluice.actors.Link;
+import sluice.actors.Site;
 import sluice.actors.jobs.JobHistory;
 import sluice.actors.jobs.PartitionProof;
 import sluice.actors.protocol.Credits;
@@ -26,6 +28,7 @@ import sluice.actors.protocol.Message.Chunk;
 import sluice.actors.protocol.Message.GatewayReport;
 import sluice.actors.protocol.Message.WorkerReport;
 import sluice.actors.protocol.Mode;
+import sluice.actors.protocol.Peer;
 import sluice.actors.protocol.Status.Backlog;
 import sluice.actors.protocol.Status.CourierStatus;
 import sluice.actors.protocol.Status.FinalizerStatus;
@@ -192,6 +195,24 @@ class NetworkTest extends RigTest {
         rig.start();
 
         assertThat(Rig.failure(rig.submit(POREP, 1))).contains("synth/synth cannot synthesise " + POREP);
+    }
+
+    @Test
+    void aGatewayHedgesOnItsOwnCpuAndNotOnAnothers() {
+        GpuSettings winningOnly = SETTINGS.withCircuits(Set.of(WINNING));
+        TestCard foreign = rig.gpu(rig.site("other"), Peer.HEDGE, Rig.ROOMY, winningOnly);
+        Site own = rig.site("gateway");
+        rig.gateway(own, JobLog.NONE);
+        rig.gpu(own, Peer.HEDGE, Rig.ROOMY, winningOnly);
+        rig.synth(rig.site("synth"), 1);
+        TestCard device = rig.gpu(rig.site("a"), "gpu0", Rig.ROOMY, SETTINGS);
+        rig.start();
+        foreign.events.clear();
+        device.spinning = WINNING;
+
+        assertThat(proved(rig.submit(WINNING, 1)).partitions().getFirst().gpu()).isEqualTo("gateway/hedge");
+
+        assertThat(foreign.events).isEmpty();
     }
 
     private long synthesized() {

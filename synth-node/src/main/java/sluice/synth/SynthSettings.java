@@ -4,6 +4,8 @@ import java.util.Set;
 import sluice.actors.protocol.Credits;
 
 /**
+ * What a synthesis worker may use and serve.
+ *
  * @param threads how many compute witnesses
  * @param slots the most attempts that it takes at once. Those beyond the threads cover the time that witnesses take to
  *     be accepted

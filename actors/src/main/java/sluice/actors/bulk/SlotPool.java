@@ -10,6 +10,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import sluice.actors.protocol.Credits;
 import sluice.actors.protocol.WorkClass;
+import sluice.groth16.blst.NativeMemory;
 
 /** A worker's witness memory, allocated once. Each free slot is one credit. Any thread may use it. */
 public final class SlotPool implements AutoCloseable {
@@ -22,7 +23,7 @@ public final class SlotPool implements AutoCloseable {
     public SlotPool(SlotPlan plan, Buffers buffers) {
         this.plan = plan;
         this.buffers = buffers;
-        this.memory = arena.allocate(plan.totalBytes(), SlotPlan.ALIGNMENT);
+        this.memory = plan.totalBytes() == 0 ? MemorySegment.NULL : allocate(arena, plan.totalBytes());
         long offset = 0;
         for (WorkClass work : WorkClass.values()) {
             Queue<MemorySegment> slots = new ConcurrentLinkedQueue<>();
@@ -62,6 +63,12 @@ public final class SlotPool implements AutoCloseable {
     @Override
     public void close() {
         arena.close();
+    }
+
+    /** A page costs memory only once it is pinned or written, so slots for circuits that never come cost none. */
+    private static MemorySegment allocate(Arena arena, long bytes) {
+        MemorySegment padded = NativeMemory.allocate(arena, bytes + SlotPlan.ALIGNMENT);
+        return padded.asSlice(Math.floorMod(-padded.address(), SlotPlan.ALIGNMENT), bytes);
     }
 
     private Queue<MemorySegment> slots(WorkClass work) {

@@ -212,6 +212,9 @@ public final class JobBook implements Party {
     }
 
     private void hear(Presence presence, long now) {
+        if (presence.from().hedge() && !presence.from().beside(voice.self())) {
+            return;
+        }
         accusations.hear(presence);
         Peer replaced = roster.hear(presence, now);
         if (replaced == null) {

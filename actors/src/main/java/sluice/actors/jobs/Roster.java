@@ -46,6 +46,10 @@ final class Roster {
             return offer().mode() == Mode.STARTING;
         }
 
+        boolean mayProve(JobSpec job) {
+            return starting() || job.provableWith(offer().circuits());
+        }
+
         /** The reason of a GPU node that cannot prove a job, unless it is simply not set to serve the circuit. */
         Optional<String> refusal(String circuit) {
             return offer().circuits().containsKey(circuit)
@@ -75,7 +79,7 @@ final class Roster {
     Peer hear(Presence presence, long now) {
         Peer peer = presence.from();
         if (presence.role() == Role.GPU) {
-            firstGpuAt = Math.min(firstGpuAt, now);
+            firstGpuAt = peer.hedge() ? firstGpuAt : Math.min(firstGpuAt, now);
         } else {
             tooLargeToSend.addAll(presence.offer().refusals().keySet());
         }
@@ -117,9 +121,7 @@ final class Roster {
             return Optional.empty();
         }
         String circuit = job.spec.circuit();
-        if (known(Role.GPU)
-                .anyMatch(gpu ->
-                        gpu.starting() || job.spec.provableWith(gpu.offer().circuits()))) {
+        if (known(Role.GPU).anyMatch(gpu -> gpu.mayProve(job.spec))) {
             return tooLargeToSend.contains(circuit) ? unfed(job.spec) : Optional.empty();
         }
         Optional<String> refusal = known(Role.GPU)
@@ -130,7 +132,9 @@ final class Roster {
                                 .stream())
                 .findFirst();
         boolean waitedLong = now - Math.max(job.queuedAt, firstGpuAt) > policy.absence();
-        return refusal.isEmpty() && waitedLong && known(Role.GPU).findAny().isPresent()
+        return refusal.isEmpty()
+                        && waitedLong
+                        && known(Role.GPU).anyMatch(gpu -> !gpu.peer().hedge())
                 ? Optional.of("no device is allowed to serve " + circuit)
                 : refusal;
     }
@@ -139,7 +143,7 @@ final class Roster {
     private Optional<String> unfed(JobSpec job) {
         String circuit = job.circuit();
         Set<String> provers = known(Role.GPU)
-                .filter(gpu -> gpu.starting() || job.provableWith(gpu.offer().circuits()))
+                .filter(gpu -> gpu.mayProve(job))
                 .map(gpu -> gpu.peer().process())
                 .collect(Collectors.toSet());
         if (known(Role.SYNTH)
@@ -162,7 +166,7 @@ final class Roster {
 
     /**
      * The best place for one more try at a WinningPoSt: a GPU node that does not have it yet, has not failed it, is in
-     * another process than the other tries, has synthesis beside it and was heard from lately, in that order.
+     * another process than the other tries, was heard from lately, is not a CPU hedge, and has synthesis beside it.
      *
      * @param inUse how many WinningPoSt slots of a node this gateway holds
      */
@@ -184,6 +188,7 @@ final class Roster {
                 .filter(gpu -> partition.open.isEmpty() || !partition.avoid.contains(gpu.name()))
                 .filter(gpu -> remote.isPresent() || beside.containsKey(gpu.process()))
                 .min(preference(partition, now)
+                        .thenComparing(Peer::hedge)
                         .thenComparing(gpu -> !beside.containsKey(gpu.process()))
                         .thenComparingLong(inUse))
                 .map(gpu -> new Pair(

@@ -9,6 +9,13 @@ package sluice.actors.protocol;
  * @param address where its messages go
  */
 public record Peer(String name, String process, long incarnation, String address) {
+    /** The name, within its site, of a prover that backs up the WinningPoSt of the gateway beside it, and no other's. */
+    public static final String HEDGE = "hedge";
+
+    public boolean hedge() {
+        return name.endsWith("/" + HEDGE);
+    }
+
     public boolean beside(Peer other) {
         return process.equals(other.process);
     }

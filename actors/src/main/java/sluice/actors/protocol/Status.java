@@ -10,6 +10,8 @@ public sealed interface Status extends Wire {
     String name();
 
     /**
+     * A GPU node.
+     *
      * @param slotsInUse read from the buffers themselves
      * @param slotBytes the host memory of all its slots
      * @param hostBudget the most host memory that resident parameters may take
@@ -34,6 +36,8 @@ public sealed interface Status extends Wire {
     record Span(String circuit, Phase phase, long start, long millis) {}
 
     /**
+     * A synthesis worker.
+     *
      * @param slotsInUse its own buffers in use, read from the buffers themselves
      * @param busyMillis summed over its threads
      */
@@ -49,6 +53,8 @@ public sealed interface Status extends Wire {
             implements Status {}
 
     /**
+     * A gateway's queue and attempts.
+     *
      * @param creditsInUse Finalizer credits held by open attempts
      * @param queues one for each circuit that has jobs
      * @param attempts the open ones
@@ -71,7 +77,11 @@ public sealed interface Status extends Wire {
     record FinalizerStatus(String name, int threads, int pending, long accepted, long rejected, long busyMillis)
             implements Status {}
 
-    /** @param waiting partitions that wait for credit, by circuit */
+    /**
+     * The cluster as the scheduler sees it.
+     *
+     * @param waiting partitions that wait for credit, by circuit
+     */
     record CoordinatorStatus(
             String name,
             Epoch epoch,
@@ -84,7 +94,11 @@ public sealed interface Status extends Wire {
     /** A worker as the Coordinator sees it. */
     record Member(String name, Role role, Mode mode, Credits slots, Credits claimed, long silentMillis) {}
 
-    /** @param buffers how many buffers of its process are alive: zero when idle */
+    /**
+     * The bulk data of one process.
+     *
+     * @param buffers how many buffers of its process are alive: zero when idle
+     */
     record CourierStatus(
             String name, int buffers, long bufferBytes, int transfers, long bytesReceived, long corruptChunks)
             implements Status {}

@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record Want(JobSpec job, boolean alone, List<Part> parts) {
     /**
+     * One partition.
+     *
      * @param attempt the number of the attempt that is running, or of the next one
      * @param avoid the nodes that have failed this partition
      * @param placed null while the partition waits
