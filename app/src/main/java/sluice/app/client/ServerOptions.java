@@ -17,7 +17,10 @@ public final class ServerOptions {
             description = "The server: host:port or unix://path (default: " + Endpoint.DEFAULT + ").")
     private @Nullable String address;
 
-    @Option(names = "--tls-ca", paramLabel = "FILE", description = "Use TLS, and trust the certificate in this PEM file.")
+    @Option(
+            names = "--tls-ca",
+            paramLabel = "FILE",
+            description = "Use TLS, and trust the certificate in this PEM file.")
     private @Nullable Path trusted;
 
     /** Taken so that cuzk-bench's command lines run unchanged. The client has nothing to log. */
@@ -31,7 +34,9 @@ public final class ServerOptions {
 
     /** Connects with these flags, or where one is absent with {@code outer}'s. The token comes from the environment. */
     EngineClient connect(ServerOptions outer) {
-        String where = Optional.ofNullable(address).or(() -> Optional.ofNullable(outer.address)).orElse(Endpoint.DEFAULT);
+        String where = Optional.ofNullable(address)
+                .or(() -> Optional.ofNullable(outer.address))
+                .orElse(Endpoint.DEFAULT);
         Optional<Path> certificate = Optional.ofNullable(trusted).or(() -> Optional.ofNullable(outer.trusted));
         if (certificate.isPresent() && !Files.isRegularFile(certificate.get())) {
             throw new SluiceException("--tls-ca: " + certificate.get() + " is not a file");

@@ -41,7 +41,8 @@ public final class StatusCommand extends ClientAction {
         String job = gpu.getCurrentJobId();
         String activity = job.isEmpty()
                 ? "idle"
-                : "proving " + gpu.getCurrentProofKind() + " (" + job.substring(0, Math.min(ID_SHOWN, job.length())) + ")";
+                : "proving " + gpu.getCurrentProofKind() + " (" + job.substring(0, Math.min(ID_SHOWN, job.length()))
+                        + ")";
         line(
                 "  [%d] %s — %d MiB / %d MiB VRAM — %s",
                 gpu.getOrdinal(), gpu.getName(), gpu.getVramFreeBytes() >> 20, gpu.getVramTotalBytes() >> 20, activity);
