@@ -93,12 +93,11 @@ final class JobRunner implements AutoCloseable {
                     }
                 });
         // Registered after the submission, so that it also catches a cancel that came during the check.
-        var _ = job.whenEnded()
-                .thenAccept(result -> {
-                    if (result.outcome() == Outcome.CANCELLED) {
-                        var _ = dispatcher.cancel(info.id());
-                    }
-                });
+        var _ = job.whenEnded().thenAccept(result -> {
+            if (result.outcome() == Outcome.CANCELLED) {
+                var _ = dispatcher.cancel(info.id());
+            }
+        });
     }
 
     private void conclude(Job job, JobOutcome outcome) {
@@ -181,6 +180,10 @@ final class JobRunner implements AutoCloseable {
                 payloads.release(job.info());
             }
         }
+    }
+
+    boolean isClosed() {
+        return closed;
     }
 
     /** Jobs that are unfinished stay so in the store, whatever the provers say of them from now on. */

@@ -149,7 +149,9 @@ final class JobTable {
         Ticket detached = null;
         synchronized (this) {
             entry = live.get(id);
-            if (entry == null || !stoppable(entry) || !entry.tickets.containsAll(which.stream().toList())) {
+            if (entry == null
+                    || !stoppable(entry)
+                    || !entry.tickets.containsAll(which.stream().toList())) {
                 return false;
             }
             if (entry.tickets.size() > 1) {

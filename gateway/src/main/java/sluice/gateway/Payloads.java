@@ -89,8 +89,8 @@ final class Payloads {
         try {
             long free = spool.freeBytes();
             if (free < needed) {
-                throw new IOException("the disk is full (%d MiB are free, and %d must stay so)"
-                        .formatted(free >> 20, reserve >> 20));
+                throw new IOException(
+                        "the disk is full (%d MiB are free, and %d must stay so)".formatted(free >> 20, reserve >> 20));
             }
             spool.writeRequest(job, request);
             store.add(job);

@@ -14,6 +14,8 @@ import sluice.actors.Operator;
 import sluice.actors.Site;
 import sluice.actors.jobs.JobHistory;
 import sluice.filecoin.CircuitId;
+import sluice.filecoin.fixture.Fixtures;
+import sluice.filecoin.request.CheckedRequest;
 
 /**
  * The gateway as its callers see it: requests go in, and verified proofs come out.
@@ -55,8 +57,8 @@ public final class ProvingService implements AutoCloseable {
      *
      * @param keyFolder holds the {@code .vk} files under their official names
      */
-    public static ProvingService open(
-            GatewaySettings settings, Site site, DispatcherSettings dispatch, Path keyFolder) throws IOException {
+    public static ProvingService open(GatewaySettings settings, Site site, DispatcherSettings dispatch, Path keyFolder)
+            throws IOException {
         var folder = new DataFolder(settings.dataDir());
         try {
             return new ProvingService(settings, folder, site, dispatch, keyFolder);
@@ -83,6 +85,9 @@ public final class ProvingService implements AutoCloseable {
      * @throws RefusedException if the spool or the disk is full
      */
     public Ticket submit(Submission submission) {
+        if (runner.isClosed()) {
+            throw new RefusedException("the gateway has stopped");
+        }
         Draft draft = Draft.of(submission);
         var job = new Job(draft.info(), JobHistory.NONE);
         JobTable.Claim claim = table.claim(job);
@@ -163,6 +168,18 @@ public final class ProvingService implements AutoCloseable {
     /** Reads a circuit's verifying key now, and so spares its first job the time. */
     public void loadKey(CircuitId circuit) {
         runner.loadKey(circuit);
+    }
+
+    /**
+     * Takes a made-up request through admission's and the check's code, without making a job of it. The first check in a
+     * process derives hash constants and runs uncompiled, and a WinningPoSt should not be the one to pay for that.
+     */
+    public void warmUp(CircuitId circuit) {
+        loadKey(circuit);
+        Draft rehearsal = Draft.of(Submission.of("", Fixtures.create(circuit, 1)));
+        CheckedRequest checked = CheckedRequest.check(rehearsal.request());
+        checked.partitionInput(0);
+        checked.publicInputs(0);
     }
 
     public JobMetrics metrics() {

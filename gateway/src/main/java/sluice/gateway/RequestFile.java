@@ -1,5 +1,7 @@
 package sluice.gateway;
 
+import com.google.common.io.CountingInputStream;
+import com.google.common.io.CountingOutputStream;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
@@ -15,8 +17,6 @@ import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
-import com.google.common.io.CountingInputStream;
-import com.google.common.io.CountingOutputStream;
 import sluice.filecoin.ProofKind;
 import sluice.filecoin.request.Payload;
 import sluice.filecoin.request.ProofRequest;

@@ -23,7 +23,8 @@ final class VerifyingKeys {
     Key of(CircuitId circuit) {
         Key key = keys.get(circuit);
         if (key == null) {
-            VerifyingKey read = VerifyingKey.read(folder.resolve(circuit.verifyingKeyFile().name()));
+            VerifyingKey read =
+                    VerifyingKey.read(folder.resolve(circuit.verifyingKeyFile().name()));
             key = new Key(read, KeyIds.of(read));
             keys.put(circuit, key);
         }

@@ -69,7 +69,8 @@ final class AccessControl implements ServerInterceptor {
             return Status.PERMISSION_DENIED.withDescription(
                     caller.getAddress().getHostAddress() + " is not in an allowed network");
         }
-        boolean health = HealthGrpc.SERVICE_NAME.equals(call.getMethodDescriptor().getServiceName());
+        boolean health =
+                HealthGrpc.SERVICE_NAME.equals(call.getMethodDescriptor().getServiceName());
         if (credentials.isPresent() && !health) {
             String shown = headers.get(AUTHORIZATION);
             if (shown == null || !MessageDigest.isEqual(credentials.get(), shown.getBytes(UTF_8))) {

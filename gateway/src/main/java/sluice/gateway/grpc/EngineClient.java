@@ -14,6 +14,7 @@ import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.grpc.TlsChannelCredentials;
 import io.grpc.netty.shaded.io.grpc.netty.NettyChannelBuilder;
+import io.grpc.netty.shaded.io.netty.channel.ChannelOption;
 import io.grpc.netty.shaded.io.netty.channel.EventLoopGroup;
 import io.grpc.netty.shaded.io.netty.channel.socket.nio.NioDomainSocketChannel;
 import io.grpc.netty.shaded.io.netty.channel.socket.nio.NioSocketChannel;
@@ -64,6 +65,7 @@ public final class EngineClient implements AutoCloseable {
             case Endpoint.Unix unix ->
                 NettyChannelBuilder.forAddress(UnixDomainSocketAddress.of(unix.path()), credentials)
                         .channelType(NioDomainSocketChannel.class, UnixDomainSocketAddress.class)
+                        .withOption(ChannelOption.SO_KEEPALIVE, null) // gRPC sets it, and Netty would warn.
                         .overrideAuthority("localhost");
         };
     }

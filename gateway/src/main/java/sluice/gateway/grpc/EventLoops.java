@@ -13,7 +13,8 @@ final class EventLoops {
     private EventLoops() {}
 
     static EventLoopGroup create(String name) {
-        return new MultiThreadIoEventLoopGroup(THREADS, new DefaultThreadFactory(name, true), NioIoHandler.newFactory());
+        return new MultiThreadIoEventLoopGroup(
+                THREADS, new DefaultThreadFactory(name, true), NioIoHandler.newFactory());
     }
 
     static void stop(EventLoopGroup loops) {

@@ -9,6 +9,7 @@ import io.grpc.netty.shaded.io.grpc.netty.GrpcSslContexts;
 import io.grpc.netty.shaded.io.grpc.netty.InternalProtocolNegotiator.ProtocolNegotiator;
 import io.grpc.netty.shaded.io.grpc.netty.InternalProtocolNegotiators;
 import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
+import io.grpc.netty.shaded.io.netty.channel.ChannelOption;
 import io.grpc.netty.shaded.io.netty.channel.EventLoopGroup;
 import io.grpc.netty.shaded.io.netty.channel.socket.nio.NioServerDomainSocketChannel;
 import io.grpc.netty.shaded.io.netty.channel.socket.nio.NioServerSocketChannel;
@@ -77,7 +78,9 @@ public final class GrpcServer implements AutoCloseable {
                 NettyServerBuilder.forAddress(new InetSocketAddress(InetAddress.getByName(tcp.host()), tcp.port()))
                         .channelType(NioServerSocketChannel.class);
             case Endpoint.Unix unix ->
-                NettyServerBuilder.forAddress(vacate(unix.path())).channelType(NioServerDomainSocketChannel.class);
+                NettyServerBuilder.forAddress(vacate(unix.path()))
+                        .channelType(NioServerDomainSocketChannel.class)
+                        .withChildOption(ChannelOption.SO_KEEPALIVE, null); // gRPC sets it, and Netty would warn.
         };
     }
 
@@ -129,9 +132,9 @@ public final class GrpcServer implements AutoCloseable {
         }
         ListenerSettings.Tls tls = settings.tls().get();
         try {
-            return InternalProtocolNegotiators.serverTls(
-                    GrpcSslContexts.forServer(tls.certificate().toFile(), tls.key().toFile())
-                            .build());
+            return InternalProtocolNegotiators.serverTls(GrpcSslContexts.forServer(
+                            tls.certificate().toFile(), tls.key().toFile())
+                    .build());
         } catch (SSLException | IllegalArgumentException e) {
             throw new SluiceException("cannot set up TLS for gRPC: " + e.getMessage(), e);
         }

@@ -116,7 +116,7 @@ final class IntakeGate implements ServerInterceptor {
                     .getFullMethodName()
                     .equals(ProvingEngineGrpc.getProveMethod().getFullMethodName());
             Lane lane = preview.isPost(wrapped) ? post : sealing;
-            Runnable onTurn = this::receive;
+            Runnable onTurn = () -> receive(preview);
             if (lane.enter(onTurn, preview.bytes())) {
                 var _ = left.thenRun(() -> lane.leave(onTurn));
             } else {
@@ -125,7 +125,8 @@ final class IntakeGate implements ServerInterceptor {
         }
 
         /** A caller that stalls would hold its part of the lane for ever, so its time is limited. */
-        private void receive() {
+        private void receive(Preview preview) {
+            preview.widenWindow().run();
             turn.complete(true);
             var _ = arrived.completeOnTimeout(false, receiveTimeout.toMillis(), TimeUnit.MILLISECONDS)
                     .thenAccept(inTime -> {

@@ -12,8 +12,9 @@ import java.nio.ByteBuffer;
  * What the first bytes of a call say about its request, before the rest has been received.
  *
  * @param bytes the most that the request can take in memory
+ * @param widenWindow lets the rest of it come in larger strides, once there is room for all of it
  */
-record Preview(long bytes, ByteBuffer head) {
+record Preview(long bytes, ByteBuffer head, Runnable widenWindow) {
     /** gRPC's frame header: a compression flag and a 32-bit length. */
     static final int FRAME_HEADER = 5;
 
@@ -21,12 +22,12 @@ record Preview(long bytes, ByteBuffer head) {
     static final int HEAD_BYTES = 1024;
 
     /** Reads the start of a gRPC frame. A compressed request says nothing, and counts as the largest allowed. */
-    static Preview of(ByteBuffer frame) {
+    static Preview of(ByteBuffer frame, Runnable widenWindow) {
         boolean compressed = frame.get() != 0;
         long length = Integer.toUnsignedLong(frame.getInt());
         return compressed
-                ? new Preview(GrpcServer.MAX_MESSAGE_BYTES, ByteBuffer.allocate(0))
-                : new Preview(length, frame.slice());
+                ? new Preview(GrpcServer.MAX_MESSAGE_BYTES, ByteBuffer.allocate(0), widenWindow)
+                : new Preview(length, frame.slice(), widenWindow);
     }
 
     /**

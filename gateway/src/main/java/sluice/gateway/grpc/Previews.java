@@ -13,9 +13,11 @@ import io.grpc.netty.shaded.io.netty.handler.codec.http2.Http2Exception;
 import io.grpc.netty.shaded.io.netty.handler.codec.http2.Http2FrameListener;
 import io.grpc.netty.shaded.io.netty.handler.codec.http2.Http2FrameListenerDecorator;
 import io.grpc.netty.shaded.io.netty.handler.codec.http2.Http2Headers;
+import io.grpc.netty.shaded.io.netty.handler.codec.http2.Http2LocalFlowController;
 import io.grpc.netty.shaded.io.netty.handler.codec.http2.Http2Stream;
 import io.grpc.netty.shaded.io.netty.util.AsciiString;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -23,7 +25,7 @@ import java.util.concurrent.CompletableFuture;
  *
  * <p>gRPC shows nothing of a message until it has buffered all of it, and Curio sends every kind of proof to one method
  * over one connection. Telling a PoSt from 200 sealing requests therefore takes a look at the HTTP/2 frames. This class
- * only watches them, and is the one place that depends on grpc-netty's internal interface.
+ * reads them and changes none, and is the one place that depends on grpc-netty's internal interface.
  */
 final class Previews {
     private static final Context.Key<CompletableFuture<Preview>> OF_CALL = Context.key("preview");
@@ -76,6 +78,9 @@ final class Previews {
     }
 
     private static final class FrameWatcher extends Http2FrameListenerDecorator {
+        /** With the small window that bounds waiting calls, a large request would take hundreds of round trips. */
+        private static final int WIDE_WINDOW_BYTES = 4 << 20;
+
         private final Http2Connection connection;
         private final Http2Connection.PropertyKey headKey;
 
@@ -96,7 +101,7 @@ final class Previews {
                 int padding,
                 boolean end)
                 throws Http2Exception {
-            var head = new Head();
+            var head = new Head(() -> context.executor().execute(() -> widen(context, streamId)));
             connection.stream(streamId).setProperty(headKey, head);
             ScopedValue.where(OF_NEW_STREAM, head.preview).call(() -> {
                 listener.onHeadersRead(context, streamId, headers, dependency, weight, exclusive, padding, end);
@@ -114,22 +119,44 @@ final class Previews {
             }
             return listener.onDataRead(context, streamId, data, padding, end);
         }
+
+        /** gRPC refills the connection's window as data arrives, so only the streams' windows bound memory. */
+        private void widen(ChannelHandlerContext context, int streamId) {
+            Http2Stream stream = connection.stream(streamId);
+            if (stream == null) {
+                return;
+            }
+            Http2LocalFlowController flow = connection.local().flowController();
+            try {
+                for (Http2Stream narrow : List.of(connection.connectionStream(), stream)) {
+                    flow.incrementWindowSize(narrow, WIDE_WINDOW_BYTES - flow.initialWindowSize(narrow));
+                }
+                context.flush();
+            } catch (Http2Exception e) {
+                context.pipeline().fireExceptionCaught(e);
+            }
+        }
     }
 
     /** The first bytes of one stream, which may come in several frames. */
     private static final class Head {
         final CompletableFuture<Preview> preview = new CompletableFuture<>();
         private final ByteBuffer bytes = ByteBuffer.allocate(Preview.FRAME_HEADER + Preview.HEAD_BYTES);
+        private final Runnable widenWindow;
+
+        Head(Runnable widenWindow) {
+            this.widenWindow = widenWindow;
+        }
 
         /** Copies from {@code data} without consuming it, and says whether the preview is now complete. */
         boolean add(ByteBuf data, boolean end) {
             bytes.put(data.nioBuffer(data.readerIndex(), Math.min(data.readableBytes(), bytes.remaining())));
             int received = bytes.position() - Preview.FRAME_HEADER;
             if (received < 0) {
-                return end && preview.complete(new Preview(0, ByteBuffer.allocate(0)));
+                return end && preview.complete(new Preview(0, ByteBuffer.allocate(0), widenWindow));
             }
             boolean enough = end || !bytes.hasRemaining() || received >= bytes.getInt(1);
-            return enough && preview.complete(Preview.of(bytes.flip()));
+            return enough && preview.complete(Preview.of(bytes.flip(), widenWindow));
         }
     }
 }

@@ -37,19 +37,23 @@ final class Provers {
     }
 
     CompletableFuture<GetStatusResponse> status() {
-        return service.operator().statuses().thenApply(statuses -> status(statuses.stream()
-                .filter(GpuStatus.class::isInstance)
-                .map(GpuStatus.class::cast)
-                .sorted(Comparator.comparing(GpuStatus::name))
-                .toList()));
+        return service.operator()
+                .statuses()
+                .thenApply(statuses -> status(statuses.stream()
+                        .filter(GpuStatus.class::isInstance)
+                        .map(GpuStatus.class::cast)
+                        .sorted(Comparator.comparing(GpuStatus::name))
+                        .toList()));
     }
 
     private GetStatusResponse status(List<GpuStatus> gpus) {
         lastCount.set(gpus.size());
         JobMetrics metrics = service.metrics();
-        var status = GetStatusResponse.newBuilder().setUptimeSeconds(metrics.uptime().toSeconds());
+        var status =
+                GetStatusResponse.newBuilder().setUptimeSeconds(metrics.uptime().toSeconds());
         for (GpuStatus gpu : gpus) {
-            long parameters = gpu.resident().stream().mapToLong(Resident::hostBytes).sum();
+            long parameters =
+                    gpu.resident().stream().mapToLong(Resident::hostBytes).sum();
             status.addGpus(device(status.getGpusCount(), gpu))
                     .setPinnedMemoryBytes(status.getPinnedMemoryBytes() + parameters + gpu.slotBytes())
                     .setPinnedMemoryLimitBytes(status.getPinnedMemoryLimitBytes() + gpu.hostBudget() + gpu.slotBytes());
@@ -76,13 +80,14 @@ final class Provers {
                 .setOrdinal(ordinal)
                 .setName(gpu.device() + " (" + gpu.name() + ")")
                 .setVramTotalBytes(gpu.deviceMemory().total())
-                .setVramFreeBytes(gpu.deviceMemory().budget() - gpu.deviceMemory().used());
+                .setVramFreeBytes(
+                        gpu.deviceMemory().budget() - gpu.deviceMemory().used());
         gpu.held().stream()
                 .filter(held -> held.stage() == Stage.PROVING)
                 .findFirst()
                 .ifPresent(held -> row.setCurrentJobId(held.attempt().job())
-                        .setCurrentProofKind(
-                                JobMetrics.statusName(CircuitId.parse(held.circuit()).kind())));
+                        .setCurrentProofKind(JobMetrics.statusName(
+                                CircuitId.parse(held.circuit()).kind())));
         return row.build();
     }
 
@@ -121,18 +126,26 @@ final class Provers {
         } catch (SluiceException e) {
             throw Status.FAILED_PRECONDITION.withDescription(e.getMessage()).asRuntimeException();
         }
-        return service.operator().preload(circuit.toString()).thenApply(Provers::successes).thenApply(done ->
-                PreloadSrsResponse.newBuilder()
+        return service.operator()
+                .preload(circuit.toString())
+                .thenApply(Provers::successes)
+                .thenApply(done -> PreloadSrsResponse.newBuilder()
                         .setAlreadyLoaded(done.stream().noneMatch(ControlResult::changed))
-                        .setLoadTimeMs(done.stream().mapToLong(ControlResult::millis).max().orElse(0))
+                        .setLoadTimeMs(done.stream()
+                                .mapToLong(ControlResult::millis)
+                                .max()
+                                .orElse(0))
                         .build());
     }
 
     CompletableFuture<EvictSrsResponse> evict(String id) {
-        return service.operator().evict(circuit(id).toString()).thenApply(Provers::successes).thenApply(done ->
-                EvictSrsResponse.newBuilder()
+        return service.operator()
+                .evict(circuit(id).toString())
+                .thenApply(Provers::successes)
+                .thenApply(done -> EvictSrsResponse.newBuilder()
                         .setWasLoaded(done.stream().anyMatch(ControlResult::changed))
-                        .setFreedBytes(done.stream().mapToLong(ControlResult::bytes).sum())
+                        .setFreedBytes(
+                                done.stream().mapToLong(ControlResult::bytes).sum())
                         .build());
     }
 

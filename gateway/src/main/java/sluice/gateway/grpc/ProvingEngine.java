@@ -99,9 +99,12 @@ final class ProvingEngine extends ProvingEngineGrpc.ProvingEngineImplBase {
 
     @Override
     public void cancelProof(CancelProofRequest request, StreamObserver<CancelProofResponse> replyTo) {
-        answer(replyTo, () -> service.cancel(request.getJobId())
-                .thenApply(running ->
-                        CancelProofResponse.newBuilder().setWasRunning(running).build()));
+        answer(
+                replyTo,
+                () -> service.cancel(request.getJobId())
+                        .thenApply(running -> CancelProofResponse.newBuilder()
+                                .setWasRunning(running)
+                                .build()));
     }
 
     @Override
@@ -111,10 +114,12 @@ final class ProvingEngine extends ProvingEngineGrpc.ProvingEngineImplBase {
 
     @Override
     public void getMetrics(GetMetricsRequest request, StreamObserver<GetMetricsResponse> replyTo) {
-        answer(replyTo, () -> provers.status()
-                .thenApplyAsync(_ -> GetMetricsResponse.newBuilder()
-                        .setPrometheusText(service.metrics().scrape())
-                        .build()));
+        answer(
+                replyTo,
+                () -> provers.status()
+                        .thenApplyAsync(_ -> GetMetricsResponse.newBuilder()
+                                .setPrometheusText(service.metrics().scrape())
+                                .build()));
     }
 
     @Override

@@ -1,0 +1,77 @@
+package sluice.app.client;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static sluice.app.client.Proofs.assertProves;
+import static sluice.app.client.Requests.prove;
+import static sluice.app.client.Requests.submit;
+import static sluice.app.client.Requests.window;
+import static sluice.app.client.ServerProcess.eventually;
+
+import cuzk.v1.AwaitProofResponse;
+import cuzk.v1.GetStatusRequest;
+import cuzk.v1.ProveResponse;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Future;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import sluice.filecoin.request.ProofRequest;
+
+/** A node on a unix socket gets SIGKILL in mid-job, and is started again. */
+@Timeout(600)
+class CrashTest {
+    private static final int PARTITIONS = 8;
+
+    @TempDir
+    Path folder;
+
+    private ServerProcess start() throws Exception {
+        return new ServerProcess(folder, "unix://" + folder.resolve("cuzk.sock"), "wpost-2k");
+    }
+
+    @Test
+    void aKilledNodeFinishesItsJobWithoutProvingAnyPartitionTwice() throws Exception {
+        ProofRequest request = window(1, PARTITIONS);
+        String job;
+        try (ServerProcess server = start()) {
+            job = server.engine().submitProof(submit("wdpost-1", request)).getJobId();
+            eventually(() -> rows("SELECT part FROM proofs").size() >= 2);
+            server.kill();
+        }
+        List<String> proofs = rows("SELECT record FROM proofs");
+        String finished = String.join(",", rows("SELECT part FROM proofs"));
+        String attemptsAtFinished = "SELECT part || '#' || number FROM attempts WHERE part IN (" + finished + ")";
+        List<String> attempts = rows(attemptsAtFinished);
+        assertThat(proofs).hasSizeLessThan(PARTITIONS);
+
+        try (ServerProcess server = start()) {
+            AwaitProofResponse result = server.await(job);
+
+            assertProves(result, request);
+            assertThat(rows("SELECT record FROM proofs")).containsAll(proofs);
+            assertThat(rows(attemptsAtFinished)).isEqualTo(attempts);
+            assertThat(server.engine().prove(prove("wdpost-1", request)).getResult())
+                    .isEqualTo(result);
+        }
+        assertThat(folder.resolve("data/spool")).isEmptyDirectory();
+    }
+
+    private List<String> rows(String sql) throws SQLException {
+        try (Connection db = DriverManager.getConnection("jdbc:sqlite:" + folder.resolve("data/jobs.db"));
+                Statement statement = db.createStatement();
+                ResultSet rows = statement.executeQuery(sql)) {
+            List<String> values = new ArrayList<>();
+            while (rows.next()) {
+                values.add(rows.getString(1));
+            }
+            return values;
+        }
+    }
+}

@@ -1,0 +1,31 @@
+package sluice.app.client;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import cuzk.v1.AwaitProofResponse;
+import cuzk.v1.ProveRequest;
+import cuzk.v1.SubmitProofRequest;
+import sluice.filecoin.CircuitId;
+import sluice.filecoin.RegisteredProof;
+import sluice.filecoin.fixture.Fixtures;
+import sluice.filecoin.request.ProofRequest;
+import sluice.gateway.grpc.EngineClient;
+
+/** Real PoSt requests, and their gRPC messages. */
+final class Requests {
+    static final CircuitId WINDOW = CircuitId.parse("wpost-2k");
+
+    private Requests() {}
+
+    static ProofRequest window(long seed, int partitions) {
+        return Fixtures.create(RegisteredProof.usual(WINDOW), seed, partitions * WINDOW.sectors());
+    }
+
+    static SubmitProofRequest submit(String id, ProofRequest request) {
+        return EngineClient.message(request).toBuilder().setRequestId(id).build();
+    }
+
+    static ProveRequest prove(String id, ProofRequest request) {
+        return ProveRequest.newBuilder().setSubmit(submit(id, request)).build();
+    }
+}

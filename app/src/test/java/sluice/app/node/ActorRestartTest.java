@@ -1,0 +1,85 @@
+package sluice.app.node;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import cuzk.v1.ProveRequest;
+import cuzk.v1.ProveResponse;
+import cuzk.v1.ProvingEngineGrpc;
+import java.nio.file.Path;
+import java.util.concurrent.Future;
+import org.apache.pekko.actor.typed.ActorSystem;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import sluice.actors.DispatcherSettings;
+import sluice.actors.Site;
+import sluice.actors.protocol.Timing;
+import org.junit.jupiter.api.io.TempDir;
+import sluice.app.Cli;
+import sluice.app.client.Proofs;
+import sluice.app.params.ParameterFolder;
+import sluice.filecoin.CircuitId;
+import sluice.filecoin.RegisteredProof;
+import sluice.filecoin.circuit.ShapeCache;
+import sluice.filecoin.fixture.Fixtures;
+import sluice.filecoin.request.ProofRequest;
+import sluice.gateway.GatewaySettings;
+import sluice.gateway.ProvingService;
+import sluice.gateway.grpc.Endpoint;
+import sluice.gateway.grpc.EngineClient;
+import sluice.gateway.grpc.GrpcServer;
+import sluice.gateway.grpc.ListenerSettings;
+import sluice.gpu.GpuSettings;
+import sluice.gpu.GpuWorker;
+import sluice.groth16.prover.CpuBackend;
+import sluice.synth.FilecoinSynthesizer;
+import sluice.synth.SynthSettings;
+import sluice.synth.SynthesisWorker;
+import java.util.Set;
+
+/** A node that is downed loses its actor system and nothing else. */
+@Timeout(600)
+class ActorRestartTest {
+    private static final int PARTITIONS = 8;
+
+    @Test
+    void aCallOutlivesTheActorSystemThatBeganItsJob(@TempDir Path shapes) throws Exception {
+        Path params = Cli.parameters("wpost-2k");
+        CircuitId circuit = CircuitId.parse("wpost-2k");
+        ProofRequest request = Fixtures.create(RegisteredProof.usual(circuit), 1, PARTITIONS * circuit.sectors());
+        var circuits =
+                new FolderCircuits(new ParameterFolder(params), new ShapeCache(shapes), true);
+
+        try (var backend = new CpuBackend();
+                var site = new Site("node", Timing.DEFAULT);
+                var service = ProvingService.open(GatewaySettings.temporary(), site, DispatcherSettings.DEFAULT, params);
+                var server = GrpcServer.start(ListenerSettings.plain(Endpoint.parse("127.0.0.1:0")), service);
+                var client = EngineClient.plain(server.endpoint())) {
+            var _ = new GpuWorker(
+                    site, "cpu", backend, circuits, GpuSettings.defaults().withCircuits(Set.of("wpost-2k")), _ -> {});
+            var _ = new SynthesisWorker(site, SynthSettings.defaults(), new FilecoinSynthesizer());
+            Future<ProveResponse> call = ProvingEngineGrpc.newFutureStub(client.channel())
+                    .prove(ProveRequest.newBuilder()
+                            .setSubmit(EngineClient.message(request))
+                            .build());
+
+            ActorSystem<Void> first = ActorSystem.create(site.standalone(), "sluice");
+            while (service.jobs().stream().allMatch(job -> job.proofs().isEmpty()) && !call.isDone()) {
+                Thread.sleep(20);
+            }
+            stop(first);
+            assertThat(call).isNotDone();
+
+            ActorSystem<Void> second = ActorSystem.create(site.standalone(), "sluice");
+            try {
+                Proofs.assertProves(call.get().getResult(), request);
+            } finally {
+                stop(second);
+            }
+        }
+    }
+
+    private static void stop(ActorSystem<?> system) {
+        system.terminate();
+        system.getWhenTerminated().toCompletableFuture().join();
+    }
+}

@@ -1,0 +1,155 @@
+package sluice.gateway;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static sluice.gateway.IdleGateway.eventually;
+import static sluice.gateway.IdleGateway.fixture;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import sluice.filecoin.CircuitId;
+import sluice.filecoin.request.Payload;
+import sluice.filecoin.request.ProofRequest;
+import sluice.gateway.JobResult.Outcome;
+
+/** Which submissions are one job, and when a job stops for want of callers. */
+@Timeout(120)
+class ClaimsTest {
+    private static final ProofRequest WINDOW = fixture("wpost-2k", 1);
+
+    private IdleGateway gateway;
+    private ProvingService service;
+
+    @BeforeEach
+    void open() throws IOException {
+        gateway = IdleGateway.open(
+                new GatewaySettings(Optional.empty(), 1L << 30, 0, Duration.ofHours(1), Duration.ofSeconds(2), 1));
+        service = gateway.service();
+    }
+
+    @AfterEach
+    void close() {
+        gateway.close();
+    }
+
+    private Ticket submit(String id, ProofRequest request) {
+        return service.submit(Submission.of(id, request));
+    }
+
+    @Test
+    void equalSubmissionsAtOnceAreOneJob() {
+        try (ExecutorService callers = Executors.newCachedThreadPool()) {
+            List<CompletableFuture<Ticket>> tickets = Stream.generate(
+                            () -> CompletableFuture.supplyAsync(() -> submit("wdpost-1", WINDOW), callers))
+                    .limit(16)
+                    .toList();
+
+            assertThat(tickets.stream().map(ticket -> ticket.join().jobId()).distinct())
+                    .hasSize(1);
+        }
+        assertThat(service.jobs()).hasSize(1);
+    }
+
+    @Test
+    void anythingElseIsAnotherJob() {
+        Stream<Ticket> tickets = Stream.of(
+                submit("wdpost-1", WINDOW),
+                submit("wdpost-1", fixture("wpost-2k", 2)),
+                submit("wdpost-2", WINDOW),
+                service.submit(Submission.of("wdpost-1", WINDOW).unblinded()),
+                submit("", WINDOW),
+                submit("", WINDOW));
+
+        assertThat(tickets.map(Ticket::jobId)).doesNotHaveDuplicates();
+    }
+
+    @Test
+    void aFailureCanBeAwaitedButIsNotGivenToARetry() {
+        ProofRequest truncated = with(WINDOW, WINDOW.registeredProof(), new Payload.Entries(List.of(new byte[9])));
+        Ticket first = submit("wdpost-1", truncated);
+        JobResult failure = first.result().join();
+
+        assertThat(failure.outcome()).isEqualTo(Outcome.FAILED);
+        assertThat(failure.error()).hasLineCount(1).doesNotContain("internal error");
+        assertThat(submit("wdpost-1", truncated).jobId()).isNotEqualTo(first.jobId());
+        assertThat(service.result(first.jobId()).orElseThrow().join().error()).isEqualTo(failure.error());
+    }
+
+    @Test
+    void anUnknownProofTypeOrAMissingKeyFailsAtOnce() {
+        assertThat(submit("a", with(WINDOW, 99, WINDOW.payload()))
+                        .result()
+                        .join()
+                        .error())
+                .contains("99");
+        assertThat(submit("b", fixture(IdleGateway.WITHOUT_KEY, 1)).result().join().error())
+                .contains(".vk", "missing");
+    }
+
+    @Test
+    void warmingUpMakesNoJob() {
+        service.warmUp(CircuitId.parse("winning-2k"));
+
+        assertThat(service.jobs()).isEmpty();
+    }
+
+    @Test
+    void cancelDetachesOneCallerAndWorkStopsWithTheLast() {
+        Ticket first = submit("wdpost-1", WINDOW);
+        Ticket second = submit("wdpost-1", WINDOW);
+
+        first.cancel();
+        first.cancel();
+        assertThat(first.result().join().outcome()).isEqualTo(Outcome.CANCELLED);
+        assertThat(second.result()).isNotDone();
+        assertThat(service.drain()).isNotDone();
+
+        assertThat(service.cancel(second.jobId()).join()).as("had started").isFalse();
+        assertThat(second.result().join().outcome()).isEqualTo(Outcome.CANCELLED);
+        service.drain().join();
+        assertThat(submit("wdpost-1", WINDOW).jobId()).isNotEqualTo(first.jobId());
+    }
+
+    @Test
+    void anAbandonedJobIsKeptForARetryAndOtherwiseStopped() throws InterruptedException {
+        Ticket retried = submit("retried", WINDOW);
+        retried.abandon();
+        Ticket retry = submit("retried", WINDOW);
+        Ticket forgotten = submit("forgotten", WINDOW);
+        forgotten.abandon();
+
+        assertThat(service.result(forgotten.jobId()).orElseThrow().join().error())
+                .contains("caller left");
+        assertThat(retry.jobId()).isEqualTo(retried.jobId());
+        eventually(() -> service.job(retry.jobId()).orElseThrow().state() == JobView.State.QUEUED);
+    }
+
+    @Test
+    void queuePositionsFollowKindMarketAndPriority() {
+        ProofRequest sector = fixture("porep-2k", 1);
+
+        assertThat(submit("ps-porep-1", sector).queuePosition()).isZero();
+        assertThat(submit("porep-1", sector).queuePosition()).isZero();
+        assertThat(submit("porep-2", sector).queuePosition()).isEqualTo(1);
+        assertThat(service.submit(new Submission("porep-3", sector, Priority.HIGH, true))
+                        .queuePosition())
+                .isZero();
+        assertThat(submit("wdpost-1", WINDOW).queuePosition()).isZero();
+        assertThat(submit("ps-porep-2", sector).queuePosition()).isEqualTo(5);
+    }
+
+    private static ProofRequest with(ProofRequest post, long registeredProof, Payload payload) {
+        byte[] none = {};
+        return new ProofRequest(
+                post.kind(), registeredProof, post.minerId(), 0, 0, post.randomness(), none, none, none, payload);
+    }
+}

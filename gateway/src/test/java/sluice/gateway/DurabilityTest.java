@@ -1,0 +1,180 @@
+package sluice.gateway;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static sluice.gateway.IdleGateway.eventually;
+import static sluice.gateway.IdleGateway.fixture;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import sluice.filecoin.request.ProofRequest;
+import sluice.gateway.JobResult.Outcome;
+import sluice.groth16.SluiceException;
+
+/** What the data folder keeps across a restart, and what happens when it is full or damaged. */
+@Timeout(120)
+class DurabilityTest {
+    private static final ProofRequest SECTOR = fixture("porep-2k", 1);
+    private static final ProofRequest WINDOW = fixture("wpost-2k", 1);
+    private static final long ROOMY = 1L << 30;
+    private static final Duration LONG = Duration.ofHours(1);
+
+    @TempDir
+    Path folder;
+
+    private IdleGateway open(long spoolLimit, long diskReserve, Duration keepResults) throws IOException {
+        return IdleGateway.open(
+                new GatewaySettings(Optional.of(folder), spoolLimit, diskReserve, keepResults, LONG, 1));
+    }
+
+    private IdleGateway open() throws IOException {
+        return open(ROOMY, 0, LONG);
+    }
+
+    private static Ticket submit(IdleGateway gateway, String id, ProofRequest request) {
+        return gateway.service().submit(Submission.of(id, request));
+    }
+
+    private List<String> spool() {
+        return List.of(folder.resolve("spool").toFile().list());
+    }
+
+    @Test
+    void jobsAndResultsOutliveTheServiceWhateverTheirIds() throws Exception {
+        String id = "wdpost-1000-0-[1 2 3]/../'; DROP TABLE jobs; --";
+        String waiting;
+        String cancelled;
+        try (IdleGateway gateway = open()) {
+            waiting = submit(gateway, id, WINDOW).jobId();
+            cancelled = submit(gateway, "porep-1", SECTOR).jobId();
+            gateway.service().cancel(cancelled).join();
+        }
+        Files.writeString(folder.resolve("spool/half-written.request"), "left by a crash");
+
+        try (IdleGateway gateway = open()) {
+            ProvingService service = gateway.service();
+            eventually(() -> service.job(waiting).orElseThrow().state() == JobView.State.QUEUED);
+
+            assertThat(submit(gateway, id, WINDOW).jobId()).isEqualTo(waiting);
+            assertThat(service.result(cancelled).orElseThrow().join().outcome()).isEqualTo(Outcome.CANCELLED);
+            assertThat(spool()).containsExactlyInAnyOrder(waiting + ".request", waiting + ".inputs");
+        }
+    }
+
+    @Test
+    void aDamagedSpoolFileFailsItsJobAlone() throws Exception {
+        String damaged;
+        String sound;
+        try (IdleGateway gateway = open()) {
+            damaged = submit(gateway, "a", WINDOW).jobId();
+            sound = submit(gateway, "b", WINDOW).jobId();
+        }
+        Files.write(folder.resolve("spool/" + damaged + ".request"), new byte[100]);
+
+        try (IdleGateway gateway = open()) {
+            assertThat(gateway.service().result(damaged).orElseThrow().join().error())
+                    .contains(damaged + ".request", "has changed");
+            eventually(() -> gateway.service().job(sound).orElseThrow().state() == JobView.State.QUEUED);
+        }
+    }
+
+    @Test
+    void resultsExpireFromMemoryAndFromTheStore() throws Exception {
+        String job;
+        try (IdleGateway gateway = open(ROOMY, 0, Duration.ZERO)) {
+            job = submit(gateway, "a", WINDOW).jobId();
+            gateway.service().cancel(job).join();
+            eventually(() -> gateway.service().result(job).isEmpty());
+        }
+        try (IdleGateway gateway = open()) {
+            assertThat(gateway.service().jobs()).isEmpty();
+            assertThat(spool()).isEmpty();
+        }
+    }
+
+    @Test
+    void aFullSpoolRefusesSealingUntilThereIsRoomAndStillTakesPost() throws IOException {
+        long oneSector = Draft.of(Submission.of("", SECTOR)).info().spoolBytes();
+        try (IdleGateway gateway = open(oneSector, 0, LONG)) {
+            Ticket first = submit(gateway, "porep-1", SECTOR);
+
+            assertThatThrownBy(() -> submit(gateway, "porep-2", SECTOR))
+                    .isInstanceOf(RefusedException.class)
+                    .hasMessageContaining("the spool is full");
+            assertThat(submit(gateway, "porep-1", SECTOR).jobId()).isEqualTo(first.jobId());
+            assertThat(submit(gateway, "wdpost-1", WINDOW).result()).isNotDone();
+
+            gateway.service().cancel(first.jobId()).join();
+            gateway.service().cancel(first.jobId()).join();
+            assertThat(submit(gateway, "porep-2", SECTOR).result()).isNotDone();
+        }
+    }
+
+    @Test
+    void aFullDiskRefusesNewSealingAndLosesNothing() throws Exception {
+        String earlier;
+        try (IdleGateway gateway = open()) {
+            earlier = submit(gateway, "porep-1", SECTOR).jobId();
+        }
+        long moreThanAnyDisk = 1L << 60;
+        try (IdleGateway gateway = open(ROOMY, moreThanAnyDisk, LONG)) {
+            assertThatThrownBy(() -> submit(gateway, "porep-2", SECTOR))
+                    .isInstanceOf(RefusedException.class)
+                    .hasMessageContaining("the disk is full");
+            String post = submit(gateway, "wdpost-1", WINDOW).jobId();
+
+            assertThat(spool()).contains(earlier + ".request", post + ".request");
+            assertThat(gateway.service().jobs()).hasSize(2);
+            eventually(() -> gateway.service().job(earlier).orElseThrow().state() == JobView.State.QUEUED);
+        }
+    }
+
+    @Test
+    void postIsTakenWhenTheSpoolCannotBeWrittenAtAll() throws Exception {
+        try (IdleGateway gateway = open()) {
+            Files.delete(folder.resolve("spool"));
+
+            assertThatThrownBy(() -> submit(gateway, "porep-1", SECTOR)).isInstanceOf(RefusedException.class);
+            String window = submit(gateway, "wdpost-1", WINDOW).jobId();
+            String winning =
+                    submit(gateway, "winpost-1", fixture("winning-2k", 1)).jobId();
+
+            eventually(() -> gateway.service().job(window).orElseThrow().state() == JobView.State.QUEUED);
+            eventually(() -> gateway.service().job(winning).orElseThrow().state() == JobView.State.RUNNING);
+        }
+    }
+
+    @Test
+    void twoGatewaysCannotShareAFolder() throws IOException {
+        try (var _ = open()) {
+            assertThatThrownBy(this::open).isInstanceOf(SluiceException.class).hasMessageContaining("another gateway");
+        }
+    }
+
+    @Test
+    void aStoreOfAnotherVersionOrKindIsRefusedAndItsSpoolLeftAlone() throws Exception {
+        try (IdleGateway gateway = open()) {
+            submit(gateway, "porep-1", SECTOR);
+        }
+        Path store = folder.resolve("jobs.db");
+        try (Connection db = DriverManager.getConnection("jdbc:sqlite:" + store);
+                Statement statement = db.createStatement()) {
+            statement.executeUpdate("PRAGMA user_version = 7");
+        }
+        assertThatThrownBy(this::open).isInstanceOf(SluiceException.class).hasMessageContaining("schema version 7");
+
+        Files.writeString(store, "not a database ".repeat(100));
+        assertThatThrownBy(this::open).isInstanceOf(SluiceException.class).hasMessageContaining(store.toString());
+        assertThat(spool()).anyMatch(name -> name.endsWith(".request"));
+    }
+}

@@ -1,0 +1,60 @@
+package sluice.gateway;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.function.BooleanSupplier;
+import sluice.actors.DispatcherSettings;
+import sluice.actors.Site;
+import sluice.actors.protocol.Timing;
+import sluice.filecoin.CircuitId;
+import sluice.filecoin.fixture.Fixtures;
+import sluice.filecoin.request.ProofRequest;
+
+/** A real gateway with no provers, as during warm-up: good jobs are checked and then wait. */
+public record IdleGateway(Site site, ProvingService service) implements AutoCloseable {
+    /** The one circuit that it has no key for. */
+    static final String WITHOUT_KEY = "winning-512m";
+
+    public static IdleGateway open(GatewaySettings settings) throws IOException {
+        var site = new Site("test", Timing.DEFAULT);
+        return new IdleGateway(site, ProvingService.open(settings, site, DispatcherSettings.DEFAULT, keys()));
+    }
+
+    /** Nothing is proved here, so one real verifying key does for every circuit. */
+    private static Path keys() throws IOException {
+        Path root = Path.of(System.getProperty("sluice.root"));
+        Path key = root.resolve("conformance/vectors/params")
+                .resolve(CircuitId.parse("wpost-2k").verifyingKeyFile().name());
+        Path folder = Files.createDirectories(root.resolve("gateway/target/test-keys"));
+        for (CircuitId circuit : CircuitId.all()) {
+            Path copy = folder.resolve(circuit.verifyingKeyFile().name());
+            if (!circuit.toString().equals(WITHOUT_KEY) && !Files.exists(copy)) {
+                Files.copy(key, copy);
+            }
+        }
+        return folder;
+    }
+
+    public static ProofRequest fixture(String circuit, long seed) {
+        return Fixtures.create(CircuitId.parse(circuit), seed);
+    }
+
+    /** Waits for something that another thread brings about. */
+    public static void eventually(BooleanSupplier condition) throws InterruptedException {
+        long deadline = System.nanoTime() + Duration.ofMinutes(1).toNanos();
+        while (!condition.getAsBoolean()) {
+            if (System.nanoTime() > deadline) {
+                throw new AssertionError("the condition did not come true in a minute");
+            }
+            Thread.sleep(20);
+        }
+    }
+
+    @Override
+    public void close() {
+        service.close();
+        site.close();
+    }
+}
