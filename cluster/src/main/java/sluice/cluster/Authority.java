@@ -82,7 +82,8 @@ public final class Authority {
 
     public Credentials issue(String nodeName) {
         KeyPair keys = newKeys();
-        var issuer = X500Name.getInstance(own.certificate.getSubjectX500Principal().getEncoded());
+        var issuer =
+                X500Name.getInstance(own.certificate.getSubjectX500Principal().getEncoded());
         var subject = new X500Name("CN=" + checkName(nodeName));
         return new Credentials(keys.getPrivate(), sign(subject, keys.getPublic(), issuer, own.key), own.certificate);
     }

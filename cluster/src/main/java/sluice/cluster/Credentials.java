@@ -68,7 +68,9 @@ public final class Credentials {
                 throw notCredentials(origin);
             }
             var credentials = new Credentials(
-                    KeyFactory.getInstance("EC").generatePrivate(new PKCS8EncodedKeySpec(parts.get(0).getContent())),
+                    KeyFactory.getInstance("EC")
+                            .generatePrivate(
+                                    new PKCS8EncodedKeySpec(parts.get(0).getContent())),
                     certificate(parts.get(1).getContent()),
                     certificate(parts.get(2).getContent()));
             credentials.certificate.verify(credentials.authority.getPublicKey());

@@ -152,7 +152,8 @@ final class Formation {
         }
         boolean listened = self.closed() || now - startedAt >= timing.silence() / 2;
         if (!listened
-                || compatible().anyMatch(other -> other.candidate() && other.from().compareTo(self.address()) < 0)) {
+                || compatible()
+                        .anyMatch(other -> other.candidate() && other.from().compareTo(self.address()) < 0)) {
             return new Step.Stay();
         }
         cluster = wallClock;
@@ -176,7 +177,8 @@ final class Formation {
     private boolean candidate() {
         Set<NodeAddress> electorate = electorate();
         electorate.add(self.address());
-        long agreeing = 1 + compatible().map(Answer::from).filter(electorate::contains).count();
+        long agreeing =
+                1 + compatible().map(Answer::from).filter(electorate::contains).count();
         return self.coordinates() && members.isEmpty() && 2 * agreeing > electorate.size();
     }
 
@@ -209,7 +211,8 @@ final class Formation {
     }
 
     private boolean member() {
-        return members.stream().anyMatch(node -> node.present() && node.address().equals(self.address()));
+        return members.stream()
+                .anyMatch(node -> node.present() && node.address().equals(self.address()));
     }
 
     private int voters() {
@@ -219,7 +222,8 @@ final class Formation {
     private boolean inside() {
         return voters() > 0
                 && members.stream()
-                        .anyMatch(node -> node.state() == NodeInfo.State.UP && node.address().equals(self.address()));
+                        .anyMatch(node -> node.state() == NodeInfo.State.UP
+                                && node.address().equals(self.address()));
     }
 
     private Set<NodeAddress> electorate() {

@@ -114,7 +114,9 @@ public final class Membership implements AutoCloseable {
                 return true;
             } catch (SluiceException e) {
                 LOG.error("{}", e.getMessage());
-                closing.copy().completeOnTimeout(null, RETRY.toMillis(), TimeUnit.MILLISECONDS).join();
+                closing.copy()
+                        .completeOnTimeout(null, RETRY.toMillis(), TimeUnit.MILLISECONDS)
+                        .join();
             }
         }
         return false;
@@ -145,7 +147,8 @@ public final class Membership implements AutoCloseable {
                             Coordinator.create(site.nameOf("coordinator"), site.timing()), "coordinator")
                     .withSettings(ClusterSingletonSettings.create(context.getSystem())
                             .withRole(NodeRole.COORDINATOR.toString()));
-            context.spawn(site.behavior(ClusterSingleton.get(context.getSystem()).init(coordinator)), "site");
+            context.spawn(
+                    site.behavior(ClusterSingleton.get(context.getSystem()).init(coordinator)), "site");
             context.spawn(Greeter.create(current, site.timing(), new News()), Greeter.NAME);
             return Behaviors.empty();
         });

@@ -28,7 +28,8 @@ public record NodeAddress(String host, int port) implements Comparable<NodeAddre
     }
 
     static NodeAddress of(Address address) {
-        return new NodeAddress(address.getHost().orElseThrow(), address.getPort().orElseThrow());
+        return new NodeAddress(
+                address.getHost().orElseThrow(), address.getPort().orElseThrow());
     }
 
     public NodeAddress withPort(int newPort) {

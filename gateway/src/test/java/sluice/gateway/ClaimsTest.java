@@ -91,7 +91,10 @@ class ClaimsTest {
                         .join()
                         .error())
                 .contains("99");
-        assertThat(submit("b", fixture(IdleGateway.WITHOUT_KEY, 1)).result().join().error())
+        assertThat(submit("b", fixture(IdleGateway.WITHOUT_KEY, 1))
+                        .result()
+                        .join()
+                        .error())
                 .contains(".vk", "missing");
     }
 

@@ -45,7 +45,14 @@ public record ClusterReport(
      * @param circuits those that a device has parameters for
      */
     public record Worker(
-            String name, String role, String mode, String reason, int held, int inFlight, long done, List<String> circuits) {}
+            String name,
+            String role,
+            String mode,
+            String reason,
+            int held,
+            int inFlight,
+            long done,
+            List<String> circuits) {}
 
     /** @param inFlight the buffers of that process that are alive */
     public record Transfers(String name, int inFlight, long bytesReceived, long corruptChunks) {}
@@ -60,13 +67,19 @@ public record ClusterReport(
                 case CoordinatorStatus _ -> coordinator = status.name();
                 case GatewayStatus gateway -> gateways.add(gateway(gateway));
                 case GpuStatus gpu ->
-                    workers.add(worker(gpu, NodeRole.GPU, gpu.offer(), gpu.held().size(), gpu.slotsInUse(), gpu.proved()));
+                    workers.add(
+                            worker(gpu, NodeRole.GPU, gpu.offer(), gpu.held().size(), gpu.slotsInUse(), gpu.proved()));
                 case SynthStatus synth ->
                     workers.add(worker(
-                            synth, NodeRole.SYNTH, synth.offer(), synth.held().size(), synth.slotsInUse(), synth.synthesized()));
+                            synth,
+                            NodeRole.SYNTH,
+                            synth.offer(),
+                            synth.held().size(),
+                            synth.slotsInUse(),
+                            synth.synthesized()));
                 case CourierStatus courier ->
-                    transfers.add(
-                            new Transfers(courier.name(), courier.buffers(), courier.bytesReceived(), courier.corruptChunks()));
+                    transfers.add(new Transfers(
+                            courier.name(), courier.buffers(), courier.bytesReceived(), courier.corruptChunks()));
                 default -> {}
             }
         }
@@ -74,7 +87,9 @@ public record ClusterReport(
         if (coordinator.isEmpty()) {
             warnings.add("no Coordinator answers: only WinningPoSt can start");
         }
-        long voters = members.stream().filter(node -> node.roles().contains(NodeRole.COORDINATOR)).count();
+        long voters = members.stream()
+                .filter(node -> node.roles().contains(NodeRole.COORDINATOR))
+                .count();
         if (voters > 0 && voters % 2 == 0) {
             warnings.add(voters + " nodes have the coordinator role: the loss of half of them can stop the cluster");
         }
@@ -84,7 +99,9 @@ public record ClusterReport(
 
     /** The worker of this name, or those of the node of this name. */
     List<Worker> workersOf(String name) {
-        return workers.stream().filter(worker -> (worker.name() + "/").startsWith(name + "/")).toList();
+        return workers.stream()
+                .filter(worker -> (worker.name() + "/").startsWith(name + "/"))
+                .toList();
     }
 
     /** How many attempts those workers hold. */
@@ -110,27 +127,41 @@ public record ClusterReport(
     }
 
     private static Worker worker(Status status, NodeRole role, Offer offer, int held, Credits inUse, long done) {
-        List<String> circuits = role == NodeRole.GPU ? List.copyOf(new TreeSet<>(offer.circuits().keySet())) : List.of();
+        List<String> circuits = role == NodeRole.GPU
+                ? List.copyOf(new TreeSet<>(offer.circuits().keySet()))
+                : List.of();
         return new Worker(
-                status.name(), role.toString(), word(offer.mode()), offer.reason(), held, inUse.total(), done, circuits);
+                status.name(),
+                role.toString(),
+                word(offer.mode()),
+                offer.reason(),
+                held,
+                inUse.total(),
+                done,
+                circuits);
     }
 
     private static List<String> differingParameters(List<Status> statuses) {
         Map<String, Map<String, List<String>>> devicesByCircuitAndKey = new TreeMap<>();
         for (Status status : statuses) {
             if (status instanceof GpuStatus gpu) {
-                gpu.offer().circuits().forEach((circuit, key) -> devicesByCircuitAndKey
-                        .computeIfAbsent(circuit, _ -> new TreeMap<>())
-                        .computeIfAbsent(key, _ -> new ArrayList<>())
-                        .add(gpu.name()));
+                gpu.offer()
+                        .circuits()
+                        .forEach((circuit, key) -> devicesByCircuitAndKey
+                                .computeIfAbsent(circuit, _ -> new TreeMap<>())
+                                .computeIfAbsent(key, _ -> new ArrayList<>())
+                                .add(gpu.name()));
             }
         }
         return devicesByCircuitAndKey.entrySet().stream()
                 .filter(circuit -> circuit.getValue().size() > 1)
-                .map(circuit -> "the parameters of %s differ between %s: a device gets only jobs whose gateway has its key"
-                        .formatted(
-                                circuit.getKey(),
-                                circuit.getValue().values().stream().map(List::toString).collect(Collectors.joining(" and "))))
+                .map(circuit ->
+                        "the parameters of %s differ between %s: a device gets only jobs whose gateway has its key"
+                                .formatted(
+                                        circuit.getKey(),
+                                        circuit.getValue().values().stream()
+                                                .map(List::toString)
+                                                .collect(Collectors.joining(" and "))))
                 .toList();
     }
 }

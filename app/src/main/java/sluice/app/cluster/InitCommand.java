@@ -29,7 +29,11 @@ final class InitCommand extends Action {
 
     @Override
     protected void run() throws IOException {
-        List<String> nodes = names.stream().map(String::strip).map(Authority::checkName).distinct().toList();
+        List<String> nodes = names.stream()
+                .map(String::strip)
+                .map(Authority::checkName)
+                .distinct()
+                .toList();
         for (String node : nodes) {
             if (Files.exists(fileOf(node))) {
                 throw new SluiceException(fileOf(node) + " exists already: remove it to make a new one");
@@ -38,14 +42,16 @@ final class InitCommand extends Action {
         if (Files.isRegularFile(folder)) {
             throw new SluiceException(folder + " is a file, and not a folder");
         }
-        Files.createDirectories(folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+        Files.createDirectories(
+                folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
         Authority authority = authority(folder.resolve(AUTHORITY));
         for (String node : nodes) {
             authority.issue(node).write(fileOf(node));
             out().println(fileOf(node));
         }
-        progress().say("Copy each file to its node, and give it to 'sluice serve --certificate'. No node needs "
-                + folder.resolve(AUTHORITY) + ": keep it safe, to add nodes later.");
+        progress()
+                .say("Copy each file to its node, and give it to 'sluice serve --certificate'. No node needs "
+                        + folder.resolve(AUTHORITY) + ": keep it safe, to add nodes later.");
     }
 
     private Authority authority(Path file) throws IOException {

@@ -56,10 +56,13 @@ public final class Maintenance {
     private Maintenance() {}
 
     /** @param guarded whether every caller has shown a token. If not, only this machine may give orders */
-    public static ServerServiceDefinition service(Operator operator, Supplier<List<NodeInfo>> members, boolean guarded) {
+    public static ServerServiceDefinition service(
+            Operator operator, Supplier<List<NodeInfo>> members, boolean guarded) {
         ServerCallHandler<Order, Results> control = handler(order -> control(operator, order));
         return ServerServiceDefinition.builder(SERVICE)
-                .addMethod(STATUS, handler(_ -> operator.statuses().thenApply(all -> ClusterReport.of(members.get(), all))))
+                .addMethod(
+                        STATUS,
+                        handler(_ -> operator.statuses().thenApply(all -> ClusterReport.of(members.get(), all))))
                 .addMethod(CONTROL, guarded ? control : localOnly(control))
                 .build();
     }
@@ -73,12 +76,15 @@ public final class Maintenance {
     }
 
     private static CompletableFuture<Results> control(Operator operator, Order order) {
-        if (order.name() == null || !EnumSet.of(Action.CORDON, Action.DRAIN, Action.RESUME).contains(order.action())) {
-            return CompletableFuture.failedFuture(
-                    Status.INVALID_ARGUMENT.withDescription("name a node, and CORDON, DRAIN or RESUME").asException());
+        if (order.name() == null
+                || !EnumSet.of(Action.CORDON, Action.DRAIN, Action.RESUME).contains(order.action())) {
+            return CompletableFuture.failedFuture(Status.INVALID_ARGUMENT
+                    .withDescription("name a node, and CORDON, DRAIN or RESUME")
+                    .asException());
         }
         return operator.control(order.name(), order.action()).thenApply(results -> {
-            results.forEach(result -> LOG.info("{} was told to {}", result.worker(), ClusterReport.word(order.action())));
+            results.forEach(
+                    result -> LOG.info("{} was told to {}", result.worker(), ClusterReport.word(order.action())));
             return new Results(results);
         });
     }

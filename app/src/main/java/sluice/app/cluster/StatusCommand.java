@@ -58,13 +58,18 @@ final class StatusCommand extends Action {
                 List.of("COURIER", "BUFFERS", "RECEIVED", "CORRUPT CHUNKS"),
                 report.transfers(),
                 courier -> List.of(
-                        courier.name(), courier.inFlight(), Sizes.format(courier.bytesReceived()), courier.corruptChunks()));
+                        courier.name(),
+                        courier.inFlight(),
+                        Sizes.format(courier.bytesReceived()),
+                        courier.corruptChunks()));
         report.warnings().forEach(warning -> out().printf("%nWarning: %s%n", warning));
     }
 
     private <T> void table(List<String> headings, List<T> rows, Function<T, List<Object>> cells) {
         if (!rows.isEmpty()) {
-            Stream<List<String>> body = rows.stream().map(cells).map(row -> row.stream().map(Object::toString).toList());
+            Stream<List<String>> body = rows.stream()
+                    .map(cells)
+                    .map(row -> row.stream().map(Object::toString).toList());
             out().println();
             Table.print(out(), Stream.concat(Stream.of(headings), body).toList());
         }

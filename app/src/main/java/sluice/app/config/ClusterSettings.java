@@ -50,7 +50,8 @@ public record ClusterSettings(
         if (chunk < SMALLEST_CHUNK || chunk > Site.CHUNK_BYTES) {
             throw values.invalid("cluster.chunk-size", "it must be from 4KiB to 1MiB");
         }
-        int firstPort = values.unless("auto", "cluster.device-ports", values::count).orElse(0);
+        int firstPort =
+                values.unless("auto", "cluster.device-ports", values::count).orElse(0);
         if (firstPort > LAST_PORT) {
             throw values.invalid("cluster.device-ports", "it must be a port");
         }
@@ -65,11 +66,15 @@ public record ClusterSettings(
                 firstPort,
                 values.unless("off", "cluster.cpu-processes", values::count).orElse(0),
                 values.flag("cluster.winning-hedge"),
-                values.unless("auto", "cluster.witness-buffers", key -> values.unless("off", key, values::budget)
-                        .orElse(0L)),
+                values.unless(
+                        "auto",
+                        "cluster.witness-buffers",
+                        key -> values.unless("off", key, values::budget).orElse(0L)),
                 (int) chunk,
-                values.unless("auto", "cluster.step-aside", key -> values.unless("off", key, values::duration)
-                        .orElse(Duration.ZERO)));
+                values.unless(
+                        "auto",
+                        "cluster.step-aside",
+                        key -> values.unless("off", key, values::duration).orElse(Duration.ZERO)));
     }
 
     public boolean has(NodeRole role) {

@@ -2,11 +2,11 @@ package sluice.app.config;
 
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.LoggerContext;
-import org.slf4j.LoggerFactory;
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigRenderOptions;
 import com.typesafe.config.ConfigValueFactory;
 import java.nio.file.Path;
+import org.slf4j.LoggerFactory;
 import sluice.actors.protocol.Timing;
 
 /**

@@ -82,7 +82,9 @@ record Briefing(
         GpuSettings gpu = whole.workers().forOneOf(devices);
         Settings share = whole.with("memory.witnesses", gpu.slotBytes())
                 .with("memory.budget", gpu.hostBytes() + gpu.slotBytes())
-                .with("synthesis.threads", Math.ceilDiv(whole.workers().synthesis().threads(), devices))
+                .with(
+                        "synthesis.threads",
+                        Math.ceilDiv(whole.workers().synthesis().threads(), devices))
                 .with("gpu.cpu-threads", Math.ceilDiv(whole.devices().cpuThreads(), devices));
         long buffers = whole.cluster().witnessBuffers().orElse(0L);
         return buffers == 0 ? share : share.with("cluster.witness-buffers", buffers / devices);
@@ -92,7 +94,8 @@ record Briefing(
         return switch (device) {
             case Device.Cpu _ -> share.with("gpu.backend", "cpu");
             case Device.Card card ->
-                share.with("gpu.backend", "cuda").with("gpu.devices", List.of(card.card().ordinal()));
+                share.with("gpu.backend", "cuda")
+                        .with("gpu.devices", List.of(card.card().ordinal()));
         };
     }
 }

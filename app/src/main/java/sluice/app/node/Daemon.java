@@ -65,7 +65,8 @@ final class Daemon {
                     Runtime.getRuntime().addShutdownHook(new Thread(this::stop, "stop"));
                     start(node, member, apart);
                     run(node, listener, circuits);
-                    long deadline = System.nanoTime() + settings.service().drainTimeout().toNanos();
+                    long deadline = System.nanoTime()
+                            + settings.service().drainTimeout().toNanos();
                     if (listener != null) {
                         drainJobs(node.service(), listener, deadline);
                     }
@@ -211,7 +212,8 @@ final class Daemon {
     /** Lets this node's workers finish what they hold for other gateways. */
     private static void drainWorkers(Operator operator, String name, long deadline) {
         operator.control(name, Action.DRAIN).join();
-        while (ClusterReport.of(List.of(), operator.statuses().join()).held(name) > 0 && System.nanoTime() - deadline < 0) {
+        while (ClusterReport.of(List.of(), operator.statuses().join()).held(name) > 0
+                && System.nanoTime() - deadline < 0) {
             LockSupport.parkNanos(PULSE.toNanos());
         }
         LOG.info("leaving the cluster");

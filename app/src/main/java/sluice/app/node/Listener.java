@@ -55,8 +55,9 @@ final class Listener implements AutoCloseable {
         if (current != null) {
             current.setReady(warm && standing == Standing.INSIDE);
         }
-        List<GrpcServer> idle =
-                retired.stream().filter(server -> server.awaitCalls(Duration.ZERO)).toList();
+        List<GrpcServer> idle = retired.stream()
+                .filter(server -> server.awaitCalls(Duration.ZERO))
+                .toList();
         idle.forEach(GrpcServer::close);
         retired.removeAll(idle);
     }

@@ -95,7 +95,8 @@ public final class ServeCommand extends Action {
             return;
         }
         if (!join.isEmpty()) {
-            options.override("--join", "cluster.join", List.of(String.join(",", join).split(",", -1)));
+            options.override(
+                    "--join", "cluster.join", List.of(String.join(",", join).split(",", -1)));
         }
         Settings settings = options.load(progress());
         settings.logLevel().apply();

@@ -104,7 +104,8 @@ final class Supervisor {
             process.destroyForcibly();
         }
         // No successor is started before this, since the device's memory is held until then.
-        return "(pid %d) ended with status %d".formatted(process.pid(), process.onExit().join().exitValue());
+        return "(pid %d) ended with status %d"
+                .formatted(process.pid(), process.onExit().join().exitValue());
     }
 
     /** Silence is counted in beats, so that a pause of this process is not blamed on that one. */

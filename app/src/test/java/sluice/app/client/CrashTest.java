@@ -8,8 +8,6 @@ import static sluice.app.client.Requests.window;
 import static sluice.app.client.ServerProcess.eventually;
 
 import cuzk.v1.AwaitProofResponse;
-import cuzk.v1.GetStatusRequest;
-import cuzk.v1.ProveResponse;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -18,7 +16,6 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;

@@ -19,8 +19,8 @@ public final class Proofs {
     public static void assertProves(AwaitProofResponse result, ProofRequest request) {
         CheckedRequest checked = CheckedRequest.check(request);
         Path parameters = Cli.parameters(checked.circuit().toString());
-        var verifier = new Verifier(
-                VerifyingKey.read(parameters.resolve(checked.circuit().verifyingKeyFile().name())));
+        var verifier = new Verifier(VerifyingKey.read(
+                parameters.resolve(checked.circuit().verifyingKeyFile().name())));
 
         assertThat(result.getStatus()).as(result.getErrorMessage()).isEqualTo(AwaitProofResponse.Status.COMPLETED);
         assertThat(result.getProof().size()).isEqualTo(checked.partitions() * Proof.BYTES);

@@ -1,8 +1,5 @@
 package sluice.app.client;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
-import cuzk.v1.AwaitProofResponse;
 import cuzk.v1.ProveRequest;
 import cuzk.v1.SubmitProofRequest;
 import sluice.filecoin.CircuitId;

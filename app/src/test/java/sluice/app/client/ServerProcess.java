@@ -46,7 +46,8 @@ final class ServerProcess implements AutoCloseable {
                 .redirectOutput(log.toFile())
                 .start();
         try {
-            eventually(() -> !process.isAlive() || LISTENING.matcher(Files.readString(log)).find());
+            eventually(() -> !process.isAlive()
+                    || LISTENING.matcher(Files.readString(log)).find());
             Matcher address = LISTENING.matcher(Files.readString(log));
             assertThat(address.find()).as(Files.readString(log)).isTrue();
             endpoint = Endpoint.parse(address.group(1));

@@ -1,6 +1,5 @@
 package sluice.app.client;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static sluice.app.client.Proofs.assertProves;
 import static sluice.app.client.Requests.prove;
@@ -17,7 +16,6 @@ import cuzk.v1.PreloadSrsRequest;
 import cuzk.v1.ProveResponse;
 import cuzk.v1.SRSStatus;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.AfterAll;
@@ -26,7 +24,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import sluice.app.Cli;
-import sluice.app.node.ChildJvm;
 import sluice.filecoin.CircuitId;
 import sluice.filecoin.fixture.Fixtures;
 import sluice.filecoin.request.ProofRequest;
@@ -83,7 +80,8 @@ class ServiceTest {
         eventually(() -> dropped.isDone() || status().getQueuesCount() > 0);
         dropped.cancel(true);
 
-        AwaitProofResponse retry = server.engine().prove(prove("retried", request)).getResult();
+        AwaitProofResponse retry =
+                server.engine().prove(prove("retried", request)).getResult();
 
         assertProves(retry, request);
         assertThat(server.metrics()).contains("sluice_jobs_joined_total 1");
@@ -114,11 +112,15 @@ class ServiceTest {
 
         server.engine().preloadSRS(preload);
         assertThat(server.engine().preloadSRS(preload).getAlreadyLoaded()).isTrue();
-        assertThat(status().getLoadedSrsList()).extracting(SRSStatus::getCircuitId).contains("wpost-2k");
+        assertThat(status().getLoadedSrsList())
+                .extracting(SRSStatus::getCircuitId)
+                .contains("wpost-2k");
 
         assertThat(server.engine().evictSRS(evict).getFreedBytes()).isPositive();
         assertThat(server.engine().evictSRS(evict).getWasLoaded()).isFalse();
-        assertThat(status().getLoadedSrsList()).extracting(SRSStatus::getCircuitId).doesNotContain("wpost-2k");
+        assertThat(status().getLoadedSrsList())
+                .extracting(SRSStatus::getCircuitId)
+                .doesNotContain("wpost-2k");
         assertThat(bench(0, "preload", "-c", "wpost-2k")).matches("wpost-2k loaded in \\d+ ms\n");
     }
 

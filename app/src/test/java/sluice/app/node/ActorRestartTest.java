@@ -6,14 +6,15 @@ import cuzk.v1.ProveRequest;
 import cuzk.v1.ProveResponse;
 import cuzk.v1.ProvingEngineGrpc;
 import java.nio.file.Path;
+import java.util.Set;
 import java.util.concurrent.Future;
 import org.apache.pekko.actor.typed.ActorSystem;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
 import sluice.actors.DispatcherSettings;
 import sluice.actors.Site;
 import sluice.actors.protocol.Timing;
-import org.junit.jupiter.api.io.TempDir;
 import sluice.app.Cli;
 import sluice.app.client.Proofs;
 import sluice.app.params.ParameterFolder;
@@ -34,7 +35,6 @@ import sluice.groth16.prover.CpuBackend;
 import sluice.synth.FilecoinSynthesizer;
 import sluice.synth.SynthSettings;
 import sluice.synth.SynthesisWorker;
-import java.util.Set;
 
 /** A node that is downed loses its actor system and nothing else. */
 @Timeout(600)
@@ -46,12 +46,12 @@ class ActorRestartTest {
         Path params = Cli.parameters("wpost-2k");
         CircuitId circuit = CircuitId.parse("wpost-2k");
         ProofRequest request = Fixtures.create(RegisteredProof.usual(circuit), 1, PARTITIONS * circuit.sectors());
-        var circuits =
-                new FolderCircuits(new ParameterFolder(params), new ShapeCache(shapes), true);
+        var circuits = new FolderCircuits(new ParameterFolder(params), new ShapeCache(shapes), true);
 
         try (var backend = new CpuBackend();
                 var site = new Site("node", Timing.DEFAULT);
-                var service = ProvingService.open(GatewaySettings.temporary(), site, DispatcherSettings.DEFAULT, params);
+                var service =
+                        ProvingService.open(GatewaySettings.temporary(), site, DispatcherSettings.DEFAULT, params);
                 var server = GrpcServer.start(ListenerSettings.plain(Endpoint.parse("127.0.0.1:0")), service);
                 var client = EngineClient.plain(server.endpoint())) {
             var _ = new GpuWorker(

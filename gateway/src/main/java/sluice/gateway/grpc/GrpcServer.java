@@ -47,7 +47,8 @@ public final class GrpcServer implements AutoCloseable {
     private GrpcServer(ListenerSettings settings, ProvingService service, List<ServerServiceDefinition> others) {
         setReady(false);
         try {
-            server = configure(bind(settings.endpoint()).addServices(others), settings, service).start();
+            server = configure(bind(settings.endpoint()).addServices(others), settings, service)
+                    .start();
         } catch (IOException | RuntimeException e) {
             EventLoops.stop(loops);
             Throwables.throwIfInstanceOf(e, SluiceException.class);

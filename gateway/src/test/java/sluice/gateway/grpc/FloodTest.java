@@ -16,15 +16,11 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
-import sluice.actors.DispatcherSettings;
-import sluice.actors.Site;
-import sluice.actors.protocol.Timing;
 import sluice.filecoin.CircuitId;
 import sluice.filecoin.RegisteredProof;
 import sluice.filecoin.fixture.Fixtures;
 import sluice.gateway.GatewaySettings;
 import sluice.gateway.IdleGateway;
-import sluice.gateway.ProvingService;
 
 /**
  * 200 real 32 GiB PoRep requests at once on one connection, against a gateway in a JVM that exits if it needs more than
@@ -98,7 +94,7 @@ class FloodTest {
                         "--enable-native-access=ALL-UNNAMED",
                         "--sun-misc-unsafe-memory-access=allow",
                         "-Dsluice.root=" + System.getProperty("sluice.root"),
-"-cp",
+                        "-cp",
                         System.getProperty("java.class.path"),
                         Gateway.class.getName(),
                         folder.toString())
@@ -111,7 +107,8 @@ class FloodTest {
         private Gateway() {}
 
         public static void main(String[] arguments) throws IOException {
-            var service = IdleGateway.open(GatewaySettings.in(Path.of(arguments[0]))).service();
+            var service =
+                    IdleGateway.open(GatewaySettings.in(Path.of(arguments[0]))).service();
             System.out.println(GrpcServer.start(ListenerSettings.plain(Calls.ANY_PORT), service)
                     .endpoint());
             System.in.readAllBytes();
