@@ -104,6 +104,20 @@ class ProveTest {
     }
 
     @Test
+    void benchSweepGivesEachPairItsCredits() throws IOException {
+        List<String> sweep = Cli.words("bench", "sweep", "--circuit=wpost-2k", "--params", Cli.parameters("wpost-2k"));
+        JsonNode points = Cli.run(sweep, "--workers=2", "--credits=1,3", "--count=1", "--json")
+                .json()
+                .get("points");
+
+        assertThat(points.findValuesAsText("credits")).containsExactly("1", "3");
+        assertThat(points.at("/1/slot_bytes").asLong())
+                .isEqualTo(3 * points.at("/0/slot_bytes").asLong());
+        assertThat(points.at("/1/gpu_seconds_per_partition/least").asDouble()).isPositive();
+        Cli.run(sweep, "--credits=0").fails("--credits");
+    }
+
+    @Test
     void doctorProvesOnTheDeviceAndObjectsToTestParameters() {
         List<String> doctor = Cli.words(
                 "doctor",

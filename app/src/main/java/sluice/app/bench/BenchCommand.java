@@ -14,6 +14,7 @@ import sluice.app.client.StatusCommand;
         description = "Measures this machine, or a running service.",
         subcommands = {
             FullCommand.class,
+            SweepCommand.class,
             SynthCommand.class,
             KernelsCommand.class,
             SingleCommand.class,

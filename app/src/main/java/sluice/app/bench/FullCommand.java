@@ -3,7 +3,6 @@ package sluice.app.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
-import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -27,7 +26,6 @@ import sluice.app.cli.Scratch;
 import sluice.app.cli.Stopwatch;
 import sluice.app.config.DeviceOptions;
 import sluice.app.config.Settings;
-import sluice.app.node.ChildJvm;
 import sluice.app.node.Devices;
 import sluice.app.node.LocalProver;
 import sluice.app.params.ParameterFolder;
@@ -35,14 +33,13 @@ import sluice.filecoin.CircuitId;
 import sluice.filecoin.ProofKind;
 import sluice.filecoin.circuit.Circuits;
 import sluice.filecoin.request.CheckedRequest;
-import sluice.groth16.SluiceException;
 
 @Command(
         name = "full",
         description = {
             "Times whole proofs through the actors, from request bytes to verified proof: a first one, one alone, and"
                     + " then many queued at once.",
-            "Test parameters are made unless --params names a folder that has them."
+            BenchParameters.HELP
         })
 final class FullCommand extends Action {
     private static final int MOST_PROOFS = 10_000;
@@ -85,23 +82,18 @@ final class FullCommand extends Action {
         Settings.LogLevel.WARN.apply();
         Devices devices = Devices.choose(settings);
         try (var scratch = new Scratch(settings.cacheDir())) {
-            if (!options.namesParams()) {
-                settings = settings.with("params.dir", scratch.resolve("params").toString());
-            }
             measure(settings, devices, scratch);
         }
         format.print(out(), report);
     }
 
-    private void measure(Settings settings, Devices devices, Scratch scratch) throws IOException {
+    private void measure(Settings given, Devices devices, Scratch scratch) throws IOException {
         CircuitId id = circuit.id();
         var winning = new CircuitId(ProofKind.WINNING_POST, id.size());
         List<CircuitId> circuits =
                 withWinning ? Stream.of(id, winning).distinct().toList() : List.of(id);
         var making = CompletableFuture.supplyAsync(() -> new Samples(id, count + (noWarmUp ? 1 : 2), scratch));
-        for (CircuitId needed : circuits) {
-            provideParameters(needed, settings, scratch);
-        }
+        Settings settings = BenchParameters.provide(circuits, options, given, scratch);
         Samples samples = progress().during("making fixtures", _ -> making.join());
         Samples elections = new Samples(winning, withWinning ? WINNING_SAMPLES : 0, scratch);
         PeakMemory.reset();
@@ -125,26 +117,6 @@ final class FullCommand extends Action {
             timeQueue(measurements, samples, elections);
             reportMemory(prover.devices());
         }
-    }
-
-    /** A child process makes them, so that its memory is not counted as the prover's. */
-    private void provideParameters(CircuitId id, Settings settings, Scratch scratch) throws IOException {
-        var folder = new ParameterFolder(settings.params().dir());
-        if (!Files.exists(folder.params(id))) {
-            String config = Files.writeString(scratch.resolve("settings.conf"), settings.render())
-                    .toString();
-            String dir = folder.path().toString();
-            Process child = ChildJvm.sluice(
-                            List.of("params", "generate", "--circuit", id.toString(), "--dir", dir, "--config", config))
-                    .redirectOutput(Redirect.DISCARD)
-                    .redirectError(Redirect.INHERIT)
-                    .start();
-            Runtime.getRuntime().addShutdownHook(new Thread(child::destroy));
-            if (child.onExit().join().exitValue() != 0) {
-                throw new SluiceException("the parameters of " + id + " could not be made");
-            }
-        }
-        folder.requireUsable(id);
     }
 
     private void timeSingles(Measurements measurements, Samples samples, ParameterFolder folder) throws IOException {
@@ -184,7 +156,7 @@ final class FullCommand extends Action {
             if (withWinning && outlastsASecond(queue)) {
                 report.put("winning_under_load", measurements.latencies(elections, () -> outlastsASecond(queue)));
             }
-            return queue.join();
+            return queue.join().report();
         }));
     }
 

@@ -96,6 +96,7 @@ record Briefing(
             case Device.Card card ->
                 share.with("gpu.backend", "cuda")
                         .with("gpu.devices", List.of(card.card().ordinal()));
+            default -> throw new IllegalArgumentException(device + " cannot have a process of its own");
         };
     }
 }

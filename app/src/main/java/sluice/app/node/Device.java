@@ -7,7 +7,7 @@ import sluice.groth16.prover.Backend;
 import sluice.groth16.prover.CpuBackend;
 
 /** Something to prove on, not yet opened. It prints as people would name it. */
-public sealed interface Device {
+public interface Device {
     /** A short name that is unique on this machine. */
     String id();
 
