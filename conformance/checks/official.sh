@@ -36,15 +36,14 @@ cached() {
   fi
 }
 
-# Puts bellperson's seed-1 parameters for a request or circuit into $cache/params.
+# Has bellperson make a circuit's seed-1 parameters in $cache/official.
 official_params() {
-  local circuit=${1%%-2k*}-2k
-  cached "$cache/params/$circuit.json" oracle params "$circuit" --seed 1 --dir "$cache/params"
+  cached "$cache/official/$1.json" oracle params "$1" --seed 1 --dir "$cache/official"
 }
 
 official_proof() {
   load_request "$1"
-  oracle prove "${request[@]}" --params "$cache/params" --out official.proof
+  oracle prove "${request[@]}" --params "$cache/official" --out official.proof
   cat official.proof
 }
 
@@ -88,9 +87,9 @@ check_vectors() {
   mapfile -t names < <(parameter_circuits)
   for name in "${names[@]}"; do
     official_params "$name"
-    cp "$cache/params/$(jq -r '.file | sub("params$"; "vk")' "$cache/params/$name.json")" "$fresh/params"
+    cp "$cache/official/$(jq -r '.file | sub("params$"; "vk")' "$cache/official/$name.json")" "$fresh/params"
   done
-  table "$cache/params" "${names[@]}" >"$fresh/params.json"
+  table "$cache/official" "${names[@]}" >"$fresh/params.json"
 
   for name in $(provable_requests); do
     cached "$cache/proofs/$name.proof" official_proof "$name"
@@ -105,6 +104,7 @@ check_lint() {
   case $1 in
     rust)
       cargo fmt --check
+      cargo fmt --check --manifest-path peer/Cargo.toml
       cargo clippy --locked -- -D warnings
       ;;
     go)

@@ -24,17 +24,28 @@ check_fixtures() {
   same_json ours.json official.json
 }
 
+parameter_field() { jq --raw-output --exit-status --arg id "$1" ".[\$id].$2" "$vectors/params.json"; }
+
+# Puts bellperson's seed-1 parameters for a request or circuit into $cache/params, unless they are there.
+# Sluice makes them much sooner, and a file with bellperson's digest is bellperson's file.
+seeded_params() {
+  local circuit=${1%%-2k*}-2k file
+  file=$(parameter_field "$circuit" file)
+  sluice params generate --circuit "$circuit" --seed 1 --dir "$cache/params"
+  cmp "$cache/params/${file%.params}.vk" "$vectors/params/${file%.params}.vk"
+  b2sum --check <<<"$(parameter_field "$circuit" blake2b)  $cache/params/$file"
+}
+
 check_params() {
   local file
-  file=$(jq -r --arg id "$1" '.[$id].file' "$vectors/params.json")
-  sluice params generate --circuit "$1" --seed 1 --dir "$PWD"
-  cmp "${file%.params}.vk" "$vectors/params/${file%.params}.vk"
-  jq -r --arg id "$1" '.[$id] | "\(.blake2b)  \(.file)"' "$vectors/params.json" | b2sum --check
+  file=$(parameter_field "$1" file)
+  rm -f "$cache/params/$file"
+  seeded_params "$1"
 }
 
 check_proofs() {
   local official=$vectors/requests/$1
-  official_params "$1"
+  seeded_params "$1"
   load_request "$1"
   sluice prove "${request[@]}" --params "$cache/params" --unblinded --out "$PWD/ours.proof"
   cmp ours.proof "$official/unblinded.proof"

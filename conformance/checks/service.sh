@@ -27,7 +27,7 @@ ask_for_proof() {
 # while they differ in content, as Curio's do. Curio never puts several partitions in one call.
 check_grpc() {
   local name caller callers=()
-  official_params "$1"
+  seeded_params "$1"
   go -C "$here/caller" build -o "$PWD/caller" .
   start_node
   for name in $(provable_requests | grep "^$1" | grep -v -e -multi); do
