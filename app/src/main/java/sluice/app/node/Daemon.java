@@ -187,7 +187,7 @@ final class Daemon {
         if (cluster.has(NodeRole.GATEWAY)) {
             circuits.stream()
                     .filter(circuit -> circuit.kind() == ProofKind.WINNING_POST)
-                    .forEach(node.service()::loadKey);
+                    .forEach(node.service()::warmUp);
         }
     }
 
