@@ -72,6 +72,15 @@ public record Settings(
         return of(config.withValue(Values.PREFIX + key, ConfigValueFactory.fromAnyRef(value)), machine);
     }
 
+    /** The settings of one card's process, with its entry of {@code gpu.per-device} applied. */
+    public Settings forCard(int ordinal) {
+        return CardRule.readAll(new Values(config)).stream()
+                .filter(rule -> rule.ordinal() == ordinal)
+                .findFirst()
+                .map(rule -> rule.applyTo(this))
+                .orElse(this);
+    }
+
     public Path shapeDir() {
         return cacheDir.resolve("shapes");
     }

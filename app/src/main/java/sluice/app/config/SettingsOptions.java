@@ -16,7 +16,7 @@ public class SettingsOptions {
     private final List<Config> flags = new ArrayList<>();
 
     @Option(
-            names = "--config",
+            names = {"-c", "--config"},
             paramLabel = "FILE",
             description = "Settings in the format of application.conf, or a cuzk.toml.")
     private @Nullable Path file;

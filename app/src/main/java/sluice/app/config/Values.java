@@ -2,6 +2,7 @@ package sluice.app.config;
 
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigException;
+import com.typesafe.config.ConfigFactory;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -33,6 +34,28 @@ public final class Values {
                 key,
                 "a list in square brackets",
                 () -> config.getStringList(PREFIX + key).stream().map(parser).toList());
+    }
+
+    /**
+     * The entries of a list of objects. Each has its fields under the list's own key.
+     *
+     * @param fields every field that an entry may have, with its default, in HOCON
+     */
+    List<Values> objects(String key, String fields) {
+        Config defaults = ConfigFactory.parseString(fields);
+        List<? extends Config> entries =
+                read(key, "a list of objects in braces", () -> config.getConfigList(PREFIX + key));
+        for (Config entry : entries) {
+            for (String field : entry.root().keySet()) {
+                if (!defaults.root().containsKey(field)) {
+                    throw Spelling.unknown(
+                            field, entry.origin().description(), defaults.root().keySet());
+                }
+            }
+        }
+        return entries.stream()
+                .map(entry -> new Values(entry.withFallback(defaults).atPath(PREFIX + key)))
+                .toList();
     }
 
     public boolean flag(String key) {

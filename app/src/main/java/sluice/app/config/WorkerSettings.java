@@ -35,6 +35,7 @@ public record WorkerSettings(SynthSettings synthesis, GpuSettings gpu, List<Stri
                 .withIdleRelease(values.unless("off", "gpu.idle-release", values::duration)
                         .orElse(Duration.ZERO))
                 .withWatchdog(values.duration("gpu.watchdog"));
+        var _ = CardRule.readAll(values);
         int threads = values.unless("auto", "synthesis.threads", values::count).orElse(machine.cores());
         return new WorkerSettings(SynthSettings.ofThreads(threads), gpu, served(values, "gpu.preload"));
     }
@@ -55,15 +56,19 @@ public record WorkerSettings(SynthSettings synthesis, GpuSettings gpu, List<Stri
         return Math.min(budget, memory);
     }
 
-    private static List<String> circuits(Values values, String key) {
+    static List<String> circuits(Values values, String key) {
         return values.list(key, text -> CircuitId.parse(text).toString());
     }
 
     private static List<String> served(Values values, String key) {
-        List<String> allowed = circuits(values, "gpu.circuits");
+        return among(values, key, circuits(values, "gpu.circuits"), "gpu.circuits");
+    }
+
+    /** A list of circuits that must all be allowed, unless {@code allowed} is empty. */
+    static List<String> among(Values values, String key, List<String> allowed, String allower) {
         List<String> named = circuits(values, key);
         if (!allowed.isEmpty() && !allowed.containsAll(named)) {
-            throw values.invalid(key, "it names a circuit that gpu.circuits leaves out");
+            throw values.invalid(key, "it names a circuit that " + allower + " leaves out");
         }
         return named;
     }

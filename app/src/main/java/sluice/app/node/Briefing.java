@@ -94,7 +94,8 @@ record Briefing(
         return switch (device) {
             case Device.Cpu _ -> share.with("gpu.backend", "cpu");
             case Device.Card card ->
-                share.with("gpu.backend", "cuda")
+                share.forCard(card.card().ordinal())
+                        .with("gpu.backend", "cuda")
                         .with("gpu.devices", List.of(card.card().ordinal()));
             default -> throw new IllegalArgumentException(device + " cannot have a process of its own");
         };

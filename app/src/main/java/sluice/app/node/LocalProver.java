@@ -26,6 +26,7 @@ public final class LocalProver implements AutoCloseable {
     /** It loads nothing for other circuits than these. */
     public LocalProver(Settings settings, Devices devices, List<CircuitId> circuits) throws IOException {
         Settings narrowed = settings.with("gpu.keep", List.of())
+                .with("gpu.per-device", List.of())
                 .with("gpu.preload", List.of())
                 .with("gpu.circuits", circuits.stream().map(CircuitId::toString).toList())
                 .with("params.allow-test", true);

@@ -63,6 +63,27 @@ class SettingsTest {
     }
 
     @Test
+    void oneCardMayServeFewerCircuitsAndKeepMore() throws IOException {
+        Settings node = load("a.conf", """
+                sluice.gpu {
+                  keep = [porep-32g]
+                  preload = [snap-32g]
+                  per-device = [
+                    { device = 1, circuits = [winning-32g, wpost-32g], keep = [wpost-32g] }
+                    { device = 2, keep = [snap-32g] }
+                  ]
+                }
+                """);
+
+        WorkerSettings reserved = Settings.parse(node.forCard(1).render()).workers();
+        assertThat(reserved.gpu().circuits()).containsExactlyInAnyOrder("winning-32g", "wpost-32g");
+        assertThat(reserved.gpu().keep()).containsExactly("wpost-32g");
+        assertThat(reserved.preload()).isEmpty();
+        assertThat(node.forCard(2).workers().gpu().keep()).containsExactlyInAnyOrder("porep-32g", "snap-32g");
+        assertThat(node.forCard(0)).isEqualTo(node);
+    }
+
+    @Test
     void saysWhatEachCuzkKeyBecame() throws IOException {
         Settings settings = load("cuzk.toml", CUZK);
 
@@ -120,6 +141,10 @@ class SettingsTest {
                 "a.conf | sluice.jobs.keep-results = 30   | sluice.jobs.keep-results",
                 "a.conf | sluice.gpu.devices = 0          | a list in square brackets",
                 "a.conf | sluice.gpu.keep = [porep-33g]   | unknown circuit 'porep-33g'",
+                "a.conf | sluice.gpu.per-device = [{devise = 1}] | did you mean device?",
+                "a.conf | sluice.gpu.per-device = [{}]    | sluice.gpu.per-device.device has no value",
+                "a.conf | sluice.gpu.per-device = [{device = 1}, {device = 1}] | device 1 comes twice",
+                "a.conf | sluice.gpu.per-device = [{device = 1, circuits = [snap-2k], keep = [porep-2k]}] | leaves out",
                 "a.conf | sluice.gpu.backend = opencl     | one of auto, cpu, cuda",
                 "a.conf | sluice.synthesis.threads = -1   | sluice.synthesis.threads",
                 "a.conf | sluice.grpc.tls.key = key.pem   | sluice.grpc.tls.certificate",
