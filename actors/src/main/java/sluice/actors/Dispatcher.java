@@ -135,6 +135,7 @@ public final class Dispatcher extends Station {
         @Override
         public void prepare(JobSpec job, AttemptRecord record) {
             AttemptId attempt = record.attempt();
+            LOG.debug("Attempt {} starts on {} and {}", attempt, record.synth(), record.gpu());
             JobData data = data(job);
             CompletableFuture<byte[]> recordedInput = CompletableFuture.supplyAsync(
                             () -> data.input(attempt.partition()), readers.get(job.work()))
@@ -175,6 +176,8 @@ public final class Dispatcher extends Station {
             Ending ending = record.ending();
             if (ending != Ending.PROVED && ending != Ending.CANCELLED && ending != Ending.REFUSED) {
                 LOG.warn("Attempt {} ended as {}: {}", record.attempt(), ending, record.reason());
+            } else {
+                LOG.debug("Attempt {} ended as {}", record.attempt(), ending);
             }
             then(write(job, () -> log.record(record)), job, (_, _) -> {});
         }

@@ -2,8 +2,10 @@ package sluice.actors;
 
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.ActorRefResolver;
@@ -33,6 +35,7 @@ public final class Site implements AutoCloseable {
     private final String process = UUID.randomUUID().toString();
     private final Buffers buffers = new Buffers(process);
     private final List<Station> stations = new CopyOnWriteArrayList<>();
+    private final Map<String, Behavior<?>> guests = new ConcurrentHashMap<>();
     private final Operator operator = new Operator();
     private final Courier courier;
 
@@ -73,6 +76,11 @@ public final class Site implements AutoCloseable {
         stations.add(station);
     }
 
+    /** Adds an actor that is no party. It is spawned beside them, in each actor system. */
+    public void host(String actor, Behavior<?> guest) {
+        guests.put(actor, guest);
+    }
+
     /** Completes when all its workers have loaded, warmed and tested what they must. */
     public CompletableFuture<Void> ready() {
         return CompletableFuture.allOf(stations.stream().map(Station::ready).toArray(CompletableFuture<?>[]::new));
@@ -100,6 +108,7 @@ public final class Site implements AutoCloseable {
         ActorRef<Message> courierActor = spawn(context, courier, coordinator);
         buffers.servedAt(ActorRefResolver.get(context.getSystem()).toSerializationFormat(courierActor));
         stations.forEach(station -> spawn(context, station, coordinator));
+        guests.forEach((actor, guest) -> context.spawn(guest, actor));
         operator.use(context.getSystem());
         return Behaviors.empty();
     }

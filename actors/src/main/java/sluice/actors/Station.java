@@ -20,6 +20,7 @@ import sluice.actors.protocol.Peer;
 import sluice.actors.protocol.Role;
 import sluice.actors.protocol.Status;
 import sluice.actors.protocol.Timing;
+import sluice.actors.vitals.Failure;
 
 /**
  * A {@link Party} with the threads and memory that it commands. An actor drives it, and it outlives that actor: when an
@@ -38,6 +39,7 @@ public abstract class Station implements AutoCloseable {
     private final AtomicBoolean waking = new AtomicBoolean();
     private volatile @Nullable ActorRef<Message> actor;
     private volatile boolean dead;
+    private volatile @Nullable Failure lastFailure;
 
     protected Station(String name, Role role, Timing timing) {
         this.name = name;
@@ -51,6 +53,11 @@ public abstract class Station implements AutoCloseable {
 
     public final Role role() {
         return role;
+    }
+
+    /** The last event that it could not handle. */
+    public final @Nullable Failure lastFailure() {
+        return lastFailure;
     }
 
     /** Completes when it has loaded, warmed and tested what it must. */
@@ -127,6 +134,7 @@ public abstract class Station implements AutoCloseable {
                 event.accept(clock.now());
             }
         } catch (RuntimeException e) {
+            lastFailure = Failure.now(e.toString());
             LOG.error("{} dropped an event that it could not handle", name, e);
         }
     }

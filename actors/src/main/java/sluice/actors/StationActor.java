@@ -21,6 +21,7 @@ import sluice.actors.protocol.Outbox;
 import sluice.actors.protocol.Peer;
 import sluice.actors.protocol.Role;
 import sluice.actors.protocol.Timing;
+import sluice.actors.vitals.Vitals;
 
 /** The actor of a {@link Station}: its mailbox, its ticks, and its way to the other parties. */
 final class StationActor implements Outbox {
@@ -49,6 +50,7 @@ final class StationActor implements Outbox {
             var outbox = new StationActor(context.getSystem(), coordinator, link);
             String address = outbox.resolver.toSerializationFormat(self);
             station.attach(self, new Peer(station.name(), process, newIncarnation(), address), outbox);
+            Vitals.of(context.getSystem()).enrol(self, station);
             context.getSystem().receptionist().tell(Receptionist.register(key(station.role()), self));
             if (station.role() == Role.GPU || station.role() == Role.SYNTH) {
                 outbox.followGateways(context);

@@ -1,5 +1,6 @@
 package sluice.gateway;
 
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -10,6 +11,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 import sluice.actors.jobs.AttemptRecord;
+import sluice.actors.jobs.AttemptTimes;
 import sluice.actors.jobs.JobHistory;
 import sluice.actors.jobs.PartitionProof;
 import sluice.actors.protocol.AttemptId;
@@ -22,6 +24,7 @@ final class Job {
     private final JobInfo info;
     private final SortedMap<Integer, PartitionProof> proofs = new TreeMap<>();
     private final Map<AttemptId, AttemptRecord> attempts = new LinkedHashMap<>();
+    private final Map<AttemptId, AttemptTimes> attemptTimes = new HashMap<>();
     private final CompletableFuture<JobResult> ended = new CompletableFuture<>();
     private boolean checked;
     private long checkMillis;
@@ -63,6 +66,7 @@ final class Job {
 
     synchronized void record(AttemptRecord attempt) {
         attempts.put(attempt.attempt(), attempt);
+        AttemptTimes.note(attemptTimes, attempt, System.currentTimeMillis());
     }
 
     synchronized void commit(PartitionProof proof) {
@@ -105,7 +109,7 @@ final class Job {
 
     synchronized JobView view() {
         JobHistory history = history();
-        return new JobView(info, state(), history.proofs(), history.attempts(), result());
+        return new JobView(info, state(), history.proofs(), history.attempts(), Map.copyOf(attemptTimes), result());
     }
 
     /** The job's times if it ended now. */

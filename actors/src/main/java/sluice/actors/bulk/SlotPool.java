@@ -8,12 +8,16 @@ import java.util.EnumMap;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import sluice.actors.protocol.Credits;
 import sluice.actors.protocol.WorkClass;
 import sluice.groth16.blst.NativeMemory;
 
 /** A worker's witness memory, allocated once. Each free slot is one credit. Any thread may use it. */
 public final class SlotPool implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(SlotPool.class);
+
     private final SlotPlan plan;
     private final Buffers buffers;
     private final Arena arena = Arena.ofShared();
@@ -49,8 +53,10 @@ public final class SlotPool implements AutoCloseable {
         Queue<MemorySegment> slots = slots(WorkClass.of(circuit));
         long bytes = requireNonNull(plan.witnessBytes().get(circuit), circuit);
         MemorySegment slot = requireNonNull(slots.poll(), "a credit was granted without a free slot");
+        LOG.debug("took a slot for {}; in flight: {}", circuit, inUse());
         return buffers.open(slot.asSlice(0, bytes), () -> {
             slots.add(slot);
+            LOG.debug("freed a slot of {}; in flight: {}", circuit, inUse());
             onFree.run();
         });
     }

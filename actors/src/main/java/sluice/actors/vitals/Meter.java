@@ -1,0 +1,128 @@
+package sluice.actors.vitals;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.pekko.actor.ActorPath;
+import org.apache.pekko.actor.ActorRef;
+import org.apache.pekko.dispatch.Envelope;
+import org.apache.pekko.dispatch.MessageQueue;
+import org.jspecify.annotations.Nullable;
+import sluice.actors.Station;
+
+/**
+ * One actor's queue of messages, with its figures. After each message Pekko's thread either takes the next or asks
+ * whether there is one, so the handling of a message is timed from its removal until one of those two calls.
+ */
+final class Meter implements MessageQueue {
+    private static final int MESSAGES_KEPT = 24;
+
+    private record Waiting(Envelope envelope, long since) {}
+
+    private final ActorPath path;
+    private final Queue<Waiting> queue = new ConcurrentLinkedQueue<>();
+    private final AtomicInteger depth = new AtomicInteger();
+    private final Deque<Receipt> latest = new ArrayDeque<>();
+    private volatile @Nullable Station station;
+    private volatile @Nullable Thread handler;
+    private volatile boolean stopped;
+    private long handlingSince;
+    private long handled;
+    private long handlingNanos;
+
+    Meter(ActorPath path) {
+        this.path = path;
+    }
+
+    void drives(Station driven) {
+        station = driven;
+    }
+
+    @Override
+    public void enqueue(ActorRef receiver, Envelope envelope) {
+        depth.incrementAndGet();
+        queue.add(new Waiting(envelope, System.nanoTime()));
+    }
+
+    @Override
+    public synchronized @Nullable Envelope dequeue() {
+        finish();
+        Waiting next = queue.poll();
+        if (next == null) {
+            return null;
+        }
+        depth.decrementAndGet();
+        handler = Thread.currentThread();
+        handlingSince = System.nanoTime();
+        Station driven = station;
+        Receipt.of(next.envelope.message(), driven == null ? null : driven.role())
+                .ifPresent(latest::addFirst);
+        if (latest.size() > MESSAGES_KEPT) {
+            latest.removeLast();
+        }
+        return next.envelope;
+    }
+
+    @Override
+    public int numberOfMessages() {
+        return depth.get();
+    }
+
+    @Override
+    public boolean hasMessages() {
+        synchronized (this) {
+            if (Thread.currentThread().equals(handler)) {
+                finish();
+            }
+        }
+        return !queue.isEmpty();
+    }
+
+    @Override
+    public synchronized void cleanUp(ActorRef owner, MessageQueue deadLetters) {
+        finish();
+        stopped = true;
+        for (Waiting left = queue.poll(); left != null; left = queue.poll()) {
+            depth.decrementAndGet();
+            deadLetters.enqueue(owner, left.envelope);
+        }
+    }
+
+    /** An actor without a name of its own is not coming back, so its end is no news. */
+    boolean forgettable() {
+        return stopped && path.toStringWithoutAddress().contains("/$");
+    }
+
+    synchronized List<Receipt> latest() {
+        return List.copyOf(latest);
+    }
+
+    synchronized Reading read() {
+        long now = System.nanoTime();
+        Waiting first = queue.peek();
+        long delay = Math.max(handler == null ? 0 : now - handlingSince, first == null ? 0 : now - first.since);
+        Station driven = station;
+        return new Reading(
+                path.toStringWithoutAddress(),
+                path.uid(),
+                driven == null ? "" : driven.name(),
+                stopped,
+                depth.get(),
+                handled,
+                handlingNanos,
+                TimeUnit.NANOSECONDS.toMillis(delay),
+                driven == null ? null : driven.lastFailure());
+    }
+
+    private void finish() {
+        if (handler != null) {
+            handler = null;
+            handled++;
+            handlingNanos += System.nanoTime() - handlingSince;
+        }
+    }
+}

@@ -1,0 +1,51 @@
+package sluice.actors.vitals;
+
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import sluice.actors.protocol.Message;
+import sluice.actors.protocol.Role;
+
+/**
+ * All that is remembered of a message, which leaves out its content.
+ *
+ * @param sender a role, {@code operator} or {@code self}; empty if the message is not of the protocol
+ * @param at milliseconds since 1970
+ */
+public record Receipt(String kind, String sender, long at) {
+    /** These come every second whatever happens, and would crowd out the rest. */
+    private static final Set<String> ROUTINE = Set.of("TimerMsg", "TICK", "Query");
+
+    static Optional<Receipt> of(Object message, @Nullable Role receiver) {
+        String kind = message instanceof Enum<?> constant
+                ? constant.name()
+                : message.getClass().getSimpleName();
+        if (ROUTINE.contains(kind)) {
+            return Optional.empty();
+        }
+        String sender = message instanceof Message known ? sender(known, receiver) : "";
+        return Optional.of(new Receipt(kind, sender, System.currentTimeMillis()));
+    }
+
+    /** Typed messages carry no sender, but the protocol allows only one role to send each to a given receiver. */
+    private static String sender(Message message, @Nullable Role receiver) {
+        return switch (message) {
+            case Message.WorkerReport report -> word(report.role());
+            case Message.Presence presence -> word(presence.role());
+            case Message.Announce _, Message.Assign _ -> word(Role.COORDINATOR);
+            case Message.GatewayReport _, Message.Reserve _, Message.Doubt _, Message.Blame _ -> word(Role.GATEWAY);
+            case Message.Synthesize _, Message.Proved _ -> word(Role.GPU);
+            case Message.Synthesized _ -> word(Role.SYNTH);
+            case Message.Progress _, Message.Ended _ -> word(receiver == Role.GPU ? Role.SYNTH : Role.GPU);
+            case Message.Release _ -> word(receiver == Role.GPU ? Role.GATEWAY : Role.GPU);
+            case Message.Pull _, Message.Chunk _, Message.Gone _ -> word(Role.COURIER);
+            case Message.Query _, Message.Control _ -> "operator";
+            case Message.Signal _ -> "self";
+        };
+    }
+
+    private static String word(Role role) {
+        return role.name().toLowerCase(Locale.ROOT);
+    }
+}
