@@ -68,6 +68,7 @@ final class Daemon {
                     long deadline = System.nanoTime()
                             + settings.service().drainTimeout().toNanos();
                     if (listener != null) {
+                        deadline = Handover.await(node.service(), deadline);
                         drainJobs(node.service(), listener, deadline);
                     }
                     if (member.isPresent()) {
@@ -200,7 +201,7 @@ final class Daemon {
         LOG.info(
                 "draining {} jobs, for at most {} s",
                 service.unfinishedJobs().size(),
-                settings.service().drainTimeout().toSeconds());
+                Duration.ofNanos(deadline - System.nanoTime()).toSeconds());
         // Calls come first: one that is still arriving is not yet a job.
         listener.drain(deadline);
         within(service.drain(), Duration.ofNanos(deadline - System.nanoTime()));

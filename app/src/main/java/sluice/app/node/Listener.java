@@ -13,6 +13,7 @@ import sluice.cluster.Standing;
 import sluice.gateway.ProvingService;
 import sluice.gateway.grpc.Endpoint;
 import sluice.gateway.grpc.GrpcServer;
+import sluice.gateway.grpc.InheritedSocket;
 import sluice.gateway.grpc.ListenerSettings;
 import sluice.groth16.SluiceException;
 
@@ -98,7 +99,8 @@ final class Listener implements AutoCloseable {
     }
 
     private static boolean remote(ListenerSettings settings) {
-        return settings.endpoint() instanceof Endpoint.Tcp tcp
+        return InheritedSocket.find().isEmpty() // Nothing can make such a socket refuse.
+                && settings.endpoint() instanceof Endpoint.Tcp tcp
                 && !new NodeAddress(tcp.host(), tcp.port()).resolve().isLoopbackAddress();
     }
 }

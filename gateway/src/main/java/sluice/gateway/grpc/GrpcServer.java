@@ -27,6 +27,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLException;
 import sluice.gateway.ProvingService;
@@ -46,9 +47,10 @@ public final class GrpcServer implements AutoCloseable {
 
     private GrpcServer(ListenerSettings settings, ProvingService service, List<ServerServiceDefinition> others) {
         setReady(false);
+        Optional<InheritedSocket> inherited = InheritedSocket.find();
         try {
-            server = configure(bind(settings.endpoint()).addServices(others), settings, service)
-                    .start();
+            NettyServerBuilder builder = inherited.isPresent() ? inherited.get().builder() : bind(settings.endpoint());
+            server = configure(builder.addServices(others), settings, service).start();
         } catch (IOException | RuntimeException e) {
             EventLoops.stop(loops);
             Throwables.throwIfInstanceOf(e, SluiceException.class);
@@ -57,9 +59,8 @@ public final class GrpcServer implements AutoCloseable {
                             + Throwables.getRootCause(e).getMessage(),
                     e);
         }
-        endpoint = settings.endpoint() instanceof Endpoint.Tcp tcp
-                ? new Endpoint.Tcp(tcp.host(), server.getPort())
-                : settings.endpoint();
+        Endpoint asked = inherited.map(InheritedSocket::endpoint).orElse(settings.endpoint());
+        endpoint = asked instanceof Endpoint.Tcp tcp ? new Endpoint.Tcp(tcp.host(), server.getPort()) : asked;
     }
 
     /** Starts listening. The health service says NOT_SERVING until {@link #setReady}. */
