@@ -14,7 +14,7 @@ import scala.Option;
 
 /** TLS 1.3 in which each end must show a certificate from this cluster's authority. Host names play no part. */
 final class MutualTls implements SSLEngineProvider {
-    private final SSLContext context;
+    final SSLContext context;
 
     MutualTls(Credentials credentials) {
         try {

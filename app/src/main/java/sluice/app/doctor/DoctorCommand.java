@@ -16,7 +16,8 @@ import sluice.groth16.SluiceException;
 
 @Command(
         name = "doctor",
-        description = "Checks this machine before it serves: devices, memory, disk, parameters and the address.")
+        description =
+                "Checks this machine before it serves: devices, memory, disk, parameters, ports, certificates, peers.")
 public final class DoctorCommand extends Action {
     @Mixin
     private final DeviceOptions options = new DeviceOptions();
@@ -28,6 +29,7 @@ public final class DoctorCommand extends Action {
     protected void run() throws IOException {
         Settings settings = options.load(progress());
         List<Finding> findings = new ArrayList<>(new HostChecks(settings).run());
+        findings.addAll(new NetworkChecks(settings).run());
         findings.addAll(new ProverChecks(settings, progress()).run());
         if (format.json()) {
             format.print(

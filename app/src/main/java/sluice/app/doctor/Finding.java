@@ -1,6 +1,8 @@
 package sluice.app.doctor;
 
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.NoSuchFileException;
 import java.util.concurrent.CompletionException;
 import sluice.groth16.SluiceException;
 
@@ -35,13 +37,21 @@ record Finding(Level level, String subject, String detail, String fix) {
         return new Finding(Level.FAIL, subject, detail, fix);
     }
 
+    static Finding fail(String subject, Exception cause, String fix) {
+        String detail = switch (cause) {
+            case NoSuchFileException e -> e.getFile() + " does not exist";
+            case AccessDeniedException e -> "no permission for " + e.getFile();
+            case CompletionException e -> String.valueOf(e.getCause());
+            default -> String.valueOf(cause.getMessage());
+        };
+        return fail(subject, detail, fix);
+    }
+
     static Finding of(String subject, String fix, Probe probe) {
         try {
             return ok(subject, probe.look());
-        } catch (SluiceException | IOException e) {
-            return fail(subject, String.valueOf(e.getMessage()), fix);
-        } catch (CompletionException e) {
-            return fail(subject, String.valueOf(e.getCause()), fix);
+        } catch (SluiceException | IOException | CompletionException e) {
+            return fail(subject, e, fix);
         }
     }
 }

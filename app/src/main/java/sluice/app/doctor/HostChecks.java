@@ -1,21 +1,14 @@
 package sluice.app.doctor;
 
 import java.io.IOException;
-import java.io.InputStream;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.cert.CertificateException;
-import java.security.cert.CertificateFactory;
-import java.security.cert.X509Certificate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import sluice.app.cli.Sizes;
 import sluice.app.config.Settings;
-import sluice.gateway.grpc.Endpoint;
-import sluice.gateway.grpc.ListenerSettings;
+import sluice.cluster.NodeRole;
 import sluice.groth16.SluiceException;
 
 /** Checks of the machine around the prover. They change nothing. */
@@ -24,16 +17,13 @@ record HostChecks(Settings settings) {
         List<Finding> findings = new ArrayList<>();
         findings.add(Finding.ok("memory", memory()));
         findings.add(Finding.of("locked memory", "mount /proc", HostChecks::lockedMemory));
-        findings.add(Finding.of("data folder", "free some space, or choose another data-dir", this::dataFolder));
+        if (settings.cluster().has(NodeRole.GATEWAY)) {
+            findings.add(Finding.of("data folder", "free some space, or choose another data-dir", this::dataFolder));
+        }
         findings.add(Finding.of(
                 "cache folder",
                 "choose another cache-dir",
                 () -> settings.cacheDir() + ", " + Sizes.format(freeBytes(settings.cacheDir())) + " free"));
-        ListenerSettings listener = settings.service().listener();
-        findings.add(address(listener));
-        listener.tls()
-                .map(tls -> Finding.of("certificate", "renew it, or correct grpc.tls", () -> certificate(tls)))
-                .ifPresent(findings::add);
         return findings;
     }
 
@@ -69,7 +59,7 @@ record HostChecks(Settings settings) {
     }
 
     /** Of a folder that is writable, or that could be made. */
-    private static long freeBytes(Path folder) throws IOException {
+    static long freeBytes(Path folder) throws IOException {
         Path existing = folder.toAbsolutePath();
         while (!Files.exists(existing)) {
             existing = Objects.requireNonNull(existing.getParent());
@@ -78,47 +68,5 @@ record HostChecks(Settings settings) {
             throw new SluiceException(existing + " is not a folder that this user can write");
         }
         return Files.getFileStore(existing).getUsableSpace();
-    }
-
-    private static Finding address(ListenerSettings listener) {
-        String fix = "stop what is there (cuzk, or a running Sluice), or choose another grpc.listen";
-        return switch (listener.endpoint()) {
-            case Endpoint.Unix unix ->
-                Finding.of("address", "make its folder writable, or choose another grpc.listen", () -> {
-                    freeBytes(
-                            Objects.requireNonNull(unix.path().toAbsolutePath().getParent()));
-                    return unix + " can be made";
-                });
-            case Endpoint.Tcp tcp -> {
-                try (var socket = new ServerSocket(tcp.port(), 1, InetAddress.getByName(tcp.host()))) {
-                    boolean guarded = socket.getInetAddress().isLoopbackAddress()
-                            || listener.token().isPresent()
-                            || !listener.allowedNetworks().isEmpty();
-                    yield guarded
-                            ? Finding.ok("address", tcp + " is free")
-                            : Finding.warn(
-                                    "address",
-                                    "anyone who reaches " + tcp + " can submit work",
-                                    "set grpc.allowed-networks");
-                } catch (IOException e) {
-                    yield Finding.fail("address", "cannot listen on " + tcp + ": " + e.getMessage(), fix);
-                }
-            }
-        };
-    }
-
-    private static String certificate(ListenerSettings.Tls tls) {
-        if (!Files.isReadable(tls.key())) {
-            throw new SluiceException("cannot read the key " + tls.key());
-        }
-        try (InputStream in = Files.newInputStream(tls.certificate())) {
-            var certificate =
-                    (X509Certificate) CertificateFactory.getInstance("X.509").generateCertificate(in);
-            certificate.checkValidity();
-            return tls.certificate() + " is valid until "
-                    + certificate.getNotAfter().toInstant();
-        } catch (CertificateException | IOException e) {
-            throw new SluiceException(tls.certificate() + " cannot be used: " + e, e);
-        }
     }
 }

@@ -12,6 +12,7 @@ import sluice.app.node.Devices;
 import sluice.app.node.LocalProver;
 import sluice.app.params.ParameterFolder;
 import sluice.app.params.TestParameters;
+import sluice.cluster.NodeRole;
 import sluice.filecoin.CircuitId;
 import sluice.filecoin.circuit.ShapeCache;
 import sluice.filecoin.fixture.Fixtures;
@@ -26,6 +27,10 @@ final class ProverChecks {
     private static final CircuitId SMALLEST = CircuitId.parse("wpost-2k");
     private static final String DRIVER_FIX =
             "install NVIDIA's driver, 580 or later; in a checkout, also put CUDA's nvcc on the PATH";
+    private static final String KERNELS_FIX = "use a card of compute capability 8.0 or later with driver 580 or later,"
+            + " and a bundle made for all architectures";
+    private static final String PROOF_FIX =
+            "look at nvidia-smi and dmesg; if host memory could not be pinned, raise the locked-memory limit";
 
     private final Settings settings;
     private final Progress progress;
@@ -37,13 +42,23 @@ final class ProverChecks {
     }
 
     List<Finding> run() {
-        List<CircuitId> circuits = checkParameters();
+        boolean proves = settings.cluster().has(NodeRole.GPU);
+        if (proves || settings.cluster().has(NodeRole.GATEWAY)) {
+            List<CircuitId> circuits = checkParameters();
+            if (proves) {
+                checkDevices(circuits);
+            }
+        }
+        return findings;
+    }
+
+    private void checkDevices(List<CircuitId> circuits) {
         Devices devices;
         try {
             devices = Devices.choose(settings);
         } catch (SluiceException e) {
-            findings.add(Finding.fail("devices", String.valueOf(e.getMessage()), DRIVER_FIX));
-            return findings;
+            findings.add(Finding.fail("devices", e, DRIVER_FIX));
+            return;
         }
         boolean fellBack =
                 devices.first() instanceof Device.Cpu && settings.devices().backend() == DeviceSettings.Choice.AUTO;
@@ -53,13 +68,24 @@ final class ProverChecks {
                         : Finding.ok("devices", devices.toString()));
         GpuSettings share = settings.workers().forOneOf(devices.all().size());
         for (Device device : devices.all()) {
-            Finding proof = Finding.of(device.id(), "look at nvidia-smi and the kernel's log", () -> prove(device));
-            findings.add(proof);
-            if (proof.level() == Finding.Level.OK) {
+            boolean opens =
+                    device instanceof Device.Cpu || passes(device.id() + " kernels", KERNELS_FIX, () -> open(device));
+            if (opens && passes(device.id(), PROOF_FIX, () -> prove(device))) {
                 checkFit(device, share, circuits);
             }
         }
-        return findings;
+    }
+
+    private boolean passes(String subject, String fix, Finding.Probe probe) {
+        findings.add(Finding.of(subject, fix, probe));
+        return findings.getLast().level() == Finding.Level.OK;
+    }
+
+    private static String open(Device card) {
+        try (Backend backend = card.open()) {
+            return "loaded; Sluice may take "
+                    + Sizes.format(backend.deviceMemory().budget()) + " of the card";
+        }
     }
 
     /** Returns the circuits whose files can be used. */
