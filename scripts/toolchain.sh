@@ -73,3 +73,15 @@ card_architectures() {
   found=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null) || return 0
   tr -d . <<<"$found" | sort -u
 }
+
+# step TOOL TITLE: announces a check, and says whether it can run.
+step() {
+  if has "$1"; then
+    echo "== $2"
+  elif [[ ${CI:-} == true ]]; then
+    die "$1 is missing, so '$2' cannot be checked"
+  else
+    echo "== $2: skipped, $1 is not installed"
+    return 1
+  fi
+}

@@ -1,0 +1,156 @@
+# promtool test rules alerts.test.yml
+rule_files: [alerts.yml]
+
+tests:
+  - name: a failed PoSt, but neither failed sealing nor a restart
+    interval: 1m
+    input_series:
+      - series: cuzk_proofs_failed{proof_kind="window_post", instance="a"}
+        values: 0x4 1x20
+      - series: cuzk_proofs_failed{proof_kind="winning_post", instance="a"}
+        values: 2x4 0x20
+      - series: cuzk_proofs_failed{proof_kind="porep_c2", instance="a"}
+        values: 0+1x25
+    alert_rule_test:
+      - {eval_time: 4m, alertname: SluicePostFailed, exp_alerts: []}
+      - eval_time: 6m
+        alertname: SluicePostFailed
+        exp_alerts:
+          - exp_labels: {severity: critical, proof_kind: window_post, instance: a}
+            exp_annotations: {summary: A window_post failed on a}
+      - {eval_time: 20m, alertname: SluicePostFailed, exp_alerts: []}
+
+  - name: a WindowPoSt that waits, and a WinningPoSt that was slow between two scrapes
+    interval: 1m
+    input_series:
+      - series: sluice_oldest_job_age_seconds{proof_kind="window_post", instance="a"}
+        values: 0+60x12 0x20
+      - series: cuzk_proof_duration_seconds_sum{proof_kind="winning_post", instance="a"}
+        values: 0x2 1x20 21x9
+      - series: cuzk_proof_duration_seconds_count{proof_kind="winning_post", instance="a"}
+        values: 0x2 1x20 2x9
+    alert_rule_test:
+      - {eval_time: 9m, alertname: SluicePostLate, exp_alerts: []}
+      - eval_time: 11m
+        alertname: SluicePostLate
+        exp_alerts:
+          - exp_labels: {severity: critical, proof_kind: window_post, instance: a}
+            exp_annotations: {summary: A window_post is late on a}
+      - eval_time: 26m
+        alertname: SluicePostLate
+        exp_alerts:
+          - exp_labels: {severity: critical, proof_kind: winning_post, instance: a}
+            exp_annotations: {summary: A winning_post is late on a}
+
+  - name: a gateway that stays down or cold, but not one that restarts
+    interval: 1m
+    input_series:
+      - series: up{job="sluice", instance="a"}
+        values: 1 0 1 0x20
+      - series: sluice_ready{instance="b"}
+        values: 0x20
+    alert_rule_test:
+      - {eval_time: 1m, alertname: SluiceGatewayDown, exp_alerts: []}
+      - eval_time: 5m
+        alertname: SluiceGatewayDown
+        exp_alerts:
+          - exp_labels: {severity: critical, job: sluice, instance: a}
+            exp_annotations: {summary: a does not answer}
+      - {eval_time: 12m, alertname: SluiceGatewayNotReady, exp_alerts: []}
+      - eval_time: 16m
+        alertname: SluiceGatewayNotReady
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: b}
+            exp_annotations: {summary: b is not ready}
+
+  - name: a device that is set aside, once for two gateways, but not a cordoned one
+    interval: 1m
+    input_series:
+      - series: sluice_worker_mode{worker="x", role="gpu", mode="set_aside", instance="a"}
+        values: 1x5
+      - series: sluice_worker_mode{worker="x", role="gpu", mode="set_aside", instance="b"}
+        values: 1x5
+      - series: sluice_worker_mode{worker="z", role="gpu", mode="cordoned", instance="a"}
+        values: 1x5
+    alert_rule_test:
+      - {eval_time: 1m, alertname: SluiceDeviceOutOfService, exp_alerts: []}
+      - eval_time: 3m
+        alertname: SluiceDeviceOutOfService
+        exp_alerts:
+          - exp_labels: {severity: critical, worker: x}
+            exp_annotations: {summary: x is out of service}
+
+  - name: a device that restarts again and again, but not once
+    interval: 1m
+    input_series:
+      - series: sluice_node_restarts{node="x"}
+        values: 0+1x30
+      - series: sluice_node_restarts{node="z"}
+        values: 0x9 1x20
+    alert_rule_test:
+      - eval_time: 30m
+        alertname: SluiceDeviceRestarting
+        exp_alerts:
+          - exp_labels: {severity: warning, node: x}
+            exp_annotations: {summary: x keeps restarting}
+
+  - name: a node that one gateway cannot reach
+    interval: 1m
+    input_series:
+      - series: sluice_node_up{node="x", instance="a"}
+        values: 1x9
+      - series: sluice_node_up{node="x", instance="b"}
+        values: 1 0x8
+    alert_rule_test:
+      - {eval_time: 2m, alertname: SluiceNodeUnreachable, exp_alerts: []}
+      - eval_time: 4m
+        alertname: SluiceNodeUnreachable
+        exp_alerts:
+          - exp_labels: {severity: warning, node: x}
+            exp_annotations: {summary: x is unreachable}
+
+  - name: a queue that grows, but not a long one that shrinks
+    interval: 1m
+    input_series:
+      - series: cuzk_queue_depth{instance="a"}
+        values: 0+2x60
+      - series: cuzk_queue_depth{instance="b"}
+        values: 200-2x60
+    alert_rule_test:
+      - {eval_time: 30m, alertname: SluiceQueueGrowing, exp_alerts: []}
+      - eval_time: 45m
+        alertname: SluiceQueueGrowing
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations: {summary: Jobs reach a faster than they are proved}
+
+  - name: memory that is unaccounted for, unless it is a small share
+    interval: 1m
+    input_series:
+      - series: sluice_node_unaccounted_bytes{node="x"}
+        values: 4294967296x20
+      - series: sluice_node_resident_bytes{node="x"}
+        values: 8589934592x20
+      - series: sluice_node_unaccounted_bytes{node="z"}
+        values: 4294967296x20
+      - series: sluice_node_resident_bytes{node="z"}
+        values: 68719476736x20
+    alert_rule_test:
+      - eval_time: 16m
+        alertname: SluiceMemoryUnaccounted
+        exp_alerts:
+          - exp_labels: {severity: warning, node: x}
+            exp_annotations: {summary: x holds 4GiB that it cannot account for}
+
+  - name: a certificate as it enters its last 30 days
+    interval: 1m
+    input_series:
+      - series: sluice_certificate_expiry_timestamp_seconds{node="x"}
+        values: 2592300x10
+    alert_rule_test:
+      - {eval_time: 4m, alertname: SluiceCertificateExpiring, exp_alerts: []}
+      - eval_time: 6m
+        alertname: SluiceCertificateExpiring
+        exp_alerts:
+          - exp_labels: {severity: warning, node: x}
+            exp_annotations: {summary: The certificate of x expires within 30 days}

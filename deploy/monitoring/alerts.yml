@@ -1,0 +1,76 @@
+# docs/operations.md says what to do about each. Every gateway reports all nodes and workers, hence the min and max.
+groups:
+  - name: sluice
+    rules:
+      - alert: SluicePostFailed
+        expr: increase(cuzk_proofs_failed{proof_kind=~"window_post|winning_post"}[10m]) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "A {{ $labels.proof_kind }} failed on {{ $labels.instance }}"
+
+      # A WindowPoSt deadline lasts 30 minutes, and an epoch 30 seconds.
+      - alert: SluicePostLate
+        expr: >-
+          sluice_oldest_job_age_seconds{proof_kind="window_post"} > 600
+          or sluice_oldest_job_age_seconds{proof_kind="winning_post"} > 15
+          or rate(cuzk_proof_duration_seconds_sum{proof_kind="winning_post"}[10m])
+          / rate(cuzk_proof_duration_seconds_count{proof_kind="winning_post"}[10m]) > 10
+        labels: {severity: critical}
+        annotations:
+          summary: "A {{ $labels.proof_kind }} is late on {{ $labels.instance }}"
+
+      - alert: SluiceGatewayDown
+        expr: up{job="sluice"} == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} does not answer"
+
+      - alert: SluiceGatewayNotReady
+        expr: sluice_ready == 0
+        for: 15m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} is not ready"
+
+      - alert: SluiceDeviceOutOfService
+        expr: max by (worker) (sluice_worker_mode{role="gpu", mode=~"set_aside|lost"}) == 1
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.worker }} is out of service"
+
+      - alert: SluiceDeviceRestarting
+        expr: max by (node) (increase(sluice_node_restarts[30m])) > 2
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.node }} keeps restarting"
+
+      - alert: SluiceNodeUnreachable
+        expr: min by (node) (sluice_node_up) == 0
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.node }} is unreachable"
+
+      - alert: SluiceQueueGrowing
+        expr: cuzk_queue_depth > 20 and deriv(cuzk_queue_depth[30m]) > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "Jobs reach {{ $labels.instance }} faster than they are proved"
+
+      - alert: SluiceMemoryUnaccounted
+        expr: >-
+          max by (node) (sluice_node_unaccounted_bytes) > 2 * 1024 ^ 3
+          and max by (node) (sluice_node_unaccounted_bytes / sluice_node_resident_bytes) > 0.25
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.node }} holds {{ $value | humanize1024 }}B that it cannot account for"
+
+      - alert: SluiceCertificateExpiring
+        expr: min by (node) (sluice_certificate_expiry_timestamp_seconds) - time() < 30 * 86400
+        labels: {severity: warning}
+        annotations:
+          summary: "The certificate of {{ $labels.node }} expires within 30 days"
