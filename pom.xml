@@ -15,6 +15,7 @@
     <module>synth-node</module>
     <module>gpu-node</module>
     <module>gateway</module>
+    <module>dashboard</module>
     <module>simulator</module>
     <module>app</module>
   </modules>
@@ -92,6 +93,11 @@
       <dependency>
         <groupId>sluice</groupId>
         <artifactId>sluice-gateway</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>sluice</groupId>
+        <artifactId>sluice-dashboard</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

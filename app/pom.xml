@@ -24,6 +24,10 @@
     </dependency>
     <dependency>
       <groupId>sluice</groupId>
+      <artifactId>sluice-dashboard</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>sluice</groupId>
       <artifactId>sluice-simulator</artifactId>
     </dependency>
     <dependency>

@@ -32,7 +32,7 @@ final class CuzkToml {
 
     private static final Map<String, Meaning> KEYS = Map.ofEntries(
             entry("daemon.listen", new Becomes("grpc.listen")),
-            entry("daemon.status_listen", new Nothing("status and metrics are served over gRPC")),
+            entry("daemon.status_listen", new Becomes("http.listen", CuzkToml::emptyAsOff)),
             entry("srs.param_cache", new Becomes("params.dir")),
             entry("srs.preload", new Becomes("gpu.preload")),
             entry("memory.total_budget", new Becomes("memory.budget")),
@@ -55,7 +55,7 @@ final class CuzkToml {
             entry("pipeline.synthesis_lookahead", PACED),
             entry("pipeline.slot_size", PACED),
             entry("logging.level", new Becomes("log-level")),
-            entry("logging.format", new Nothing("logs are plain text")));
+            entry("logging.format", new Becomes("log-format", CuzkToml::jsonOrText)));
 
     /** Where these are left out, Curio and the parameter files are still where cuzk's defaults put them. */
     private static final Map<String, String> CUZK_DEFAULTS =
@@ -118,6 +118,14 @@ final class CuzkToml {
 
     private static Object plain(JsonNode value) {
         return value.isArray() ? value.valueStream().map(JsonNode::asText).toList() : value.asText();
+    }
+
+    private static Object emptyAsOff(JsonNode value) {
+        return value.asText().isEmpty() ? "off" : plain(value);
+    }
+
+    private static Object jsonOrText(JsonNode value) {
+        return value.asText().equalsIgnoreCase("json") ? "json" : "text";
     }
 
     private static Object zeroAsAuto(JsonNode value) {

@@ -8,6 +8,8 @@ import com.typesafe.config.ConfigValueFactory;
 import java.nio.file.Path;
 import org.slf4j.LoggerFactory;
 import sluice.actors.protocol.Timing;
+import sluice.app.dashboard.HttpOptions;
+import sluice.app.dashboard.JsonLog;
 
 /**
  * Everything in {@code application.conf}, read and checked.
@@ -19,6 +21,8 @@ public record Settings(
         Machine machine,
         Path cacheDir,
         LogLevel logLevel,
+        LogFormat logFormat,
+        HttpOptions http,
         Params params,
         ServiceSettings service,
         WorkerSettings workers,
@@ -42,6 +46,11 @@ public record Settings(
         }
     }
 
+    public enum LogFormat {
+        TEXT,
+        JSON
+    }
+
     public record Params(Path dir, boolean allowTest, String gateway) {}
 
     static Settings of(Config config, Machine machine) {
@@ -51,6 +60,8 @@ public record Settings(
                 machine,
                 values.path("cache-dir"),
                 values.choice("log-level", LogLevel.class),
+                values.choice("log-format", LogFormat.class),
+                HttpOptions.read(values),
                 new Params(
                         values.path("params.dir"),
                         values.flag("params.allow-test"),
@@ -79,6 +90,14 @@ public record Settings(
                 .findFirst()
                 .map(rule -> rule.applyTo(this))
                 .orElse(this);
+    }
+
+    /** For a process that runs for long. */
+    public void applyLogging() {
+        logLevel.apply();
+        if (logFormat == LogFormat.JSON) {
+            JsonLog.install();
+        }
     }
 
     public Path shapeDir() {

@@ -61,10 +61,13 @@ final class Daemon {
         try {
             try (var node = new Node(name, settings, link)) {
                 List<Device> apart = addParties(node);
+                node.observer().serve(settings.http());
                 try (Listener listener = listen(node)) {
                     Runtime.getRuntime().addShutdownHook(new Thread(this::stop, "stop"));
                     start(node, member, apart);
+                    node.observer().follow(children);
                     run(node, listener, circuits);
+                    node.observer().stopping();
                     long deadline = System.nanoTime()
                             + settings.service().drainTimeout().toNanos();
                     if (listener != null) {
@@ -178,6 +181,7 @@ final class Daemon {
             }
             if (ready && !wasReady) {
                 wasReady = true;
+                node.observer().ready();
                 LOG.info("ready");
                 Thread.ofPlatform().daemon().name("sluice-preload").start(node::preload);
             }

@@ -69,7 +69,7 @@ final class DeviceProcess {
 
     private static void serve(Briefing briefing) {
         Settings settings = Settings.parse(briefing.settings());
-        settings.logLevel().apply();
+        settings.applyLogging();
         var node = new Node(briefing.name(), settings, Link.DIRECT);
         node.addDevice("device", Devices.choose(settings).first(), DeviceProcess::onFault);
         if (briefing.roles().contains(NodeRole.SYNTH)) {
@@ -80,6 +80,7 @@ final class DeviceProcess {
         Membership membership = node.join(briefing.member());
         node.ready().join();
         membership.joined().join();
+        node.observer().ready();
         System.out.println(READY);
         node.preload();
     }

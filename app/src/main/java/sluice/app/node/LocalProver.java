@@ -9,6 +9,7 @@ import sluice.actors.protocol.ControlResult;
 import sluice.actors.protocol.Status.GpuStatus;
 import sluice.app.cli.Progress;
 import sluice.app.config.Settings;
+import sluice.app.dashboard.Observer;
 import sluice.filecoin.CircuitId;
 import sluice.gateway.GatewaySettings;
 import sluice.gateway.JobResult;
@@ -78,6 +79,10 @@ public final class LocalProver implements AutoCloseable {
         JobResult result = join(ticket.result());
         var _ = result.proofOrThrow();
         return result;
+    }
+
+    public Observer observer() {
+        return node.observer();
     }
 
     public JobView job(Ticket ticket) {

@@ -24,6 +24,7 @@ import sluice.actors.Site;
 import sluice.actors.protocol.Action;
 import sluice.actors.protocol.ControlResult;
 import sluice.app.config.Settings;
+import sluice.app.dashboard.Observer;
 import sluice.app.params.ParameterFolder;
 import sluice.cluster.MemberSettings;
 import sluice.cluster.Membership;
@@ -50,6 +51,7 @@ public final class Node implements AutoCloseable {
 
     private final Settings settings;
     private final Site site;
+    private final Observer observer;
     private final FolderCircuits circuits;
     private final List<String> devices = new ArrayList<>();
     private @Nullable ProvingService service;
@@ -61,6 +63,7 @@ public final class Node implements AutoCloseable {
                 new ParameterFolder(settings.params().dir()),
                 new ShapeCache(settings.shapeDir()),
                 settings.params().allowTest());
+        this.observer = new Observer(name, site);
         closers.push(site::close);
     }
 
@@ -89,6 +92,7 @@ public final class Node implements AutoCloseable {
         service = ProvingService.open(
                 jobs, site, settings.service().dispatch(), settings.params().dir());
         closers.push(service::close);
+        observer.follow(service, jobs);
     }
 
     /** The one device of this process, with the whole of its budget. */
@@ -137,12 +141,17 @@ public final class Node implements AutoCloseable {
     Membership join(MemberSettings member) {
         var membership = new Membership(site, member, settings.config());
         closers.push(membership::close);
+        observer.follow(membership);
         return membership;
     }
 
     /** Only a node with a gateway has one. */
     public ProvingService service() {
         return requireNonNull(service);
+    }
+
+    Observer observer() {
+        return observer;
     }
 
     Operator operator() {
@@ -168,6 +177,7 @@ public final class Node implements AutoCloseable {
 
     @Override
     public void close() {
+        observer.close();
         while (!closers.isEmpty()) {
             closers.pop().run();
         }

@@ -25,6 +25,16 @@ public final class ServeCommand extends Action {
         options.override("--listen", "grpc.listen", address);
     }
 
+    @Option(names = "--http", paramLabel = "HOST:PORT", description = "The dashboard, or off (default: 127.0.0.1:9821).")
+    void http(String address) {
+        options.override("--http", "http.listen", address);
+    }
+
+    @Option(names = "--log-format", paramLabel = "FORMAT", description = "text (the default) or json.")
+    void logFormat(String format) {
+        options.override("--log-format", "log-format", format);
+    }
+
     @Option(names = "--data-dir", paramLabel = "DIR", description = "Keeps jobs (default: ~/.local/state/sluice).")
     void dataDir(Path folder) {
         options.override("--data-dir", "data-dir", folder.toString());
@@ -99,7 +109,7 @@ public final class ServeCommand extends Action {
                     "--join", "cluster.join", List.of(String.join(",", join).split(",", -1)));
         }
         Settings settings = options.load(progress());
-        settings.logLevel().apply();
+        settings.applyLogging();
         new Daemon(settings, link).serve();
     }
 }

@@ -11,11 +11,15 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import sluice.actors.vitals.Failure;
+import sluice.app.dashboard.Observer;
+import sluice.dashboard.Host;
 
 /** Keeps one {@link DeviceProcess} running. One that ends, or falls silent, is started again after a back-off. */
-final class Supervisor {
+final class Supervisor implements Observer.Supervised {
     private static final Logger LOG = LoggerFactory.getLogger(Supervisor.class);
     private static final Duration FIRST_DELAY = Duration.ofMillis(250);
     private static final Duration LONGEST_DELAY = Duration.ofMinutes(1);
@@ -31,6 +35,9 @@ final class Supervisor {
     private final CompletableFuture<Void> stopped = new CompletableFuture<>();
     private volatile boolean hasBeenReady;
     private volatile boolean hasFailed;
+    private volatile Host.Child description;
+    private volatile @Nullable Process running;
+    private volatile boolean restartOrdered;
 
     /**
      * @param watchdog how long the process may be silent
@@ -40,6 +47,7 @@ final class Supervisor {
         this.briefing = briefing;
         this.watchdog = watchdog;
         this.onEnd = onEnd;
+        this.description = new Host.Child(briefing.name(), 0, null);
         Thread.ofPlatform().daemon().name("sluice-supervisor-" + briefing.id()).start(this::supervise);
     }
 
@@ -64,6 +72,22 @@ final class Supervisor {
         return doubled.compareTo(LONGEST_DELAY) < 0 ? doubled : LONGEST_DELAY;
     }
 
+    @Override
+    public Host.Child describe() {
+        return description;
+    }
+
+    @Override
+    public boolean restart() {
+        Process process = running;
+        if (process == null || !process.isAlive()) {
+            return false;
+        }
+        restartOrdered = true;
+        process.destroyForcibly();
+        return true;
+    }
+
     private void supervise() {
         try {
             Duration delay = Duration.ZERO;
@@ -73,7 +97,11 @@ final class Supervisor {
                 onEnd.run();
                 if (!stopAsked.isDone()) {
                     hasFailed = true;
-                    delay = nextDelay(delay, Duration.ofNanos(System.nanoTime() - start));
+                    description = new Host.Child(
+                            briefing.name(),
+                            description.restarts() + 1,
+                            restartOrdered ? description.lastFailure() : Failure.now("its process " + ending));
+                    delay = nextDelay(restartOrdered ? Duration.ZERO : delay, Duration.ofNanos(System.nanoTime() - start));
                     LOG.error("{} {}; starting it again in {} ms", briefing.name(), ending, delay.toMillis());
                 }
             }
@@ -92,6 +120,8 @@ final class Supervisor {
         } catch (IOException e) {
             return "could not be started: " + e.getMessage();
         }
+        restartOrdered = false;
+        running = process;
         LOG.info("started {} as pid {}", briefing.name(), process.pid());
         try (Writer lifeline = process.outputWriter(StandardCharsets.UTF_8)) {
             lifeline.write(briefing.toLine() + "\n");

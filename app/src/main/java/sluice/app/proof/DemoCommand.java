@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
+import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -12,6 +13,7 @@ import sluice.app.cli.OutputFile;
 import sluice.app.cli.RequestOptions;
 import sluice.app.config.DeviceOptions;
 import sluice.app.config.Settings;
+import sluice.app.dashboard.LiveDemo;
 import sluice.app.node.Devices;
 import sluice.app.node.LocalProver;
 import sluice.app.params.ParameterFolder;
@@ -26,7 +28,15 @@ import sluice.gateway.Submission;
 @Command(name = "demo", description = "Makes test parameters and a 2 KiB sector, proves it and verifies the proof.")
 public final class DemoCommand extends Action {
     @Option(names = "--circuit", paramLabel = "ID", description = "Another circuit than porep-2k, such as wpost-2k.")
-    private CircuitId circuit = CircuitId.parse("porep-2k");
+    private Optional<CircuitId> chosen = Optional.empty();
+
+    @Option(names = "--serve", description = "Keep proofs of every kind flowing, and serve the dashboard.")
+    private boolean serve;
+
+    @Option(names = "--http", paramLabel = "HOST:PORT", description = "With --serve (default: 127.0.0.1:9821).")
+    void http(String address) {
+        options.override("--http", "http.listen", address);
+    }
 
     @Mixin
     private final DeviceOptions options = new DeviceOptions();
@@ -38,6 +48,11 @@ public final class DemoCommand extends Action {
         if (!options.namesParams()) {
             settings = settings.with("params.dir", home.resolve("params").toString());
         }
+        if (serve) {
+            LiveDemo.serve(settings.with("data-dir", home.toString()), chosen, progress(), out());
+            return;
+        }
+        CircuitId circuit = chosen.orElse(CircuitId.parse("porep-2k"));
         var folder = new ParameterFolder(settings.params().dir());
 
         out().println("1. Test parameters for " + circuit + ", made once and kept in " + folder.path());

@@ -1,0 +1,74 @@
+package sluice.app.dashboard;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.util.HexFormat;
+import java.util.Optional;
+import java.util.Set;
+import sluice.app.config.Values;
+import sluice.cluster.NodeAddress;
+import sluice.groth16.SluiceException;
+
+/**
+ * The settings under {@code http}.
+ *
+ * @param listen empty for the usual address on a gateway, and none elsewhere
+ * @param makesToken whether the file is Sluice's own, to be made if it is missing
+ */
+public record HttpOptions(
+        boolean off, Optional<NodeAddress> listen, Path tokenFile, boolean makesToken, Set<String> hosts) {
+    static final NodeAddress USUAL = new NodeAddress("127.0.0.1", 9821);
+
+    private static final int TOKEN_BYTES = 24;
+    private static final int LARGEST_FILE = 1024;
+
+    public static HttpOptions read(Values values) {
+        boolean off = values.unless("off", "http.listen", key -> key).isEmpty();
+        Optional<Path> given = values.optionalPath("http.token-file");
+        return new HttpOptions(
+                off,
+                off
+                        ? Optional.empty()
+                        : values.unless("auto", "http.listen", key -> values.parsed(key, HttpOptions::address)),
+                given.orElseGet(() -> values.path("data-dir").resolve("http-token")),
+                given.isEmpty(),
+                Set.copyOf(values.list("http.hosts", name -> NodeAddress.parse(name).host())));
+    }
+
+    String token() throws IOException {
+        if (makesToken && Files.notExists(tokenFile)) {
+            makeToken();
+        }
+        try (InputStream in = Files.newInputStream(tokenFile)) {
+            String text = new String(in.readNBytes(LARGEST_FILE + 1), StandardCharsets.UTF_8);
+            String token = text.replaceFirst("^\uFEFF", "").strip();
+            if (text.length() > LARGEST_FILE || !token.matches("\\p{Graph}+")) {
+                throw new SluiceException(tokenFile + " must hold a token: one word of ASCII, in at most 1 KiB");
+            }
+            return token;
+        } catch (IOException e) {
+            throw new SluiceException("cannot read the dashboard's token from " + tokenFile, e);
+        }
+    }
+
+    /** A temporary file is its owner's alone, and moving it into place never leaves half a token. */
+    private void makeToken() throws IOException {
+        byte[] random = new byte[TOKEN_BYTES];
+        new SecureRandom().nextBytes(random);
+        Path draft = Files.createTempFile(Files.createDirectories(tokenFile.toAbsolutePath().getParent()), "token", "");
+        Files.move(Files.writeString(draft, HexFormat.of().formatHex(random) + "\n"), tokenFile);
+    }
+
+    private static NodeAddress address(String text) {
+        String bare = text.strip().replaceFirst("(?i)^http://", "").replaceFirst("/$", "");
+        if (bare.matches(":?\\d+")) {
+            throw new SluiceException("'" + text + "' names no host: write 127.0.0.1:" + bare.replace(":", ""));
+        }
+        NodeAddress address = NodeAddress.parse(bare);
+        return bare.matches(".*:\\d+") ? address : address.withPort(USUAL.port());
+    }
+}

@@ -1,0 +1,127 @@
+// The parts of the API's answers that the page reads (docs/api.md), and the page's own shared types.
+export {};
+
+declare global {
+  type Children = import("preact").ComponentChildren;
+  type Params = Record<string, string>;
+  type Line = { name: string; values: (number | null)[] };
+  type Order = { verb: string; target: string; circuit?: string; label?: string; choices?: string[] };
+
+  type Failure = { at: number; reason: string };
+  type Credit = { work: string; held: number; granted: number };
+  type ByClass = { winning: number; window: number; sealing: number };
+
+  type Alert = { critical: boolean; title: string; detail: string; remedy: string; job: string; node: string };
+  type Summary = {
+    at: number;
+    nodes: number;
+    nodes_answering: number;
+    devices: number;
+    devices_serving: number;
+    unfinished_jobs: number;
+    alert_count: number;
+    alerts: Alert[];
+  };
+
+  type Load = { stage: string; capacity: number; busy: number; idle: number; blocked: number; credits: Credit[] };
+  type Flow = {
+    bottleneck: { cause: string; stage: string | null; sentence: string };
+    stages: Load[];
+    device_time: { cause: string; share: number }[];
+    waiting_partitions: number;
+  };
+  type Trend = {
+    at: number[];
+    unfinished_jobs: number[];
+    waiting_partitions: number[];
+    kinds: { kind: string; per_minute: number[]; latency_ms: (number | null)[] }[];
+  };
+
+  type Device = {
+    model: string;
+    hedge: boolean;
+    memory: { total: number; budget: number; used: number };
+    resident: { circuit: string; host_bytes: number; device_bytes: number; kept: boolean }[];
+  };
+  type NodeWorker = {
+    name: string;
+    mode: string;
+    reason: string;
+    circuits: string[];
+    refusals: Record<string, string>;
+    slots: ByClass;
+    in_flight: ByClass;
+    done: number;
+    device: Device | null;
+  };
+  type ClusterNode = {
+    name: string;
+    state: string;
+    roles: string[];
+    pid: number;
+    silent_millis: number;
+    restarts: number;
+    last_failure: Failure | null;
+    restartable: boolean;
+    buffers: number;
+    workers: NodeWorker[];
+    memory: Record<
+      `${"resident" | "accounted" | "unaccounted" | "parameter" | "slot" | "runtime" | "budget"}_bytes`,
+      number
+    >;
+  };
+  type NodePage<Extra> = { at: number; total: number; nodes: ({ node: ClusterNode } & Extra)[] };
+  type Lane = { device: string; busy: number; spans: { phase: string; start: number; millis: number }[] };
+
+  type Actor = {
+    path: string;
+    party: string;
+    state: string;
+    mailbox: number;
+    handled: number;
+    per_second: number;
+    handling_micros: number;
+    delay_millis: number;
+    restarts: number;
+    last_failure: Failure | null;
+  };
+  type ActorDetail = {
+    node: string;
+    node_state: string;
+    actor: Actor;
+    credits: Credit[];
+    partitions: { job: string; partition: number; attempt: number; circuit: string; stage: string }[];
+    messages: { kind: string; sender: string; at: number }[] | null;
+  };
+
+  type Job = {
+    id: string;
+    request_id: string;
+    gateway: string;
+    kind: string;
+    circuit: string;
+    miner: string;
+    sector: string;
+    state: string;
+    partitions: string[];
+    accepted_at: number;
+    ended_at: number | null;
+    expected_at: number | null;
+    error: string;
+    remedy: string;
+  };
+  type JobList = { at: number; total: number; jobs: Job[]; next: string | null; silent_gateways: string[] };
+  type Attempt = {
+    partition: number;
+    number: number;
+    gpu: string;
+    synth: string;
+    started_at: number | null;
+    ended_at: number | null;
+    outcome: string | null;
+    stage: string | null;
+    error: string;
+    times: Record<string, number> | null;
+  };
+  type JobDetail = { job: Job; faulty_sectors: string[]; attempts: Attempt[] };
+}

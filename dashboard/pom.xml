@@ -1,0 +1,102 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>sluice</groupId>
+    <artifactId>sluice</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>sluice-dashboard</artifactId>
+  <description>The HTTP API, metrics and the operator's page</description>
+
+  <properties>
+    <libraries>${project.build.directory}/libraries</libraries>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>sluice</groupId>
+      <artifactId>sluice-cluster</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-registry-prometheus</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>ch.qos.logback</groupId>
+      <artifactId>logback-classic</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <directory>${libraries}</directory>
+        <targetPath>sluice/dashboard/page/lib</targetPath>
+      </resource>
+    </resources>
+    <plugins>
+      <plugin>
+        <!-- The page's libraries: only the files that it loads. package.json names the same versions, for their types. -->
+        <artifactId>maven-dependency-plugin</artifactId>
+        <version>3.8.1</version>
+        <executions>
+          <execution>
+            <phase>generate-resources</phase>
+            <goals>
+              <goal>unpack</goal>
+            </goals>
+          </execution>
+        </executions>
+        <configuration>
+          <artifactItems>
+            <artifactItem>
+              <groupId>org.webjars.npm</groupId>
+              <artifactId>preact</artifactId>
+              <version>10.28.0</version>
+              <includes>**/dist/preact.module.js,**/dist/hooks.module.js,**/LICENSE</includes>
+              <outputDirectory>${libraries}/preact</outputDirectory>
+              <fileMappers>
+                <fileMapper implementation="org.codehaus.plexus.components.io.filemappers.FlattenFileMapper"/>
+              </fileMappers>
+            </artifactItem>
+            <artifactItem>
+              <groupId>org.mvnpm</groupId>
+              <artifactId>htm</artifactId>
+              <version>3.1.1</version>
+              <includes>**/dist/htm.module.js,**/LICENSE</includes>
+              <outputDirectory>${libraries}/htm</outputDirectory>
+              <fileMappers>
+                <fileMapper implementation="org.codehaus.plexus.components.io.filemappers.FlattenFileMapper"/>
+              </fileMappers>
+            </artifactItem>
+            <artifactItem>
+              <groupId>org.webjars.npm</groupId>
+              <artifactId>uplot</artifactId>
+              <version>1.6.30</version>
+              <includes>**/uPlot.esm.js,**/uPlot.min.css,**/LICENSE</includes>
+              <outputDirectory>${libraries}/uplot</outputDirectory>
+              <fileMappers>
+                <fileMapper implementation="org.codehaus.plexus.components.io.filemappers.FlattenFileMapper"/>
+              </fileMappers>
+            </artifactItem>
+            <artifactItem>
+              <groupId>org.webjars.npm</groupId>
+              <artifactId>picocss__pico</artifactId>
+              <version>2.1.1</version>
+              <includes>**/pico.min.css,**/LICENSE.md</includes>
+              <outputDirectory>${libraries}/pico</outputDirectory>
+              <fileMappers>
+                <fileMapper implementation="org.codehaus.plexus.components.io.filemappers.FlattenFileMapper"/>
+              </fileMappers>
+            </artifactItem>
+          </artifactItems>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+</project>

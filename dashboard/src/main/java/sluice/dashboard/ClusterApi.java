@@ -1,0 +1,151 @@
+package sluice.dashboard;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import sluice.actors.protocol.Mode;
+import sluice.actors.protocol.Status.Span;
+
+/** The answers about nodes, actors and devices. All but an actor's messages come from the latest snapshot. */
+final class ClusterApi {
+    private static final int ALERTS_LISTED = 20;
+
+    enum Order {
+        /** Nodes that need attention first, and otherwise by name. */
+        ATTENTION,
+        MAILBOX,
+        MEMORY
+    }
+
+    record Summary(
+            String node,
+            long at,
+            int nodes,
+            int nodesAnswering,
+            int devices,
+            int devicesServing,
+            int unfinishedJobs,
+            List<String> circuits,
+            int alertCount,
+            List<Alert> alerts) {}
+
+    record Nodes<T>(long at, int total, List<T> nodes) {}
+
+    record Tree(NodeView node, List<NodeReport.Actor> actors) {}
+
+    /** @param busy the share of the period in which it worked */
+    record Lane(String device, double busy, List<Span> spans) {}
+
+    record Machine(NodeView node, List<Lane> lanes) {}
+
+    private final Monitor monitor;
+
+    ClusterApi(Monitor monitor) {
+        this.monitor = monitor;
+    }
+
+    Summary summary() {
+        Snapshot cluster = monitor.snapshot();
+        List<Alert> alerts = Alert.all(cluster);
+        List<Sighting> present = cluster.nodes().stream()
+                .filter(node -> node.state() != Sighting.State.LEFT)
+                .toList();
+        return new Summary(
+                monitor.name(),
+                cluster.at(),
+                present.size(),
+                (int) present.stream().filter(Sighting::answering).count(),
+                (int) present.stream()
+                        .flatMap(node -> node.report().parties().devices().stream())
+                        .filter(device -> !Snapshot.hedge(device))
+                        .count(),
+                (int) cluster.parties().devices().stream()
+                        .filter(device ->
+                                !Snapshot.hedge(device) && device.offer().mode() == Mode.SERVING)
+                        .count(),
+                cluster.jobs(JobDigest::unfinished),
+                cluster.parties().devices().stream()
+                        .flatMap(device -> device.offer().circuits().keySet().stream())
+                        .distinct()
+                        .sorted()
+                        .toList(),
+                alerts.size(),
+                alerts.stream().limit(ALERTS_LISTED).toList());
+    }
+
+    Nodes<NodeView> nodes(Parameters query) {
+        return list(query, _ -> true, NodeView::of);
+    }
+
+    Nodes<Tree> actors(Parameters query) {
+        return list(
+                query, _ -> true, node -> new Tree(NodeView.of(node), node.report().actors()));
+    }
+
+    Nodes<Machine> devices(Parameters query) {
+        long period = 1000L * query.number("seconds", 60, 1, (int) (Timelines.KEPT_MILLIS / 1000));
+        long since = monitor.snapshot().at() - period;
+        return list(
+                query,
+                node -> !node.report().parties().devices().isEmpty(),
+                node -> new Machine(
+                        NodeView.of(node),
+                        node.report().parties().devices().stream()
+                                .map(device -> lane(device.name(), since, period))
+                                .toList()));
+    }
+
+    ActorDetail actor(Parameters query) {
+        String name = query.required("node");
+        String path = query.required("path");
+        Sighting node =
+                monitor.snapshot().node(name).orElseThrow(() -> new HttpException(404, "no node is named " + name));
+        return node.report().actors().stream()
+                .filter(actor -> actor.path().equals(path))
+                .findFirst()
+                .map(actor -> ActorDetail.of(node, actor))
+                .orElseThrow(() -> new HttpException(404, name + " has no actor at " + path));
+    }
+
+    private Lane lane(String device, long since, long period) {
+        List<Span> spans = monitor.timelines().of(device, since);
+        long busy = spans.stream()
+                .mapToLong(span -> Math.min(span.millis(), span.start() + span.millis() - since))
+                .sum();
+        return new Lane(device, Math.min(1000, busy * 1000 / period) / 1000.0, spans);
+    }
+
+    private <T> Nodes<T> list(Parameters query, Predicate<Sighting> wanted, Function<Sighting, T> view) {
+        Snapshot cluster = monitor.snapshot();
+        String text = query.search();
+        List<Sighting> matches = cluster.nodes().stream()
+                .filter(wanted)
+                .filter(node -> node.name().toLowerCase(Locale.ROOT).contains(text))
+                .sorted(order(query.constant("sort", Order.class).orElse(Order.ATTENTION)))
+                .toList();
+        return new Nodes<>(
+                cluster.at(),
+                matches.size(),
+                matches.stream()
+                        .skip(query.number("offset", 0, 0, Integer.MAX_VALUE))
+                        .limit(query.number("limit", Integer.MAX_VALUE, 1, Integer.MAX_VALUE))
+                        .map(view)
+                        .toList());
+    }
+
+    private static Comparator<Sighting> order(Order order) {
+        return Comparator.comparingLong(node -> -switch (order) {
+            case ATTENTION ->
+                node.state() == Sighting.State.UNREACHABLE
+                        ? 1
+                        : node.stuckActors().count();
+            case MAILBOX ->
+                node.report().actors().stream()
+                        .mapToLong(NodeReport.Actor::mailbox)
+                        .sum();
+            case MEMORY -> node.report().memory().residentBytes();
+        });
+    }
+}

@@ -1,0 +1,74 @@
+package sluice.dashboard;
+
+import java.util.List;
+import java.util.Map;
+import sluice.actors.jobs.AttemptRecord;
+import sluice.actors.jobs.AttemptTimes;
+import sluice.actors.jobs.PartitionProof;
+import sluice.actors.protocol.AttemptId;
+import sluice.actors.protocol.JobSpec;
+
+/**
+ * One job at one moment. Times are milliseconds, since 1970 for {@code acceptedAt}.
+ *
+ * @param miner unsigned, as is {@code sector}
+ * @param totalMillis from its acceptance to its end, once it has ended
+ */
+public record Job(
+        String id,
+        String requestId,
+        Kind kind,
+        String circuit,
+        int partitions,
+        long miner,
+        long sector,
+        int priority,
+        boolean market,
+        long acceptedAt,
+        State state,
+        long totalMillis,
+        String error,
+        List<PartitionProof> proofs,
+        List<AttemptRecord> attempts,
+        Map<AttemptId, AttemptTimes> attemptTimes) {
+    /** As in circuit ids. */
+    public enum Kind {
+        POREP("PoRep", "porep-c2"),
+        SNAP("SnapDeals", "snap-update"),
+        WPOST("WindowPoSt", "window-post"),
+        WINNING("WinningPoSt", "winning-post");
+
+        final String title;
+        final String cuzkName;
+
+        Kind(String title, String cuzkName) {
+            this.title = title;
+            this.cuzkName = cuzkName;
+        }
+
+        boolean post() {
+            return this == WPOST || this == WINNING;
+        }
+    }
+
+    public enum State {
+        CHECKING,
+        QUEUED,
+        RUNNING,
+        COMPLETED,
+        FAILED,
+        CANCELLED;
+
+        boolean ended() {
+            return compareTo(COMPLETED) >= 0;
+        }
+    }
+
+    long endedAt() {
+        return acceptedAt + totalMillis;
+    }
+
+    JobSpec spec() {
+        return new JobSpec(id, circuit, "", partitions, priority, market, miner, acceptedAt);
+    }
+}

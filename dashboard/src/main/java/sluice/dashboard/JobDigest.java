@@ -1,0 +1,18 @@
+package sluice.dashboard;
+
+import java.util.List;
+
+/**
+ * A gateway's jobs in a few figures.
+ *
+ * @param tallies one for each kind
+ * @param failedPosts the latest PoSt jobs that failed and were not then proved under the same request id
+ */
+record JobDigest(int checkThreads, int checking, int unfinished, List<Tally> tallies, List<JobRow> failedPosts) {
+    /**
+     * Jobs that have ended since the gateway started, and the age of the oldest that has not.
+     *
+     * @param millis the completed ones' times, summed
+     */
+    record Tally(Job.Kind kind, long completed, long failed, long millis, long oldestMillis) {}
+}

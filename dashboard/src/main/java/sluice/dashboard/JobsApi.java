@@ -1,0 +1,87 @@
+package sluice.dashboard;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The answers about jobs. Each lives at one gateway, so all are asked, and those that do not answer are named. */
+final class JobsApi {
+    /** @param next the {@code before} of the next page, or null on the last */
+    record Listing(long at, int total, List<JobRow> jobs, @Nullable String next, List<String> silentGateways) {}
+
+    private record Answers<T>(List<T> given, List<String> silent) {}
+
+    private final Monitor monitor;
+
+    JobsApi(Monitor monitor) {
+        this.monitor = monitor;
+    }
+
+    Listing list(Parameters parameters) {
+        return search(new JobQuery(
+                parameters.search(),
+                parameters
+                        .parsed(
+                                "miner",
+                                text -> Long.parseUnsignedLong(text.replaceFirst("(?i)^[ft]0(?=\\d)", "")),
+                                "an id such as 1000 or f01000")
+                        .orElse(null),
+                parameters.constant("kind", Job.Kind.class).orElse(null),
+                parameters.constant("state", Job.State.class).orElse(null),
+                parameters
+                        .parsed("before", JobQuery.Cursor::parse, "the 'next' of an earlier answer")
+                        .orElse(null),
+                parameters.number("limit", 50, 1, JobQuery.MOST)));
+    }
+
+    Listing search(JobQuery query) {
+        Answers<JobQuery.Page> pages = askAll(probe -> probe.search(query));
+        List<JobRow> rows = pages.given.stream()
+                .flatMap(page -> page.jobs().stream())
+                .sorted(Comparator.comparing(JobRow::cursor).reversed())
+                .toList();
+        return new Listing(
+                monitor.snapshot().at(),
+                pages.given.stream().mapToInt(JobQuery.Page::total).sum(),
+                rows.stream().limit(query.limit()).toList(),
+                rows.size() > query.limit()
+                        ? rows.get(query.limit() - 1).cursor().toString()
+                        : null,
+                pages.silent);
+    }
+
+    JobDetail find(String id) {
+        Answers<Probe.Found> answers = askAll(probe -> probe.find(id));
+        return answers.given.stream()
+                .flatMap(found -> Stream.ofNullable(found.job()))
+                .findFirst()
+                .orElseThrow(() -> new HttpException(
+                        404,
+                        answers.silent.isEmpty()
+                                ? "no job has this id; results are kept for jobs.keep-results"
+                                : "no gateway that answers has this job, and these do not answer: "
+                                        + String.join(", ", answers.silent)));
+    }
+
+    private <T> Answers<T> askAll(Function<Probe, CompletableFuture<T>> question) {
+        Map<String, CompletableFuture<Optional<T>>> asked = new TreeMap<>();
+        for (Sighting gateway : monitor.snapshot().gateways()) {
+            asked.put(
+                    gateway.name(),
+                    gateway.answering()
+                            ? question.apply(gateway.probe()).handle((answer, _) -> Optional.ofNullable(answer))
+                            : CompletableFuture.completedFuture(Optional.empty()));
+        }
+        var answers = new Answers<T>(new ArrayList<>(), new ArrayList<>());
+        asked.forEach(
+                (name, answer) -> answer.join().ifPresentOrElse(answers.given::add, () -> answers.silent.add(name)));
+        return answers;
+    }
+}

@@ -1,0 +1,25 @@
+package sluice.dashboard;
+
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import sluice.actors.protocol.ControlResult;
+import sluice.actors.protocol.Wire;
+import sluice.actors.vitals.Receipt;
+
+/** What a dashboard can ask of one node, beyond its reports. A future fails if the node does not answer in time. */
+interface Probe {
+    record Messages(List<Receipt> latest) implements Wire {}
+
+    record Found(@Nullable JobDetail job) implements Wire {}
+
+    CompletableFuture<Messages> messages(String path);
+
+    CompletableFuture<JobQuery.Page> search(JobQuery query);
+
+    CompletableFuture<Found> find(String job);
+
+    CompletableFuture<ControlResult> cancel(String job);
+
+    CompletableFuture<ControlResult> restart(String child);
+}

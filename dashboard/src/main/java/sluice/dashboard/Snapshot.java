@@ -1,0 +1,62 @@
+package sluice.dashboard;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.function.ToIntFunction;
+import java.util.stream.Stream;
+import sluice.actors.protocol.Peer;
+import sluice.actors.protocol.Status.CoordinatorStatus;
+import sluice.actors.protocol.Status.GpuStatus;
+
+/**
+ * The cluster at one moment. The parties are those of the nodes that answer.
+ *
+ * @param nodes in order of name
+ */
+record Snapshot(long at, List<Sighting> nodes, NodeReport.Parties parties, List<JobDigest> digests) {
+    static Snapshot of(long at, List<Sighting> nodes) {
+        List<NodeReport> reports =
+                nodes.stream().filter(Sighting::answering).map(Sighting::report).toList();
+        return new Snapshot(
+                at,
+                nodes,
+                NodeReport.Parties.of(reports.stream()
+                        .flatMap(report -> report.parties().all())
+                        .toList()),
+                reports.stream()
+                        .flatMap(report -> Stream.ofNullable(report.jobs()))
+                        .toList());
+    }
+
+    /** A gateway's own CPU prover is a reserve for WinningPoSt, and no part of the cluster's capacity. */
+    static boolean hedge(GpuStatus device) {
+        return device.name().endsWith("/" + Peer.HEDGE);
+    }
+
+    Optional<Sighting> node(String name) {
+        return nodes.stream().filter(node -> node.name().equals(name)).findFirst();
+    }
+
+    /** Those that have ever reported jobs, answering or not, unless they have left. */
+    List<Sighting> gateways() {
+        return nodes.stream()
+                .filter(node -> node.report().jobs() != null && node.state() != Sighting.State.LEFT)
+                .toList();
+    }
+
+    /** A deposed one may still answer for a moment. */
+    Optional<CoordinatorStatus> coordinator() {
+        return parties.coordinators().stream().reduce((one, other) -> other.epoch().after(one.epoch()) ? other : one);
+    }
+
+    int waitingPartitions() {
+        return coordinator().stream()
+                .flatMap(coordinator -> coordinator.waiting().values().stream())
+                .mapToInt(Integer::intValue)
+                .sum();
+    }
+
+    int jobs(ToIntFunction<JobDigest> count) {
+        return digests.stream().mapToInt(count).sum();
+    }
+}

@@ -1,0 +1,68 @@
+import { useEffect, useState } from "preact/hooks";
+
+const PATIENCE = 8000;
+
+/** An answer other than 200, or with status 0 no answer at all. */
+export class ApiError extends Error {
+  /** @param {number} status @param {string} message */
+  constructor(status, message) {
+    super(message);
+    this.status = status;
+  }
+}
+
+/** The token lasts as long as the tab. */
+export const token = {
+  get: () => sessionStorage.getItem("token") ?? "",
+  /** @param {string} value */
+  set: (value) => sessionStorage.setItem("token", value.replace(/[^!-~]/g, "")),
+};
+
+/** @param {Record<string, string | number | undefined>} values those that are empty are left out */
+export function query(values) {
+  const given = Object.entries(values).filter(([, value]) => value);
+  return given.length ? "?" + new URLSearchParams(given.map(([key, value]) => [key, String(value)])) : "";
+}
+
+/** @param {string} path under api/ @param {RequestInit} [options] */
+export async function call(path, options) {
+  const headers = new Headers(token.get() ? { Authorization: `Bearer ${token.get()}` } : {});
+  let response, body;
+  try {
+    response = await fetch(`api/${path}`, { ...options, headers });
+    body = await response.json();
+  } catch {
+    throw new ApiError(0, "the node does not answer");
+  }
+  if (!response.ok) throw new ApiError(response.status, body.error);
+  return body;
+}
+
+/**
+ * Asks again and again while the tab is visible, one request at a time. The last answer outlives an error.
+ * @param {string} path
+ * @returns {{data?: any, error?: ApiError}}
+ */
+export function usePoll(path, interval = 1000) {
+  const [state, setState] = useState({});
+  useEffect(() => {
+    let active = true;
+    let timer = 0;
+    async function poll() {
+      if (!document.hidden) {
+        const news = await call(path, { signal: AbortSignal.timeout(PATIENCE) }).then(
+          (data) => ({ data, error: undefined }),
+          (error) => ({ error }),
+        );
+        if (active) setState((before) => ({ ...before, ...news }));
+      }
+      if (active) timer = setTimeout(poll, interval);
+    }
+    poll();
+    return () => {
+      active = false;
+      clearTimeout(timer);
+    };
+  }, [path, interval]);
+  return state;
+}

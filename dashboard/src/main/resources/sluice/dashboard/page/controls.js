@@ -1,0 +1,101 @@
+import { createContext } from "preact";
+import { useContext, useState } from "preact/hooks";
+import { ApiError, call, token } from "./api.js";
+import { title } from "./format.js";
+import { html } from "./html.js";
+import { Dialog } from "./parts.js";
+
+/** @type {Record<string, string>} */
+const CONSEQUENCES = {
+  cancel: "All work on it stops, and every caller is told that it was cancelled. Curio counts that as a failed try.",
+  cordon: "It finishes what it holds, and then takes WinningPoSt only.",
+  drain: "It finishes what it holds and takes nothing more, not even WinningPoSt. Then it can be stopped.",
+  resume: "It takes work again. A device that was set aside tests itself first.",
+  preload: "Its parameters are loaded now, which may evict others and can take minutes.",
+  evict: "Its memory is freed. The next job of this circuit has to load it again.",
+  restart: "Its process is killed and started again. What it holds is proved again, so drain it first if you can.",
+};
+
+/** Asks the operator to confirm an order. */
+export const Orders = createContext(/** @type {(order: Order) => void} */ (() => {}));
+
+/** @param {{order: Order}} props */
+export function OrderButton({ order }) {
+  const propose = useContext(Orders);
+  return html`<button class="plain" aria-label=${describe(order)} onClick=${() => propose(order)}>
+    ${title(order.verb)}
+  </button>`;
+}
+
+/** The orders that would change something on a node. @param {{node: ClusterNode}} props */
+export function NodeOrders({ node }) {
+  const modes = node.workers.map((worker) => worker.mode).filter((mode) => mode !== "lost");
+  const verbs = [
+    modes.includes("serving") && "cordon",
+    modes.some((mode) => mode === "serving" || mode === "cordoned") && "drain",
+    modes.some((mode) => mode !== "serving" && mode !== "starting") && "resume",
+    node.restartable && "restart",
+  ];
+  return verbs.map((verb) => verb && html`<${OrderButton} key=${verb} order=${{ verb, target: node.name }} />`);
+}
+
+/** @param {Order} order */
+function describe({ verb, target, circuit, label }) {
+  const object = verb === "preload" ? "parameters on " : circuit ? `${circuit} from ` : "";
+  return `${title(verb)} ${object}${label ?? target}`;
+}
+
+export function TokenField() {
+  return html`<label>
+    Token
+    <input type="password" name="token" required autocomplete="off" defaultValue=${token.get()} />
+    <small>From the file in <code>http.token-file</code>; by default <code>http-token</code> in the data folder.</small>
+  </label>`;
+}
+
+/** @param {{order: Order, onClose: () => void}} props */
+export function Confirmation({ order, onClose }) {
+  const [needsToken, setNeedsToken] = useState(!token.get());
+  const [busy, setBusy] = useState(false);
+  const [problem, setProblem] = useState("");
+
+  /** @param {SubmitEvent & {currentTarget: HTMLFormElement}} event */
+  async function send(event) {
+    event.preventDefault();
+    const form = event.currentTarget;
+    const fields = new FormData(form);
+    if (fields.has("token")) token.set(String(fields.get("token")));
+    setBusy(true);
+    try {
+      const body = JSON.stringify({ target: order.target, circuit: fields.get("circuit") ?? order.circuit });
+      /** @type {{results: {error: string}[]}} */
+      const { results } = await call(`controls/${order.verb}`, { method: "POST", body });
+      const errors = results.map((result) => result.error).filter((error) => error);
+      setProblem(errors.join("; "));
+      if (!errors.length) form.closest("dialog")?.close();
+    } catch (error) {
+      if (!(error instanceof ApiError)) throw error;
+      if (error.status === 401) token.set("");
+      setNeedsToken(!token.get());
+      setProblem(error.message);
+    }
+    setBusy(false);
+  }
+
+  return html`<${Dialog} kind="prompt" heading="${describe(order)}?" onClose=${onClose}>
+    <form onSubmit=${send}>
+      <p>${CONSEQUENCES[order.verb]}</p>
+      ${
+        order.choices &&
+        html`<label>
+        Circuit
+        <select name="circuit">${order.choices.map((circuit) => html`<option>${circuit}</option>`)}</select>
+      </label>`
+      }
+      ${needsToken && html`<${TokenField} />`} ${problem && html`<p class="problem" role="alert">Not done: ${problem}.</p>`}
+      <button type="submit" aria-busy=${busy} disabled=${busy}>
+        ${order.verb === "cancel" ? "Cancel the job" : title(order.verb)}
+      </button>
+    </form>
+  <//>`;
+}

@@ -1,0 +1,129 @@
+import { useEffect, useId, useRef } from "preact/hooks";
+import { count, number, percent, title } from "./format.js";
+import { html } from "./html.js";
+import { change } from "./route.js";
+
+/** @type {Record<string, string[]>} */
+const TONES = {
+  good: ["up", "serving", "completed", "proved", "alive"],
+  busy: ["running", "checking", "starting", "synthesizing", "transferring", "ready", "proving", "finalizing"],
+  warn: ["cordoned", "draining", "drained", "stopping", "refused", "expired", "unknown"],
+  quiet: ["queued", "cancelled", "left", "stopped", "recording", "reserving", "committing", "releasing"],
+};
+/** @type {Record<string, string>} */
+const SIGNS = { good: "✓", busy: "●", warn: "▲", quiet: "○", bad: "✕" };
+
+/** A state, as a word with a sign and a colour. Any that is not listed above is a fault. @param {{state: string}} props */
+export function Badge({ state }) {
+  const tone = Object.keys(TONES).find((key) => TONES[key].includes(state)) ?? "bad";
+  return html`<span class="badge ${tone}"><i aria-hidden="true">${SIGNS[tone]}</i>${title(state)}</span>`;
+}
+
+/** Shares of a whole, side by side. The text beside it always says the same. @param {{parts: [string, number][]}} props */
+export function Bar({ parts }) {
+  return html`<div class="bar" aria-hidden="true">
+    ${parts.map(([kind, share]) => html`<span class="fill ${kind}" style=${{ width: percent(share || 0) }}></span>`)}
+  </div>`;
+}
+
+/** @param {{credits: Credit[]}} props */
+export function Credits({ credits }) {
+  return html`<dl class="credits">
+    ${credits.map(
+      ({ work, held, granted }) =>
+        html`<div>
+          <dt>${title(work)}</dt>
+          <dd><b>${number(held)}</b> / ${number(granted)}<${Bar} parts=${[["busy", held / granted]]} /></dd>
+        </div>`,
+    )}
+  </dl>`;
+}
+
+/** @param {{facts: [string, unknown][]}} props those without a value are left out */
+export function Facts({ facts }) {
+  return html`<dl class="facts">
+    ${facts.filter(([, value]) => value).map(([name, value]) => html`<div><dt>${name}</dt><dd>${value}</dd></div>`)}
+  </dl>`;
+}
+
+/** @param {{heading: string, children: Children}} props */
+export function Empty({ heading, children }) {
+  return html`<div class="card empty"><h2>${heading}</h2><p>${children}</p></div>`;
+}
+
+/** What stands in for an answer that has not come. @param {{error?: Error}} props */
+export function Pending({ error }) {
+  return error
+    ? html`<${Empty} heading="Nothing to show">${title(error.message)}.<//>`
+    : html`<p class="pending" aria-busy="true">Loading</p>`;
+}
+
+/** @param {{name: string, label: string, params: Params}} props */
+export function Search({ name, label, params }) {
+  /** @param {{currentTarget: HTMLInputElement}} event */
+  const search = (event) => change({ [name]: event.currentTarget.value, offset: "", before: "" });
+  const input = useRef(/** @type {HTMLInputElement | null} */ (null));
+  // The address lags behind typing, so it sets the field only when the change came from elsewhere.
+  useEffect(() => {
+    if (input.current && input.current !== document.activeElement) input.current.value = params[name] ?? "";
+  }, [name, params]);
+  return html`<input type="search" ref=${input} name=${name} aria-label=${label} placeholder=${label} onInput=${search} />`;
+}
+
+/** @param {{name: string, label: string, options: string[][], params: Params}} props options are values with their texts */
+export function Choice({ name, label, options, params }) {
+  /** @param {{currentTarget: HTMLSelectElement}} event */
+  const choose = (event) => change({ [name]: event.currentTarget.value, offset: "", before: "" });
+  return html`<select name=${name} aria-label=${label} value=${params[name] ?? ""} onChange=${choose}>
+    ${options.map(([value, text]) => html`<option value=${value}>${text}</option>`)}
+  </select>`;
+}
+
+/** @param {{total: number, size: number, params: Params}} props */
+export function NodePager({ total, size, params }) {
+  const offset = Number(params.offset ?? 0);
+  /** @param {string} text @param {number} to @param {boolean} disabled */
+  const step = (text, to, disabled) =>
+    html`<button class="plain" disabled=${disabled} onClick=${() => change({ offset: String(to) })}>${text}</button>`;
+  return total <= size && offset === 0
+    ? html`<span class="pager">${count(total, "node")}</span>`
+    : html`<span class="pager">
+        ${offset + 1}–${Math.min(total, offset + size)} of ${count(total, "node")}
+        ${step("Previous", Math.max(0, offset - size), offset === 0)}
+        ${step("Next", offset + size, offset + size >= total)}
+      </span>`;
+}
+
+/**
+ * A modal dialog that is open while it is rendered. The browser keeps the focus in it, and closes it on Escape.
+ * @param {{heading: string, kind: "sheet" | "prompt", onClose: () => void, children: Children}} props
+ */
+export function Dialog({ heading, kind, onClose, children }) {
+  const dialog = useRef(/** @type {HTMLDialogElement | null} */ (null));
+  const id = useId();
+  useEffect(() => dialog.current?.showModal(), []);
+  const close = () => dialog.current?.close();
+  /** @param {MouseEvent} event */
+  const closeOutside = (event) => event.target === dialog.current && close();
+  return html`<dialog ref=${dialog} class=${kind} aria-labelledby=${id} onClose=${onClose} onClick=${closeOutside}>
+    <article>
+      <header>
+        <h2 id=${id}>${heading}</h2>
+        <button class="plain" aria-label="Close" onClick=${close}>✕</button>
+      </header>
+      ${children}
+    </article>
+  </dialog>`;
+}
+
+/** @param {{columns: string[], children: Children, kind?: string}} props a heading that begins with # is of a number */
+export function Table({ columns, children, kind = "" }) {
+  return html`<table class=${kind}>
+    <thead>
+      <tr>
+        ${columns.map((name) => html`<th scope="col" class=${name[0] === "#" ? "num" : ""}>${name.replace("#", "")}</th>`)}
+      </tr>
+    </thead>
+    <tbody>${children}</tbody>
+  </table>`;
+}

@@ -1,0 +1,36 @@
+import { NodeOrders } from "../controls.js";
+import { bytes, clock, count, duration, title } from "../format.js";
+import { html } from "../html.js";
+import { Badge } from "../parts.js";
+
+/** @param {string} state of a node */
+export const silent = (state) => state === "unreachable" || state === "left";
+
+/**
+ * A card for one node, with its state and its controls.
+ * @param {{node: ClusterNode, children: Children, orders?: Children}} props
+ */
+export function NodeCard({ node, children, orders }) {
+  const modes = new Set(node.workers.map((worker) => worker.mode));
+  const notes = [
+    node.roles.map(title).join(", "),
+    `pid ${node.pid}`,
+    `${bytes(node.memory.resident_bytes)} resident`,
+    node.restarts > 0 && count(node.restarts, "restart"),
+    silent(node.state) && `silent for ${duration(node.silent_millis)}; showing its last report`,
+  ];
+  return html`<section class="card node ${silent(node.state) ? "silent" : ""}" data-node=${node.name}>
+    <header>
+      <h2>${node.name}</h2>
+      <${Badge} state=${node.state} />
+      ${[...modes].filter((mode) => !["serving", "lost", node.state].includes(mode)).map((mode) => html`<${Badge} state=${mode} />`)}
+      <span class="hint">${notes.filter((note) => note).join(" · ")}</span>
+      <span class="orders">${orders}<${NodeOrders} node=${node} /></span>
+      ${
+        node.last_failure &&
+        html`<p class="problem">Last failure, at ${clock(node.last_failure.at)}: ${node.last_failure.reason}.</p>`
+      }
+    </header>
+    ${children}
+  </section>`;
+}
