@@ -21,7 +21,7 @@ import sluice.groth16.SluiceException;
  */
 public record HttpOptions(
         boolean off, Optional<NodeAddress> listen, Path tokenFile, boolean makesToken, Set<String> hosts) {
-    static final NodeAddress USUAL = new NodeAddress("127.0.0.1", 9821);
+    public static final NodeAddress USUAL = new NodeAddress("127.0.0.1", 9821);
 
     private static final int TOKEN_BYTES = 24;
     private static final int LARGEST_FILE = 1024;
@@ -36,7 +36,8 @@ public record HttpOptions(
                         : values.unless("auto", "http.listen", key -> values.parsed(key, HttpOptions::address)),
                 given.orElseGet(() -> values.path("data-dir").resolve("http-token")),
                 given.isEmpty(),
-                Set.copyOf(values.list("http.hosts", name -> NodeAddress.parse(name).host())));
+                Set.copyOf(values.list(
+                        "http.hosts", name -> NodeAddress.parse(name).host())));
     }
 
     String token() throws IOException {
@@ -59,7 +60,8 @@ public record HttpOptions(
     private void makeToken() throws IOException {
         byte[] random = new byte[TOKEN_BYTES];
         new SecureRandom().nextBytes(random);
-        Path draft = Files.createTempFile(Files.createDirectories(tokenFile.toAbsolutePath().getParent()), "token", "");
+        Path draft = Files.createTempFile(
+                Files.createDirectories(tokenFile.toAbsolutePath().getParent()), "token", "");
         Files.move(Files.writeString(draft, HexFormat.of().formatHex(random) + "\n"), tokenFile);
     }
 

@@ -7,6 +7,7 @@ import cuzk.v1.AwaitProofResponse;
 import cuzk.v1.GetMetricsRequest;
 import cuzk.v1.ProvingEngineGrpc;
 import cuzk.v1.ProvingEngineGrpc.ProvingEngineBlockingStub;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -24,16 +25,22 @@ import sluice.gateway.grpc.EngineClient;
 final class ServerProcess implements AutoCloseable {
     private static final Pattern LISTENING = Pattern.compile("listening on (\\S+)\\R");
 
+    private final Path log;
     private final Process process;
     private final Endpoint endpoint;
     private final EngineClient client;
 
     /** Returns as soon as it listens, which is before it is warm. */
     ServerProcess(Path folder, String listen, String... circuits) throws Exception {
-        Path log = Files.createTempFile(folder, "serve", ".log");
+        this(folder, listen, List.of(), circuits);
+    }
+
+    ServerProcess(Path folder, String listen, List<String> flags, String... circuits) throws Exception {
+        log = Files.createTempFile(folder, "serve", ".log");
         Path parameters = Stream.of(circuits).map(Cli::parameters).toList().getFirst();
-        process = ChildJvm.sluice(List.of(
+        process = ChildJvm.sluice(Cli.words(
                         "serve",
+                        flags,
                         "--listen=" + listen,
                         "--data-dir=" + folder.resolve("data"),
                         "--params=" + parameters,
@@ -64,6 +71,10 @@ final class ServerProcess implements AutoCloseable {
             assertThat(System.nanoTime()).as("time spent waiting").isLessThan(deadline);
             Thread.sleep(50);
         }
+    }
+
+    String log() throws IOException {
+        return Files.readString(log);
     }
 
     Endpoint endpoint() {

@@ -1,0 +1,54 @@
+package sluice.app;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ShippedFilesTest {
+    private static final Path ROOT = Path.of(System.getProperty("sluice.root"));
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void eachProfileCanBeAppendedToThePackagesSettings() throws IOException {
+        String packaged = Files.readString(ROOT.resolve("deploy/debian/sluice.conf"));
+        assertThat(filesIn("deploy/profiles")).isNotEmpty().allSatisfy(profile -> {
+            Path both = Files.writeString(folder.resolve("sluice.conf"), packaged + Files.readString(profile));
+            assertThat(Cli.run("config", "--config", both).succeeds().out()).contains("/var/lib/sluice");
+        });
+    }
+
+    @Test
+    void thePodsSettingsAreValid() {
+        Cli config = Cli.run(
+                "config",
+                "--config",
+                ROOT.resolve("deploy/kubernetes/sluice.conf"),
+                "--set=cluster.name=gpu-0",
+                "--set=cluster.advertise=gpu-0.nodes");
+        assertThat(config.succeeds().out()).contains("gateway-0.nodes");
+    }
+
+    @Test
+    void theReadmeListsEveryPage() throws IOException {
+        assertThat(Files.readString(ROOT.resolve("README.md")))
+                .contains(filesIn("docs").stream()
+                        .filter(Files::isRegularFile)
+                        .map(page -> "](docs/" + page.getFileName() + ")")
+                        .filter(link -> link.endsWith(".md)"))
+                        .toList());
+    }
+
+    private static List<Path> filesIn(String name) throws IOException {
+        try (Stream<Path> files = Files.list(ROOT.resolve(name))) {
+            return files.toList();
+        }
+    }
+}
