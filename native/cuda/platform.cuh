@@ -5,7 +5,13 @@
 using u32 = unsigned int;
 using u64 = unsigned long long;
 
+constexpr u32 WARP = 32;
+// The block size of every kernel; Gpu.java launches with the same.
+constexpr u32 BLOCK = 128;
+
 #define DEVICE __device__ __forceinline__
+// For what also runs at compile time, to fill tables.
+#define CONSTANT __host__ __device__ __forceinline__ constexpr
 // For large or rare routines, whose copies would crowd the instruction cache and slow the build.
 #define OUTLINED static __device__ __noinline__
 // An entry point for blocks of `threads`, with registers capped so that `blocks` fit a
@@ -15,6 +21,16 @@ using u64 = unsigned long long;
 // streams.
 #define KERNEL_WITHIN(registers) extern "C" __global__ __maxnreg__(registers) void
 #define UNROLL _Pragma("unroll")
+
+// Waits for every thread of the warp.
+DEVICE bool any_in_warp(bool condition) { return __any_sync(~0u, condition); }
+
+// Starts to bring a value into the L2 cache.
+template <class T> DEVICE void prefetch(const T *value) {
+    UNROLL for (u32 at = 0; at < sizeof(T); at += 64) {
+        asm volatile("prefetch.global.L2 [%0];" : : "l"((const char *)value + at));
+    }
+}
 
 // Carry chains. A chain is one *_first and then *_next calls, with no other chain in between.
 

@@ -8,20 +8,29 @@ using u64 = unsigned long long;
 using std::max;
 using std::min;
 
+constexpr u32 BLOCK = 128;
+
 #define DEVICE inline
+#define CONSTANT constexpr
 #define OUTLINED static
 #define KERNEL(threads, blocks) extern "C" void
 #define KERNEL_WITHIN(registers) extern "C" void
 #define UNROLL
-#define __shared__
+#define __shared__ static
 
 struct uint4 {
     u32 x, y, z, w;
 };
 
-inline struct { u32 x; } threadIdx, blockIdx, blockDim, gridDim;
+inline struct {
+    u32 x;
+} threadIdx, blockIdx, blockDim, gridDim;
 
 inline void __syncthreads() {}
+
+inline bool any_in_warp(bool condition) { return condition; }
+
+inline void prefetch(const void *) {}
 
 inline u32 __popc(u32 x) { return __builtin_popcount(x); }
 

@@ -39,41 +39,81 @@ struct Shares {
     }
 };
 
+template <class F> DEVICE Affine<F> signed_base(const Affine<F> *bases, u32 entry) {
+    Affine<F> base = bases[entry & ~NEGATED];
+    if (entry & NEGATED) {
+        base.y = -base.y;
+    }
+    return base;
+}
+
 // Adds each entry's base to its bucket: 8 M + 2 S an entry. A bucket belongs to the thread in whose
 // share it starts. A thread that starts inside a bucket puts that part in its own spill.
+//
+// Each thread walks alone to its next entry that needs arithmetic, and then the warp adds together.
+// A thread that has finished goes through the motions until all have.
 template <class F>
 DEVICE void fill_buckets(const Affine<F> *bases, const u32 *entries, const u32 *ends, u32 count,
                          Xyzz<F> *buckets, Xyzz<F> *spills) {
     Shares shares(ends, count, thread_count());
     u32 at = thread_index() * shares.length;
     u32 stop = min(at + shares.length, shares.entries);
-    if (at >= stop) {
-        return;
-    }
-    u32 bucket = shares.bucket_of(at, 0);
-    u32 bucket_end = ends[bucket];
-    bool owned = shares.start_of(bucket) == at;
-    Xyzz<F> *home = owned ? buckets + bucket : spills + thread_index();
+    // The next entry and the next bucket's end are read early, so that a step waits for memory
+    // once.
+    u32 entry = 0, bucket = 0, bucket_end = 0, next_end = 0;
+    Xyzz<F> *home = nullptr;
     Xyzz<F> total = {};
-    if (owned) {
-        total = *home;
-    }
-    for (; at < stop; at++) {
-        u32 entry = entries[at];
-        Affine<F> base = bases[entry & ~NEGATED];
-        if (at == bucket_end) {
-            *home = total;
-            bucket = shares.bucket_of(at, bucket + 1);
-            bucket_end = ends[bucket];
-            home = buckets + bucket;
+    if (at < stop) {
+        bucket = shares.bucket_of(at, 0);
+        bucket_end = ends[bucket];
+        next_end = ends[min(bucket + 1, count - 1)];
+        entry = entries[at];
+        bool owned = shares.start_of(bucket) == at;
+        home = owned ? buckets + bucket : spills + thread_index();
+        if (owned) {
             total = *home;
         }
-        if (entry & NEGATED) {
-            base.y = -base.y;
-        }
-        add_affine(total, base);
     }
-    *home = total;
+    while (true) {
+        Affine<F> base = {};
+        bool adding = false;
+        for (; at < stop && !adding; at++) {
+            u32 next_entry = entries[min(at + 1, stop - 1)];
+            if (at == bucket_end) {
+                *home = total;
+                bool skips = next_end == at;
+                bucket = skips ? shares.bucket_of(at, bucket + 2) : bucket + 1;
+                bucket_end = skips ? ends[bucket] : next_end;
+                next_end = ends[min(bucket + 1, count - 1)];
+                home = buckets + bucket;
+                total = *home;
+            }
+            base = signed_base(bases, entry);
+            entry = next_entry;
+            if (total.is_identity()) {
+                total = lifted(base);
+            } else {
+                adding = !base.is_identity();
+            }
+        }
+        if (home && !adding) {
+            *home = total;
+            home = nullptr;
+        }
+        if (!any_in_warp(adding)) {
+            return;
+        }
+        if (adding) {
+            prefetch(bases + (entry & ~NEGATED));
+        }
+        if (adding && at == bucket_end) {
+            prefetch(home + 1);
+        }
+        Meeting meeting = add_if_apart<Lanes::TOGETHER>(total, base);
+        if (adding && meeting != Meeting::APART) {
+            total = sum_on_meeting(meeting, signed_base(bases, entries[at - 1]));
+        }
+    }
 }
 
 // One level of the tree that adds spills to their buckets, with the grid of fill_buckets. The

@@ -26,37 +26,58 @@ template <class F> OUTLINED Xyzz<F> doubled(Xyzz<F> p) {
     F m = squared(p.x);
     m = m + m + m;
     F x = squared(m) - s - s;
-    return {x, F::dot(m, s - x, w, -p.y), times(v, p.zz), times(w, p.zzz)};
+    return {x, F::template dot<Lanes::ALONE>(m, s - x, w, -p.y), times(v, p.zz), times(w, p.zzz)};
 }
 
-// What both additions end with, 6 M + 2 S, of which two share a reduction. The first point
-// has been scaled to the common denominator, and the second lies (dx, dy) from it, with dx not
-// zero.
-template <class F> DEVICE void add_difference(Xyzz<F> &p, const F &dx, const F &dy) {
-    F dx2 = squared(dx);
-    F dx3 = times(dx, dx2);
-    F q = times(p.x, dx2);
-    p.zz = times(p.zz, dx2);
-    p.zzz = times(p.zzz, dx3);
-    p.x = squared(dy) - dx3 - q - q;
-    p.y = F::dot(dy, q - p.x, dx3, -p.y);
+// What both additions end with, 6 M + 2 S, of which two share a reduction. The first point, with
+// `y` for its own, has been scaled to the common denominator. The second lies (dx, dy) from it, and
+// dx is not zero.
+template <Lanes LANES, class F>
+DEVICE void add_difference(Xyzz<F> &p, const F &y, const F &dx, const F &dy) {
+    F dx2 = squared<LANES>(dx);
+    F dx3 = times<LANES>(dx, dx2);
+    F q = times<LANES>(p.x, dx2);
+    p.zz = times<LANES>(p.zz, dx2);
+    p.zzz = times<LANES>(p.zzz, dx3);
+    p.x = squared<LANES>(dy) - dx3 - q - q;
+    p.y = F::template dot<LANES>(dy, q - p.x, dx3, -y);
 }
 
-// p += q for any two points. madd-2008-s: 8 M + 2 S.
+enum class Meeting { APART, EQUAL, OPPOSITE };
+
+// p += q, where neither is the identity. madd-2008-s: 8 M + 2 S. It has no branch, so a warp can
+// run it together; p is of use afterwards only if the points were apart.
+template <Lanes LANES, class F> DEVICE Meeting add_if_apart(Xyzz<F> &p, const Affine<F> &q) {
+    // These two are not needed again until the end. In registers they would crowd out the others.
+    __shared__ F parked[2][BLOCK];
+    F &y = parked[0][threadIdx.x] = p.y;
+    F &dy = parked[1][threadIdx.x] = times<LANES>(q.y, p.zzz) - y;
+    F dx = times<LANES>(q.x, p.zz) - p.x;
+    Meeting meeting = !dx.is_zero()  ? Meeting::APART
+                      : dy.is_zero() ? Meeting::EQUAL
+                                     : Meeting::OPPOSITE;
+    add_difference<LANES>(p, y, dx, dy);
+    return meeting;
+}
+
+template <class F> DEVICE Xyzz<F> lifted(const Affine<F> &q) {
+    return q.is_identity() ? Xyzz<F>{} : Xyzz<F>{q.x, q.y, F::one(), F::one()};
+}
+
+// The sum of q and a point that is not apart from it.
+template <class F> DEVICE Xyzz<F> sum_on_meeting(Meeting meeting, const Affine<F> &q) {
+    return meeting == Meeting::EQUAL ? doubled(lifted(q)) : Xyzz<F>{};
+}
+
+// p += q for any two points.
 template <class F> DEVICE void add_affine(Xyzz<F> &p, const Affine<F> &q) {
-    if (q.is_identity()) {
-        return;
-    }
     if (p.is_identity()) {
-        p = {q.x, q.y, F::one(), F::one()};
-        return;
-    }
-    F dx = times(q.x, p.zz) - p.x;
-    F dy = times(q.y, p.zzz) - p.y;
-    if (!dx.is_zero()) {
-        add_difference(p, dx, dy);
-    } else {
-        p = dy.is_zero() ? doubled(p) : Xyzz<F>{};
+        p = lifted(q);
+    } else if (!q.is_identity()) {
+        Meeting meeting = add_if_apart<Lanes::ALONE>(p, q);
+        if (meeting != Meeting::APART) {
+            p = sum_on_meeting(meeting, q);
+        }
     }
 }
 
@@ -77,6 +98,6 @@ template <class F> DEVICE Xyzz<F> sum(Xyzz<F> p, const Xyzz<F> &q) {
     if (dx.is_zero()) {
         return dy.is_zero() ? doubled(p) : Xyzz<F>{};
     }
-    add_difference(p, dx, dy);
+    add_difference<Lanes::ALONE>(p, p.y, dx, dy);
     return p;
 }

@@ -7,7 +7,7 @@ struct FpParameters {
     static constexpr int SPARE_BITS = 3;
     static constexpr u32 NEGATED_INVERSE = 0xfffcfffd;
 
-    DEVICE static u32 modulus(int i) {
+    static CONSTANT u32 modulus(int i) {
         constexpr u32 limbs[] = {0xffffaaab, 0xb9feffff, 0xb153ffff, 0x1eabfffe,
                                  0xf6b0f624, 0x6730d2a0, 0xf38512bf, 0x64774b84,
                                  0x434bacd7, 0x4b1ba7b6, 0x397fe69a, 0x1a0111ea};
@@ -34,7 +34,7 @@ struct FrParameters {
     static constexpr int SPARE_BITS = 1;
     static constexpr u32 NEGATED_INVERSE = 0xffffffff;
 
-    DEVICE static u32 modulus(int i) {
+    static CONSTANT u32 modulus(int i) {
         constexpr u32 limbs[] = {0x00000001, 0xffffffff, 0xfffe5bfe, 0x53bda402,
                                  0x09a1d805, 0x3339d808, 0x299d7d48, 0x73eda753};
         return limbs[i];
@@ -50,8 +50,8 @@ using Fr = Montgomery<FrParameters>;
 
 // The curve formulas call these. Inlined, one addition is 65 KB of code, and warps wait for the
 // instruction cache longer than the calls take.
-OUTLINED Fp times(Fp a, Fp b) { return a * b; }
-OUTLINED Fp squared(Fp a) { return a.square(); }
+template <Lanes LANES = Lanes::ALONE> OUTLINED Fp times(Fp a, Fp b) { return a.times<LANES>(b); }
+template <Lanes LANES = Lanes::ALONE> OUTLINED Fp squared(Fp a) { return a.square<LANES>(); }
 
 // Fermat's inverse, x^(p - 2): 380 squarings and 228 products. Zero gives zero.
 OUTLINED Fp inverse(Fp x) {

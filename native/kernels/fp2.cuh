@@ -3,8 +3,8 @@
 #include "fields.cuh"
 
 struct Fp2;
-OUTLINED Fp2 times(Fp2 a, Fp2 b);
-OUTLINED Fp2 squared(Fp2 a);
+template <Lanes LANES = Lanes::ALONE> OUTLINED Fp2 times(Fp2 a, Fp2 b);
+template <Lanes LANES = Lanes::ALONE> OUTLINED Fp2 squared(Fp2 a);
 
 struct Fp2 {
     Fp c0, c1;
@@ -17,18 +17,21 @@ struct Fp2 {
     DEVICE Fp2 operator*(const Fp2 &b) const { return times(*this, b); }
     DEVICE Fp2 square() const { return squared(*this); }
 
+    template <Lanes LANES>
     DEVICE static Fp2 dot(const Fp2 &a, const Fp2 &b, const Fp2 &c, const Fp2 &d) {
-        return a * b + c * d;
+        return times<LANES>(a, b) + times<LANES>(c, d);
     }
 };
 
 // Four products under two reductions: the cost of Karatsuba's three, with fewer additions.
-OUTLINED Fp2 times(Fp2 a, Fp2 b) {
-    return {Fp::dot(a.c0, b.c0, a.c1, -b.c1), Fp::dot(a.c0, b.c1, a.c1, b.c0)};
+template <Lanes LANES> OUTLINED Fp2 times(Fp2 a, Fp2 b) {
+    return {Fp::dot<LANES>(a.c0, b.c0, a.c1, -b.c1), Fp::dot<LANES>(a.c0, b.c1, a.c1, b.c0)};
 }
 
 // Two products in Fp.
-OUTLINED Fp2 squared(Fp2 a) { return {(a.c0 + a.c1) * (a.c0 - a.c1), (a.c0 + a.c0) * a.c1}; }
+template <Lanes LANES> OUTLINED Fp2 squared(Fp2 a) {
+    return {(a.c0 + a.c1).times<LANES>(a.c0 - a.c1), (a.c0 + a.c0).times<LANES>(a.c1)};
+}
 
 // The conjugate over the norm.
 OUTLINED Fp2 inverse(Fp2 a) {

@@ -2,9 +2,6 @@
 #pragma once
 #include <platform.cuh>
 
-// The block size of every kernel; Gpu.java launches with the same.
-constexpr u32 BLOCK = 128;
-
 DEVICE u32 thread_index() { return blockIdx.x * blockDim.x + threadIdx.x; }
 
 DEVICE u32 thread_count() { return gridDim.x * blockDim.x; }

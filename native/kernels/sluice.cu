@@ -41,6 +41,9 @@
         multiply_fixed_base(table, width, scalars, count, multiples);                              \
     }
 
+// A real device fault, for drills: FaultDrill.java passes an address that nothing has.
+KERNEL(BLOCK, 1) write_astray(u32 *address) { *address = 0; }
+
 // In G1, three blocks of additions fit a multiprocessor and leave registers for a block of the
 // sort.
 GROUP_KERNELS(g1, Fp, 152)

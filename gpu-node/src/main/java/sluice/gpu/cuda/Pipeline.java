@@ -96,6 +96,7 @@ final class Pipeline {
     private OwnSums ownSums(Witness witness, long bitmap, Bases bases, Slices slices) {
         upload(scalars, witness.scalars(), slices);
         upload(bitmap, witness.bitmap(), slices);
+        FaultDrill.strikeIfAsked(gpu);
         quotient.compute(scalars, bitmap, slices);
         Runnable slice = () -> slices.next(Phase.WITNESS_SUMS);
         return new OwnSums(
