@@ -81,7 +81,9 @@ final class ClusterApi {
 
     Nodes<Tree> actors(Parameters query) {
         return list(
-                query, _ -> true, node -> new Tree(NodeView.of(node), node.report().actors()));
+                query,
+                _ -> true,
+                node -> new Tree(NodeView.of(node), node.report().actors()));
     }
 
     Nodes<Machine> devices(Parameters query) {

@@ -55,13 +55,21 @@ final class ClusterMetrics {
     private void nodes(List<Sighting> present) {
         List<Sighting> answering = present.stream().filter(Sighting::answering).toList();
         byNode("node.up", "Whether the node reports", present, node -> node.answering() ? 1 : 0);
-        byNode("node.restarts", "Restarts of a device's process", present, node -> NodeView.of(node)
-                .restarts());
-        byNode("node.stuck.actors", "Actors that have not moved for 5 s", answering, node -> node.stuckActors()
-                .count());
-        byNode("node.resident.bytes", "The process's RSS", answering, node -> node.report()
-                .memory()
-                .residentBytes());
+        byNode(
+                "node.restarts",
+                "Restarts of a device's process",
+                present,
+                node -> NodeView.of(node).restarts());
+        byNode(
+                "node.stuck.actors",
+                "Actors that have not moved for 5 s",
+                answering,
+                node -> node.stuckActors().count());
+        byNode(
+                "node.resident.bytes",
+                "The process's RSS",
+                answering,
+                node -> node.report().memory().residentBytes());
         byNode("node.accounted.bytes", "Parameters, slots and the JVM", answering, Sighting::accountedBytes);
         byNode("node.unaccounted.bytes", "RSS beyond what is accounted", answering, Sighting::unaccountedBytes);
         set(
@@ -110,11 +118,16 @@ final class ClusterMetrics {
                 "stage.share",
                 "The share of a stage's time over 20 s",
                 flow.stages().stream()
-                        .flatMap(load -> Map.of("busy", load.busy(), "idle", load.idle(), "blocked", load.blocked())
-                                .entrySet()
-                                .stream()
-                                .map(share -> row(
-                                        share.getValue(), "stage", Json.word(load.stage()), "state", share.getKey()))));
+                        .flatMap(load ->
+                                Map.of("busy", load.busy(), "idle", load.idle(), "blocked", load.blocked())
+                                        .entrySet()
+                                        .stream()
+                                        .map(share -> row(
+                                                share.getValue(),
+                                                "stage",
+                                                Json.word(load.stage()),
+                                                "state",
+                                                share.getKey()))));
         byClass("credits.held", "A stage's credits in use", flow, Flow.Credit::held);
         byClass("credits.granted", "A stage's credits", flow, Flow.Credit::granted);
     }
@@ -148,9 +161,11 @@ final class ClusterMetrics {
     }
 
     private void set(String name, String description, Stream<MultiGauge.Row<?>> rows) {
-        gauges.computeIfAbsent(name, _ -> MultiGauge.builder("sluice." + name)
-                        .description(description)
-                        .register(registry))
+        gauges.computeIfAbsent(
+                        name,
+                        _ -> MultiGauge.builder("sluice." + name)
+                                .description(description)
+                                .register(registry))
                 .register(rows.toList(), true);
     }
 

@@ -42,7 +42,11 @@ record CuzkStatus(
             int partitionsDone,
             List<Partition> partitions) {}
 
-    record Partition(int index, String state, @Nullable Long synthMs, @Nullable Long gpuMs) {}
+    record Partition(
+            int index,
+            String state,
+            @Nullable Long synthMs,
+            @Nullable Long gpuMs) {}
 
     record Worker(
             int workerId,

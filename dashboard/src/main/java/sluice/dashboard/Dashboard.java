@@ -51,15 +51,16 @@ public final class Dashboard implements AutoCloseable {
                 Map.entry("/api/actors", new Route(PAGING, cluster::actors)),
                 Map.entry("/api/actor", new Route(List.of("node", "path"), cluster::actor)),
                 Map.entry(
-                        "/api/devices", new Route(List.of("q", "sort", "offset", "limit", "seconds"), cluster::devices)),
+                        "/api/devices",
+                        new Route(List.of("q", "sort", "offset", "limit", "seconds"), cluster::devices)),
                 Map.entry(
                         "/api/jobs", new Route(List.of("q", "miner", "kind", "state", "before", "limit"), jobs::list)),
                 Map.entry("/api/trace", Route.plain(() -> Trace.of(monitor, jobs))),
                 Map.entry("/status", Route.plain(() -> CuzkStatus.of(monitor, desk))),
                 Map.entry(
                         "/metrics",
-                        Route.plain(() ->
-                                Reply.text(200, desk.map(JobDesk::metrics).orElse("") + metrics.scrape()))));
+                        Route.plain(
+                                () -> Reply.text(200, desk.map(JobDesk::metrics).orElse("") + metrics.scrape()))));
         this.server = HttpServer.create(settings.address(), 0, "/", this::handle);
         server.setExecutor(Thread::startVirtualThread);
         server.start();
@@ -116,12 +117,14 @@ public final class Dashboard implements AutoCloseable {
             Host.Life life = host.life();
             return Reply.text(life == Host.Life.READY ? 200 : 503, Json.word(life) + "\n");
         }
-        Route route = path.startsWith(JOB) ? Route.plain(() -> jobs.find(path.substring(JOB.length()))) : routes.get(path);
+        Route route =
+                path.startsWith(JOB) ? Route.plain(() -> jobs.find(path.substring(JOB.length()))) : routes.get(path);
         if (route == null) {
             return Page.file(path).orElseThrow(() -> new HttpException(404, "nothing is served at this path"));
         }
         guard.admitReader(exchange.getRequestHeaders());
-        Object answer = route.answer.apply(new Parameters(exchange.getRequestURI().getRawQuery(), route.parameters));
+        Object answer =
+                route.answer.apply(new Parameters(exchange.getRequestURI().getRawQuery(), route.parameters));
         return answer instanceof Reply reply ? reply : Reply.json(200, answer);
     }
 

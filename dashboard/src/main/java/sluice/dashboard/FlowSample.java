@@ -91,10 +91,7 @@ final class FlowSample {
             case PROVING ->
                 new Use(share(Cause.PROVING, Cause.LOADING), share(Cause.FINALIZING, Cause.GATEWAY_CREDITS));
             case FINALIZING ->
-                Use.of(
-                        sum(cluster.parties().finalizers(), one -> Math.min(one.pending(), one.threads())),
-                        0,
-                        capacity);
+                Use.of(sum(cluster.parties().finalizers(), one -> Math.min(one.pending(), one.threads())), 0, capacity);
         };
     }
 
@@ -104,7 +101,8 @@ final class FlowSample {
             case INTAKE -> 0;
             case SYNTHESIS -> sum(synths, synth -> synth.offer().slots().of(work));
             case PROVING -> sum(devices, device -> device.offer().slots().of(work));
-            case FINALIZING -> sum(cluster.parties().gateways(), one -> one.credits().of(work));
+            case FINALIZING ->
+                sum(cluster.parties().gateways(), one -> one.credits().of(work));
         };
     }
 
@@ -113,7 +111,8 @@ final class FlowSample {
             case INTAKE -> 0;
             case SYNTHESIS -> sum(synths, synth -> ofClass(synth.held(), work));
             case PROVING -> sum(devices, device -> ofClass(device.held(), work));
-            case FINALIZING -> sum(cluster.parties().gateways(), one -> one.creditsInUse().of(work));
+            case FINALIZING ->
+                sum(cluster.parties().gateways(), one -> one.creditsInUse().of(work));
         };
     }
 

@@ -55,7 +55,10 @@ final class History {
         previous = current;
         if (points.isEmpty() || cluster.at() / STEP_MILLIS != points.getLast().at / STEP_MILLIS) {
             points.add(new Point(
-                    cluster.at(), cluster.jobs(JobDigest::unfinished), cluster.waitingPartitions(), Map.copyOf(totals)));
+                    cluster.at(),
+                    cluster.jobs(JobDigest::unfinished),
+                    cluster.waitingPartitions(),
+                    Map.copyOf(totals)));
         }
         if (points.size() > MOST_POINTS) {
             points.remove();

@@ -57,7 +57,8 @@ record JobDetail(JobRow job, List<String> faultySectors, List<Try> attempts) {
                 when.map(AttemptTimes::endedAt).orElse(null),
                 record.ending(),
                 running.stream()
-                        .filter(open -> record.ending() == null && open.attempt().equals(id))
+                        .filter(open ->
+                                record.ending() == null && open.attempt().equals(id))
                         .map(Running::stage)
                         .findFirst()
                         .orElse(null),

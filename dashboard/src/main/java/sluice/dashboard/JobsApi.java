@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 /** The answers about jobs. Each lives at one gateway, so all are asked, and those that do not answer are named. */
 final class JobsApi {
     /** @param next the {@code before} of the next page, or null on the last */
-    record Listing(long at, int total, List<JobRow> jobs, @Nullable String next, List<String> silentGateways) {}
+    record Listing(
+            long at, int total, List<JobRow> jobs, @Nullable String next, List<String> silentGateways) {}
 
     private record Answers<T>(List<T> given, List<String> silent) {}
 

@@ -28,7 +28,6 @@ final class Json {
                 .findFirst()
                 .orElseThrow(() -> new HttpException(
                         400,
-                        name + " must be one of "
-                                + all.stream().map(Json::word).collect(Collectors.joining(", "))));
+                        name + " must be one of " + all.stream().map(Json::word).collect(Collectors.joining(", "))));
     }
 }

@@ -9,8 +9,7 @@ import sluice.actors.protocol.ControlResult;
 import sluice.actors.vitals.Receipt;
 
 /** The {@link Probe} of this process. Whatever may take time runs on a thread of its own, off any actor. */
-record LocalProbe(
-        String name, Host host, Supplier<Optional<JobDesk>> desk, Function<String, List<Receipt>> receipts)
+record LocalProbe(String name, Host host, Supplier<Optional<JobDesk>> desk, Function<String, List<Receipt>> receipts)
         implements Probe {
     @Override
     public CompletableFuture<Messages> messages(String path) {
@@ -29,8 +28,8 @@ record LocalProbe(
 
     @Override
     public CompletableFuture<ControlResult> cancel(String job) {
-        return aside(() ->
-                ControlResult.done(name, desk.get().map(jobs -> jobs.cancel(job)).orElse(false)));
+        return aside(() -> ControlResult.done(
+                name, desk.get().map(jobs -> jobs.cancel(job)).orElse(false)));
     }
 
     @Override

@@ -92,7 +92,8 @@ final class Monitor {
 
     private Sighting sight(Heard node, boolean unreachable, long now) {
         String own = node.report.name();
-        Optional<NodeReport> parent = Optional.ofNullable(heard.get(own.substring(0, Math.max(0, own.lastIndexOf('/')))))
+        Optional<NodeReport> parent = Optional.ofNullable(
+                        heard.get(own.substring(0, Math.max(0, own.lastIndexOf('/')))))
                 .map(Heard::report);
         Host.Child supervision = parent.stream()
                 .flatMap(report -> report.children().stream())

@@ -46,7 +46,8 @@ record Snapshot(long at, List<Sighting> nodes, NodeReport.Parties parties, List<
 
     /** A deposed one may still answer for a moment. */
     Optional<CoordinatorStatus> coordinator() {
-        return parties.coordinators().stream().reduce((one, other) -> other.epoch().after(one.epoch()) ? other : one);
+        return parties.coordinators().stream()
+                .reduce((one, other) -> other.epoch().after(one.epoch()) ? other : one);
     }
 
     int waitingPartitions() {

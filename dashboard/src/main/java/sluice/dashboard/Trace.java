@@ -79,7 +79,8 @@ final class Trace {
             Map<String, Integer> counts = Map.of(
                     "unfinished jobs", history.unfinishedJobs().get(i),
                     "waiting partitions", history.waitingPartitions().get(i));
-            events.add(Map.of("ph", "C", "pid", QUEUE, "name", "queue", "ts", history.at().get(i) * 1000, "args", counts));
+            events.add(Map.of(
+                    "ph", "C", "pid", QUEUE, "name", "queue", "ts", history.at().get(i) * 1000, "args", counts));
         }
     }
 
@@ -95,6 +96,19 @@ final class Trace {
     private void slice(int group, int track, String name, long start, long end, Object details) {
         long micros = Math.max(0, end - start) * 1000;
         events.add(Map.of(
-                "ph", "X", "pid", group, "tid", track, "name", name, "ts", start * 1000, "dur", micros, "args", details));
+                "ph",
+                "X",
+                "pid",
+                group,
+                "tid",
+                track,
+                "name",
+                name,
+                "ts",
+                start * 1000,
+                "dur",
+                micros,
+                "args",
+                details));
     }
 }

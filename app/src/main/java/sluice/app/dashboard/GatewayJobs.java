@@ -27,7 +27,10 @@ record GatewayJobs(ProvingService service, int checkThreads) implements JobSourc
 
     @Override
     public void cancel(String id) {
-        for (int i = 0; i < MOST_CALLERS && service.job(id).filter(job -> job.result().isEmpty()).isPresent(); i++) {
+        for (int i = 0;
+                i < MOST_CALLERS
+                        && service.job(id).filter(job -> job.result().isEmpty()).isPresent();
+                i++) {
             service.cancel(id).join();
         }
     }

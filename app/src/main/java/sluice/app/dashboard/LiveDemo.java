@@ -39,7 +39,8 @@ public final class LiveDemo {
     public static void serve(Settings settings, Optional<CircuitId> only, Progress progress, PrintWriter out)
             throws IOException {
         List<CircuitId> circuits = only.map(List::of).orElse(EVERY_KIND);
-        out.println("1. Test parameters, made once and kept in " + settings.params().dir());
+        out.println(
+                "1. Test parameters, made once and kept in " + settings.params().dir());
         for (CircuitId circuit : circuits) {
             TestParameters.generate(circuit, TestParameters.DEFAULT_SEED, settings, progress);
         }
@@ -50,14 +51,17 @@ public final class LiveDemo {
             URI page = observer.serve(settings.http())
                     .orElseThrow(() -> new SluiceException(
                             "the dashboard has no port: choose a free one, as in --http 127.0.0.1:9831"));
-            out.printf("%nDashboard: %s%nToken for its controls: %s%n", page, settings.http().token());
+            out.printf(
+                    "%nDashboard: %s%nToken for its controls: %s%n",
+                    page, settings.http().token());
             out.flush();
             settings.applyLogging();
             prover.load(circuits.getFirst());
             observer.ready();
             CompletableFuture.anyOf(circuits.stream()
                             .map(circuit -> CompletableFuture.runAsync(
-                                    () -> feed(prover, circuit, circuits.size() > 1), Thread.ofPlatform().daemon()::start))
+                                    () -> feed(prover, circuit, circuits.size() > 1),
+                                    Thread.ofPlatform().daemon()::start))
                             .toArray(CompletableFuture<?>[]::new))
                     .join();
         }
@@ -69,7 +73,8 @@ public final class LiveDemo {
                     ? Fixtures.create(RegisteredProof.usual(circuit), seed, WINDOW_PARTITIONS * circuit.sectors())
                     : Fixtures.create(circuit, seed);
             String id = circuit.kind().id() + "-" + request.minerId() + "-" + seed;
-            JobResult result = prover.submit(Submission.of(id, request)).result().join();
+            JobResult result =
+                    prover.submit(Submission.of(id, request)).result().join();
             if ((shared && circuit.kind().isPost()) || result.outcome() == JobResult.Outcome.FAILED) {
                 LockSupport.parkNanos(POST_PAUSE.toNanos());
             }

@@ -118,7 +118,9 @@ public final class Observer implements Host, AutoCloseable {
 
     @Override
     public boolean restart(String name) {
-        return children.stream().filter(child -> child.describe().name().equals(name)).anyMatch(Supervised::restart);
+        return children.stream()
+                .filter(child -> child.describe().name().equals(name))
+                .anyMatch(Supervised::restart);
     }
 
     @Override

@@ -25,7 +25,10 @@ public final class ServeCommand extends Action {
         options.override("--listen", "grpc.listen", address);
     }
 
-    @Option(names = "--http", paramLabel = "HOST:PORT", description = "The dashboard, or off (default: 127.0.0.1:9821).")
+    @Option(
+            names = "--http",
+            paramLabel = "HOST:PORT",
+            description = "The dashboard, or off (default: 127.0.0.1:9821).")
     void http(String address) {
         options.override("--http", "http.listen", address);
     }

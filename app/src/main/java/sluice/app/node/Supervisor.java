@@ -101,7 +101,8 @@ final class Supervisor implements Observer.Supervised {
                             briefing.name(),
                             description.restarts() + 1,
                             restartOrdered ? description.lastFailure() : Failure.now("its process " + ending));
-                    delay = nextDelay(restartOrdered ? Duration.ZERO : delay, Duration.ofNanos(System.nanoTime() - start));
+                    delay = nextDelay(
+                            restartOrdered ? Duration.ZERO : delay, Duration.ofNanos(System.nanoTime() - start));
                     LOG.error("{} {}; starting it again in {} ms", briefing.name(), ending, delay.toMillis());
                 }
             }
