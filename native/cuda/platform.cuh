@@ -25,13 +25,6 @@ constexpr u32 BLOCK = 128;
 // Waits for every thread of the warp.
 DEVICE bool any_in_warp(bool condition) { return __any_sync(~0u, condition); }
 
-// Starts to bring a value into the L2 cache.
-template <class T> DEVICE void prefetch(const T *value) {
-    UNROLL for (u32 at = 0; at < sizeof(T); at += 64) {
-        asm volatile("prefetch.global.L2 [%0];" : : "l"((const char *)value + at));
-    }
-}
-
 // Carry chains. A chain is one *_first and then *_next calls, with no other chain in between.
 
 DEVICE u32 add_first(u32 a, u32 b) {

@@ -16,7 +16,7 @@ constexpr u32 BLOCK = 128;
 #define KERNEL(threads, blocks) extern "C" void
 #define KERNEL_WITHIN(registers) extern "C" void
 #define UNROLL
-#define __shared__ static
+#define __shared__
 
 struct uint4 {
     u32 x, y, z, w;
@@ -29,8 +29,6 @@ inline struct {
 inline void __syncthreads() {}
 
 inline bool any_in_warp(bool condition) { return condition; }
-
-inline void prefetch(const void *) {}
 
 inline u32 __popc(u32 x) { return __builtin_popcount(x); }
 

@@ -103,12 +103,6 @@ DEVICE void fill_buckets(const Affine<F> *bases, const u32 *entries, const u32 *
         if (!any_in_warp(adding)) {
             return;
         }
-        if (adding) {
-            prefetch(bases + (entry & ~NEGATED));
-        }
-        if (adding && at == bucket_end) {
-            prefetch(home + 1);
-        }
         Meeting meeting = add_if_apart<Lanes::TOGETHER>(total, base);
         if (adding && meeting != Meeting::APART) {
             total = sum_on_meeting(meeting, signed_base(bases, entries[at - 1]));

@@ -29,18 +29,16 @@ template <class F> OUTLINED Xyzz<F> doubled(Xyzz<F> p) {
     return {x, F::template dot<Lanes::ALONE>(m, s - x, w, -p.y), times(v, p.zz), times(w, p.zzz)};
 }
 
-// What both additions end with, 6 M + 2 S, of which two share a reduction. The first point, with
-// `y` for its own, has been scaled to the common denominator. The second lies (dx, dy) from it, and
-// dx is not zero.
-template <Lanes LANES, class F>
-DEVICE void add_difference(Xyzz<F> &p, const F &y, const F &dx, const F &dy) {
+// What both additions end with, 6 M + 2 S, of which two share a reduction. The first point has been
+// scaled to the common denominator. The second lies (dx, dy) from it, and dx is not zero.
+template <Lanes LANES, class F> DEVICE void add_difference(Xyzz<F> &p, const F &dx, const F &dy) {
     F dx2 = squared<LANES>(dx);
     F dx3 = times<LANES>(dx, dx2);
     F q = times<LANES>(p.x, dx2);
     p.zz = times<LANES>(p.zz, dx2);
     p.zzz = times<LANES>(p.zzz, dx3);
     p.x = squared<LANES>(dy) - dx3 - q - q;
-    p.y = F::template dot<LANES>(dy, q - p.x, dx3, -y);
+    p.y = F::template dot<LANES>(dy, q - p.x, dx3, -p.y);
 }
 
 enum class Meeting { APART, EQUAL, OPPOSITE };
@@ -48,15 +46,12 @@ enum class Meeting { APART, EQUAL, OPPOSITE };
 // p += q, where neither is the identity. madd-2008-s: 8 M + 2 S. It has no branch, so a warp can
 // run it together; p is of use afterwards only if the points were apart.
 template <Lanes LANES, class F> DEVICE Meeting add_if_apart(Xyzz<F> &p, const Affine<F> &q) {
-    // These two are not needed again until the end. In registers they would crowd out the others.
-    __shared__ F parked[2][BLOCK];
-    F &y = parked[0][threadIdx.x] = p.y;
-    F &dy = parked[1][threadIdx.x] = times<LANES>(q.y, p.zzz) - y;
     F dx = times<LANES>(q.x, p.zz) - p.x;
+    F dy = times<LANES>(q.y, p.zzz) - p.y;
     Meeting meeting = !dx.is_zero()  ? Meeting::APART
                       : dy.is_zero() ? Meeting::EQUAL
                                      : Meeting::OPPOSITE;
-    add_difference<LANES>(p, y, dx, dy);
+    add_difference<LANES>(p, dx, dy);
     return meeting;
 }
 
@@ -98,6 +93,6 @@ template <class F> DEVICE Xyzz<F> sum(Xyzz<F> p, const Xyzz<F> &q) {
     if (dx.is_zero()) {
         return dy.is_zero() ? doubled(p) : Xyzz<F>{};
     }
-    add_difference<Lanes::ALONE>(p, p.y, dx, dy);
+    add_difference<Lanes::ALONE>(p, dx, dy);
     return p;
 }
