@@ -29,7 +29,6 @@ import sluice.groth16.SluiceException;
 import sluice.groth16.field.Fr;
 import sluice.groth16.params.ParameterFile;
 import sluice.groth16.prover.Backend;
-import sluice.groth16.prover.Checkpoint;
 import sluice.groth16.prover.Checkpoint.Phase;
 import sluice.groth16.prover.DeviceFaultException;
 import sluice.groth16.prover.GroupSums;
@@ -123,15 +122,20 @@ final class Device {
         });
         Timeline.Stopwatch watch = timeline.start(circuit, Phase.LOAD);
         try (ParameterFile file = source.parameters(circuit)) {
-            residency.load(circuit, blueprint.shape, file, blueprint.footprint, checkpoint(watch, abandon));
+            residency.load(
+                    circuit, blueprint.shape, file, blueprint.footprint, new Pacer(thread, watch, abandon, abandon));
         } finally {
             watch.stop();
         }
         return true;
     }
 
-    /** @throws CancellationException if a slot is retired meanwhile, or the circuit is no longer loaded */
-    Result prove(String circuit, List<Buffer> slots) {
+    /**
+     * Stops early, at a boundary between partitions, once {@code giveWay} holds.
+     *
+     * @throws CancellationException if a slot is retired meanwhile, or the circuit is no longer loaded
+     */
+    Result prove(String circuit, List<Buffer> slots, BooleanSupplier giveWay) {
         Residency.Entry entry = residency.use(circuit);
         List<Buffer.Loan> loans =
                 slots.stream().map(Buffer::borrow).filter(Objects::nonNull).toList();
@@ -143,8 +147,8 @@ final class Device {
             List<Witness> witnesses = loans.stream()
                     .map(loan -> new Witness(entry.layout(), loan.bytes()))
                     .toList();
-            List<GroupSums> sums = entry.loaded()
-                    .prove(witnesses, checkpoint(watch, () -> loans.stream().anyMatch(Buffer.Loan::recalled)));
+            BooleanSupplier recalled = () -> loans.stream().anyMatch(Buffer.Loan::recalled);
+            List<GroupSums> sums = entry.loaded().prove(witnesses, new Pacer(thread, watch, recalled, giveWay));
             watch.stop();
             return new Result(sums, watch.share(sums.size()), watch.phaseShares(sums.size()));
         } finally {
@@ -221,19 +225,10 @@ final class Device {
             for (long i = 0; i < scalars; i++) {
                 (i == 0 ? Fr.ONE : Fr.random(random)).write(loan.bytes(), i * Fr.BYTES);
             }
-            prove(circuit, List.of(slot));
+            prove(circuit, List.of(slot), () -> false);
         } finally {
             slot.retire();
         }
-    }
-
-    private Checkpoint checkpoint(Timeline.Stopwatch watch, BooleanSupplier abandon) {
-        return phase -> {
-            watch.before(phase, thread::betweenSlices);
-            if (abandon.getAsBoolean()) {
-                throw new CancellationException();
-            }
-        };
     }
 
     /** Runs slow host work on another thread, so that it delays no WinningPoSt and is not taken for a hung slice. */

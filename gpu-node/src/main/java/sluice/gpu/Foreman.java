@@ -42,7 +42,7 @@ final class Foreman implements DeviceOrders {
     private final Catalogue catalogue;
     private final Consumer<LongConsumer> actor;
     private final Map<AttemptId, Buffer> slots = new HashMap<>();
-    /** Whether a WindowPoSt has come since the present load was ordered. */
+    /** Whether a WindowPoSt has come since the present load or batch of sealing was ordered. */
     private volatile boolean windowWaiting;
 
     private long proved;
@@ -176,11 +176,15 @@ final class Foreman implements DeviceOrders {
     @Override
     public void prove(String circuit, List<AttemptId> batch) {
         List<Buffer> witnesses = batch.stream().map(this::slot).toList();
+        boolean yields = WorkClass.of(circuit) == WorkClass.SEALING;
+        if (yields) {
+            windowWaiting = false;
+        }
         Runnable task = () -> report(orElse(
                 () -> {
-                    Device.Result result = device.prove(circuit, witnesses);
+                    Device.Result result = device.prove(circuit, witnesses, () -> yields && windowWaiting);
                     return now -> {
-                        proved += batch.size();
+                        proved += result.sums().size();
                         ledger.proved(circuit, batch, result.sums(), result.millis(), result.phases(), now);
                     };
                 },

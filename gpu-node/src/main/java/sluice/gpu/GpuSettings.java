@@ -35,10 +35,10 @@ public record GpuSettings(
         long memory =
                 ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
         return new GpuSettings(
-                new Credits(4, 2, 8),
+                new Credits(4, 2, 20),
                 memory / 6,
                 memory / 3 * 2,
-                4,
+                10,
                 Set.of(),
                 Set.of(),
                 Duration.ZERO,

@@ -97,7 +97,7 @@ class PipelineTest extends RigTest {
                 () -> rig.gpu().held().stream()
                                 .filter(held -> !held.stage().before(Stage.READY))
                                 .count()
-                        == 8);
+                        == 12);
         await("a proof to start", () -> card.events.getLast().startsWith("prove " + POREP));
 
         proved(rig.submit(WINNING, 1));
@@ -112,7 +112,7 @@ class PipelineTest extends RigTest {
         proved(window);
         proved(sealing);
         assertThat(card.events)
-                .startsWith("load " + WINDOW + " 100", "prove " + WINDOW + " 1", "prove " + POREP + " 4");
+                .startsWith("load " + WINDOW + " 100", "prove " + WINDOW + " 1", "prove " + POREP + " 10");
     }
 
     @Test

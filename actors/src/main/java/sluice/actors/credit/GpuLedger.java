@@ -106,7 +106,7 @@ public final class GpuLedger extends Ledger {
         settle(now);
     }
 
-    /** {@code millis} and {@code phases} are each partition's share. */
+    /** The sums may be of the first few only; the others wait again. The times are each partition's share. */
     public void proved(
             String circuit,
             List<AttemptId> batch,
@@ -115,7 +115,7 @@ public final class GpuLedger extends Ledger {
             Map<Phase, Long> phases,
             long now) {
         measure(circuit, millis);
-        for (int i = 0; i < batch.size(); i++) {
+        for (int i = 0; i < sums.size(); i++) {
             Hold hold = live(batch.get(i));
             if (hold != null) {
                 long load = Objects.requireNonNullElse(unchargedLoads.remove(circuit), 0L);
@@ -124,7 +124,7 @@ public final class GpuLedger extends Ledger {
                 finish(hold, new Proved(hold.id(), sums.get(i), times), now);
             }
         }
-        batchOver(circuit, now);
+        interrupted(circuit, batch.subList(sums.size(), batch.size()), now);
     }
 
     /** The batch was abandoned through no fault of its members, so those that are still wanted wait again. */

@@ -1,7 +1,7 @@
 package sluice.gpu.cuda;
 
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Gatherers;
 import sluice.groth16.params.ParameterFile;
 import sluice.groth16.prover.Checkpoint;
 import sluice.groth16.prover.GroupSums;
@@ -53,10 +53,12 @@ final class CudaCircuit implements LoadedCircuit {
         gpu.bind();
         try (Resources call = new Resources(gpu)) {
             Slices slices = new Slices(call, checkpoint);
-            return witnesses.stream()
-                    .gather(Gatherers.windowFixed(BitSums.MOST_WITNESSES))
-                    .flatMap(batch -> pipeline.prove(batch, bases, slices).stream())
-                    .toList();
+            List<GroupSums> sums = new ArrayList<>();
+            while (sums.size() < witnesses.size() && (sums.isEmpty() || checkpoint.wantsMore())) {
+                List<Witness> rest = witnesses.subList(sums.size(), witnesses.size());
+                sums.addAll(pipeline.prove(rest, bases, slices, checkpoint::wantsMore));
+            }
+            return sums;
         }
     }
 

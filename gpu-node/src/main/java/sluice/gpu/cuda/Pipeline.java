@@ -4,6 +4,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import sluice.groth16.curve.Point;
 import sluice.groth16.field.Fr;
@@ -71,13 +72,14 @@ final class Pipeline {
         return loader;
     }
 
-    /** For up to {@link BitSums#MOST_WITNESSES} witnesses. */
-    List<GroupSums> prove(List<Witness> witnesses, Bases bases, Slices slices) {
-        int count = witnesses.size();
+    /** Proves the first witness, and as many of the next as are wanted and can share one pass over the bits. */
+    List<GroupSums> prove(List<Witness> witnesses, Bases bases, Slices slices, BooleanSupplier wantsMore) {
+        int most = Math.min(witnesses.size(), BitSums.MOST_WITNESSES);
         List<OwnSums> own = new ArrayList<>();
-        for (int i = 0; i < count; i++) {
+        for (int i = 0; i < most && (i == 0 || wantsMore.getAsBoolean()); i++) {
             own.add(ownSums(witnesses.get(i), bitmaps + i * bitmapBytes, bases, slices));
         }
+        int count = own.size();
         Runnable slice = () -> slices.next(Phase.WITNESS_SUMS);
         List<Point> bitsL = l.bits().sums(bases, bitmaps, bitmapBytes, count, slice);
         List<Point> bitsA = a.bits().sums(bases, bitmaps, bitmapBytes, count, slice);

@@ -93,6 +93,30 @@ class CudaBackendTest {
         }
     }
 
+    @Test
+    void aBatchThatIsCutShortGivesTheSumsOfItsFirstWitnesses() {
+        try (CudaBackend cuda = new CudaBackend(Cards.any(), 0, Sizes.STANDARD)) {
+            Case sample = sample(new Spec(3, 25, 1, 0.1, 10, true), 3, CPU);
+            for (Backend backend : List.of(cuda, CPU)) {
+                var twoOnly = new Checkpoint() {
+                    private int asked;
+
+                    @Override
+                    public void before(Phase phase) {}
+
+                    @Override
+                    public boolean wantsMore() {
+                        return asked++ == 0;
+                    }
+                };
+                try (LoadedCircuit circuit = sample.loadOn(backend, Long.MAX_VALUE)) {
+                    assertThat(hex(circuit.prove(sample.witnesses(), twoOnly)))
+                            .isEqualTo(sample.expected().subList(0, 6));
+                }
+            }
+        }
+    }
+
     @ParameterizedTest
     @ValueSource(ints = {16, 20})
     void anyAllowanceGivesTheSameSumsOnACard(int logDomain) {

@@ -11,6 +11,11 @@ public interface Checkpoint {
     /** A slice of this phase comes next. */
     void before(Phase phase);
 
+    /** Asked between the witnesses of a batch. If false, those that have been started are finished, and no others. */
+    default boolean wantsMore() {
+        return true;
+    }
+
     enum Phase {
         LOAD,
         UPLOAD,

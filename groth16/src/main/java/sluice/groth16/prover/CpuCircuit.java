@@ -5,6 +5,7 @@ import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.BitSet;
 import java.util.List;
+import java.util.stream.IntStream;
 import sluice.groth16.Loops;
 import sluice.groth16.Workers;
 import sluice.groth16.blst.NativeMemory;
@@ -90,7 +91,10 @@ final class CpuCircuit implements LoadedCircuit {
         if (!arena.scope().isAlive()) {
             throw new IllegalStateException("the circuit is closed");
         }
-        return witnesses.stream().map(witness -> sums(witness, checkpoint)).toList();
+        return IntStream.range(0, witnesses.size())
+                .takeWhile(i -> i == 0 || checkpoint.wantsMore())
+                .mapToObj(i -> sums(witnesses.get(i), checkpoint))
+                .toList();
     }
 
     @Override

@@ -6,7 +6,8 @@ import sluice.groth16.shape.Witness;
 /** A circuit's shape, parameters and working space on one backend. Closing it frees them. */
 public interface LoadedCircuit extends AutoCloseable {
     /**
-     * The sums of each witness, in order. When this returns or throws, nothing reads the witnesses any more.
+     * The sums of each witness, in order, or of the first few if the checkpoint wants no more. When this returns or
+     * throws, nothing reads the witnesses any more.
      *
      * @throws DeviceFaultException if the device can no longer be used by this process
      */
