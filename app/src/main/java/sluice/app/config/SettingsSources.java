@@ -66,10 +66,18 @@ final class SettingsSources {
             throw new SluiceException(file + " is not a configuration file: it is a folder, or larger than 1 MiB");
         }
         try {
-            return Files.readString(file).replaceFirst("^\uFEFF", "");
+            String text = Files.readString(file).replaceFirst("^\uFEFF", "");
+            // To HOCON a lone CR ends no line, so a first comment would swallow the whole file.
+            return text.lines().map(SettingsSources::withPlainSpaces).collect(Collectors.joining("\n"));
         } catch (CharacterCodingException e) {
             throw new SluiceException(file + " is not UTF-8 text", e);
         }
+    }
+
+    /** Text copied from a web page has no-break spaces. Those from the first quote on may be part of a value. */
+    private static String withPlainSpaces(String line) {
+        String bare = line.split("[\"']", 2)[0];
+        return bare.replace('\u00A0', ' ') + line.substring(bare.length());
     }
 
     private static SluiceException unreadable(ConfigException cause) {

@@ -109,6 +109,16 @@ class SettingsTest {
     }
 
     @Test
+    void loneCarriageReturnsAndNoBreakSpacesReadTheSame() throws IOException {
+        String own = "# Mine\nsluice.gpu.memory = 15GiB\n";
+        assertThat(load("a.conf", own.replace('\n', '\r'))).isEqualTo(load("a.conf", own));
+        assertThat(load("a.toml", CUZK.replace('\n', '\r').replace(" = ", "\u00A0=\u00A0")))
+                .isEqualTo(load("a.toml", CUZK));
+        assertThat(load("a.conf", "sluice.params.dir = \"/a\u00A0b\"").params().dir())
+                .hasToString("/a\u00A0b");
+    }
+
+    @Test
     void whatIsPrintedReadsBackTheSame() throws IOException {
         Settings settings = load("cuzk.toml", CUZK);
         assertThat(load("converted.conf", settings.render())).isEqualTo(settings);
