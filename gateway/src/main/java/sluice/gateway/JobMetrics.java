@@ -41,6 +41,10 @@ public final class JobMetrics {
 
     JobMetrics() {
         gauge("cuzk.uptime.seconds", "Seconds since the start", () -> uptime().toSeconds());
+        // A series that starts with its first proof hides that proof from rate().
+        for (ProofKind kind : ProofKind.values()) {
+            duration(kind);
+        }
     }
 
     /** For other parts of the node to add their meters to. */
@@ -100,13 +104,16 @@ public final class JobMetrics {
             case FAILED -> failed.add(kind);
             case COMPLETED -> {
                 completed.add(kind);
-                histogram("cuzk.proof.duration", "Time from acceptance to proof", kind)
-                        .register(registry)
-                        .record(Duration.ofMillis(result.timings().totalMs()));
+                duration(kind).record(Duration.ofMillis(result.timings().totalMs()));
                 stage(kind, "check", result.timings().checkMs());
                 job.history().proofs().stream().map(PartitionProof::times).forEach(times -> stages(kind, times));
             }
         }
+    }
+
+    private Timer duration(ProofKind kind) {
+        return histogram("cuzk.proof.duration", "Time from acceptance to proof", kind)
+                .register(registry);
     }
 
     private void stages(ProofKind kind, StageTimes times) {
