@@ -5,6 +5,11 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import org.apache.pekko.Done;
+import org.apache.pekko.actor.ActorRef;
+import org.apache.pekko.actor.ActorSelection;
+import org.apache.pekko.actor.CoordinatedShutdown;
+import org.apache.pekko.actor.PoisonPill;
 import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
@@ -26,6 +31,7 @@ import sluice.groth16.SluiceException;
 public final class Membership implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Membership.class);
     private static final Duration RETRY = Duration.ofSeconds(1);
+    private static final Duration TIME_TO_END = Duration.ofSeconds(5);
 
     private final Site site;
     private final Config overrides;
@@ -125,10 +131,12 @@ public final class Membership implements AutoCloseable {
     /** The actors wait for their formation, which cannot be made until the port is known. */
     private ActorSystem<Formation> listen(MemberSettings member) {
         try {
-            return ActorSystem.create(
+            ActorSystem<Formation> fresh = ActorSystem.create(
                     Behaviors.receiveMessage(this::actors),
                     NodeAddress.SYSTEM,
                     PekkoSettings.of(member, site.timing(), overrides));
+            boundItsEnd(fresh);
+            return fresh;
         } catch (RuntimeException e) {
             Throwable cause = e;
             while (cause.getCause() != null) {
@@ -139,6 +147,17 @@ public final class Membership implements AutoCloseable {
                             .formatted(member.bindHost(), member.address().port(), cause.getMessage()),
                     e);
         }
+    }
+
+    /** Pekko waits without limit for its transport to close, and now and then that never happens. */
+    private static void boundItsEnd(ActorSystem<?> ending) {
+        ActorSelection transport = ending.classicSystem().actorSelection("/system");
+        CoordinatedShutdown.get(ending)
+                .addTask(CoordinatedShutdown.PhaseBeforeActorSystemTerminate(), "bound-the-end", () -> {
+                    CompletableFuture.delayedExecutor(TIME_TO_END.toMillis(), TimeUnit.MILLISECONDS)
+                            .execute(() -> transport.tell(PoisonPill.getInstance(), ActorRef.noSender()));
+                    return CompletableFuture.completedFuture(Done.done());
+                });
     }
 
     private Behavior<Formation> actors(Formation current) {

@@ -1,0 +1,119 @@
+package sluice.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static sluice.cluster.NodeRole.COORDINATOR;
+import static sluice.cluster.NodeRole.GATEWAY;
+import static sluice.cluster.NodeRole.GPU;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import sluice.actors.protocol.Timing;
+import sluice.cluster.Formation.Step;
+import sluice.cluster.Greeting.Answer;
+import sluice.cluster.Greeting.Hello;
+
+class FormationTest {
+    private static final NodeAddress A = NodeAddress.parse("a");
+    private static final NodeAddress B = NodeAddress.parse("b");
+    private static final NodeAddress C = NodeAddress.parse("c");
+    private static final NodeAddress D = NodeAddress.parse("d");
+    private static final long LATER = 60_000;
+
+    @Test
+    void theOnlyCoordinatorNodeFoundsAClusterAfterListening() {
+        Formation a = node(A, List.of(A), COORDINATOR);
+
+        assertThat(a.step(1, 1)).isEqualTo(new Step.Stay());
+        assertThat(a.step(LATER, 1)).isEqualTo(new Step.Join(A));
+    }
+
+    @Test
+    void aRestartedFirstNodeFoundsNothingWhileTheOthersAreSilent() {
+        Formation a = node(A, List.of(A, B, C), COORDINATOR);
+
+        assertThat(a.step(LATER, 1))
+                .isInstanceOf(Step.Wait.class)
+                .asString()
+                .contains("no answer from [b:9822, c:9822]");
+
+        a.hear(inCluster(B, 7, 2), LATER);
+        assertThat(a.step(LATER, 1)).isEqualTo(new Step.Join(B));
+    }
+
+    @Test
+    void anyTwoOfThreeFoundOneCluster() {
+        Formation b = node(B, List.of(A, B, C), COORDINATOR);
+        Formation c = node(C, List.of(A, B, C), COORDINATOR);
+        for (int round = 0; round < 2; round++) {
+            b.hear(c.answer(b.hello(), LATER), LATER);
+            c.hear(b.answer(c.hello(), LATER), LATER);
+        }
+
+        assertThat(c.step(LATER, 1)).isEqualTo(new Step.Stay());
+        assertThat(b.step(LATER, 1)).isEqualTo(new Step.Join(B));
+    }
+
+    @Test
+    void aWorkerNeitherFoundsNorJoinsAClusterWithoutVoters() {
+        Formation d = node(D, List.of(A), GPU);
+        d.hear(inCluster(A, 7, 0), LATER);
+
+        assertThat(d.step(LATER, 1)).isInstanceOf(Step.Wait.class);
+    }
+
+    @Test
+    void theClusterWithFewerVotersOrElseTheYoungerGivesWay() {
+        Formation a = node(A, List.of(A), COORDINATOR);
+        var _ = a.step(LATER, 100);
+        a.see(List.of(up(A, COORDINATOR)));
+
+        a.hear(inCluster(B, 200, 1), LATER);
+        assertThat(a.step(LATER, 0)).isEqualTo(new Step.Stay());
+        a.hear(inCluster(B, 200, 2), LATER);
+        assertThat(a.step(LATER, 0)).isInstanceOf(Step.GiveUp.class);
+        a.hear(inCluster(B, 50, 1), LATER);
+        assertThat(a.step(LATER, 0)).isInstanceOf(Step.GiveUp.class);
+    }
+
+    @Test
+    void aNameIsRefusedOnlyWhileAnotherAddressHasIt() {
+        Formation a = node(A, List.of(A), COORDINATOR);
+        a.see(List.of(up(A, COORDINATOR), up(B, GPU)));
+
+        assertThat(a.answer(new Hello(1, "b", C), 0).refusal()).isEqualTo("the name b is taken by the node at b:9822");
+        assertThat(a.answer(new Hello(1, "b", B), 0).refusal()).isEmpty();
+    }
+
+    @Test
+    void aGatewayIsStrandedOnlyIfAnotherMayBeInside() {
+        Formation only = node(D, List.of(A), GATEWAY);
+        only.see(List.of(up(A, COORDINATOR), up(D, GATEWAY)));
+        Formation oneOfTwo = node(D, List.of(A), GATEWAY);
+        oneOfTwo.see(List.of(up(A, COORDINATOR), up(C, GATEWAY), up(D, GATEWAY)));
+        assertThat(oneOfTwo.standing()).isEqualTo(Standing.INSIDE);
+
+        only.restart(0);
+        oneOfTwo.restart(0);
+        assertThat(only.standing()).isEqualTo(Standing.OUTSIDE);
+        assertThat(oneOfTwo.standing()).isEqualTo(Standing.STRANDED);
+
+        oneOfTwo.hear(inCluster(C, 0, 0), 0);
+        assertThat(oneOfTwo.standing()).isEqualTo(Standing.OUTSIDE);
+    }
+
+    private static Formation node(NodeAddress address, List<NodeAddress> join, NodeRole role) {
+        var settings = new MemberSettings(
+                address.host(), Set.of(role), address, address.host(), join, Optional.empty(), false);
+        return new Formation(settings, Timing.DEFAULT, 1);
+    }
+
+    private static Answer inCluster(NodeAddress from, long cluster, int voters) {
+        return new Answer(1, from, cluster, voters, true, false, "");
+    }
+
+    private static NodeInfo up(NodeAddress address, NodeRole role) {
+        return new NodeInfo(address.host(), address, List.of(role), NodeInfo.State.UP);
+    }
+}

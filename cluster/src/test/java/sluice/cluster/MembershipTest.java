@@ -1,0 +1,123 @@
+package sluice.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static sluice.cluster.NodeRole.COORDINATOR;
+import static sluice.cluster.NodeRole.GPU;
+
+import com.typesafe.config.ConfigFactory;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import sluice.actors.Site;
+import sluice.actors.bulk.Buffer;
+import sluice.actors.protocol.JobSpec;
+import sluice.actors.protocol.Status;
+import sluice.actors.protocol.Timing;
+
+/** Real actor systems that meet over loopback. */
+@Timeout(300)
+class MembershipTest {
+    private record Member(Site site, Membership membership) {
+        List<String> sees() {
+            return membership.members().stream().map(NodeInfo::name).toList();
+        }
+
+        List<String> hears() {
+            return site.operator().statuses().join().stream().map(Status::name).toList();
+        }
+    }
+
+    private final List<Member> members = new ArrayList<>();
+    private final Member founder = start(MemberSettings.closed("founder", Set.of(COORDINATOR)), Greeting.PROTOCOL);
+    private final Optional<Credentials> ours = founder.membership.settings().credentials();
+
+    @AfterEach
+    void close() {
+        members.reversed().forEach(member -> member.membership.close());
+    }
+
+    @Test
+    void aNodeWithoutThisClustersCertificateGetsNothing() throws InterruptedException {
+        founder.membership.joined().join();
+        Member foreign = join("foreign", Optional.of(Authority.create().issue("foreign")), Greeting.PROTOCOL);
+        Member plain = join("plain", Optional.empty(), Greeting.PROTOCOL);
+
+        Member friend = join("friend", ours, Greeting.PROTOCOL);
+        await(() -> friend.hears().contains("founder/coordinator"));
+
+        assertThat(founder.sees()).containsExactlyInAnyOrder("founder", "friend");
+        assertThat(foreign.sees()).isEmpty();
+        assertThat(foreign.hears()).containsExactly("foreign/courier");
+        assertThat(plain.sees()).isEmpty();
+        assertThat(plain.hears()).containsExactly("plain/courier");
+    }
+
+    @Test
+    void anotherVersionIsRefusedWithTheReason() {
+        Member newer = join("newer", ours, Greeting.PROTOCOL + 1);
+
+        assertThatThrownBy(newer.membership.joined()::join)
+                .hasMessageContaining("refuses this node: the cluster speaks protocol version %d, and newer speaks"
+                        .formatted(Greeting.PROTOCOL));
+        assertThat(founder.sees()).doesNotContain("newer");
+    }
+
+    @Test
+    void aDownedNodeRejoinsByItself() throws InterruptedException {
+        Member worker = join("worker", ours, Greeting.PROTOCOL);
+        await(() -> founder.hears().contains("worker/courier"));
+
+        founder.membership.declareDead("worker");
+
+        await(() -> worker.membership.standing() != Standing.INSIDE);
+        await(() -> worker.membership.standing() == Standing.INSIDE);
+        await(() -> founder.hears().contains("worker/courier"));
+    }
+
+    @Test
+    void chunksOfTheLargestSizeCross() throws InterruptedException {
+        Member receiver = join("receiver", ours, Greeting.PROTOCOL);
+        await(() -> receiver.hears().contains("founder/courier"));
+        byte[] witness = new byte[2 * Site.CHUNK_BYTES + 1];
+        byte[] copy = new byte[witness.length];
+        new Random(1).nextBytes(witness);
+        Buffer source = founder.site.buffers().open(MemorySegment.ofArray(witness), () -> {});
+        Buffer target = receiver.site.buffers().open(MemorySegment.ofArray(copy), () -> {});
+
+        receiver.site
+                .courier()
+                .pull(source.ref(), target, new JobSpec("job", "porep-32g", "", 1, 0, false, 1, 1))
+                .join();
+
+        assertThat(MemorySegment.ofArray(copy).mismatch(MemorySegment.ofArray(witness)))
+                .isEqualTo(-1);
+    }
+
+    private Member join(String name, Optional<Credentials> credentials, int protocol) {
+        NodeAddress through = founder.membership.settings().address();
+        return start(
+                new MemberSettings(
+                        name, Set.of(GPU), through.withPort(0), through.host(), List.of(through), credentials, false),
+                protocol);
+    }
+
+    private Member start(MemberSettings settings, int protocol) {
+        var site = new Site(settings.name(), Timing.DEFAULT);
+        members.add(new Member(site, new Membership(site, settings, ConfigFactory.empty(), protocol)));
+        return members.getLast();
+    }
+
+    private static void await(BooleanSupplier condition) throws InterruptedException {
+        while (!condition.getAsBoolean()) {
+            Thread.sleep(50);
+        }
+    }
+}
