@@ -38,6 +38,8 @@ import sluice.groth16.SluiceException;
 
 /** A cluster's certificate authority. Whoever holds a certificate from it is a member. Keys are ECDSA on P-256. */
 public final class Authority {
+    static final String SIGNATURE = "SHA256withECDSA";
+
     /** An expiry would stop proving on some unforeseen day, so it lies beyond the life of the hardware. */
     private static final Duration LIFE = Duration.ofDays(20 * 365);
     /** For nodes whose clocks are behind. */
@@ -102,7 +104,7 @@ public final class Authority {
             fields.setExtensions(powers(subject.equals(issuer)));
             TBSCertificate body = fields.generateTBSCertificate();
 
-            var signer = Signature.getInstance("SHA256withECDSA");
+            var signer = Signature.getInstance(SIGNATURE);
             signer.initSign(issuerKey);
             signer.update(body.getEncoded(ASN1Encoding.DER));
             var whole = new DERSequence(new ASN1Encodable[] {body, ALGORITHM, new DERBitString(signer.sign())});

@@ -11,6 +11,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
 import java.security.PrivateKey;
+import java.security.Signature;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
@@ -59,7 +60,7 @@ public final class Credentials {
 
     /** @param origin names the text in errors */
     public static Credentials parse(String pem, String origin) {
-        try (var reader = new PemReader(new StringReader(pem))) {
+        try (var reader = new PemReader(new StringReader(pem.replaceAll("(?m)^\\h+", "")))) {
             List<PemObject> parts = new ArrayList<>();
             for (PemObject part = reader.readPemObject(); part != null; part = reader.readPemObject()) {
                 parts.add(part);
@@ -75,9 +76,21 @@ public final class Credentials {
                     certificate(parts.get(2).getContent()));
             credentials.certificate.verify(credentials.authority.getPublicKey());
             credentials.certificate.checkValidity();
+            credentials.requireOwnKey();
             return credentials;
         } catch (IOException | GeneralSecurityException | DecoderException e) {
-            throw new SluiceException(origin + " cannot be used: " + e, e);
+            throw new SluiceException(origin + " cannot be used: " + e.getMessage(), e);
+        }
+    }
+
+    /** With another's key, every handshake would fail and say nothing of the cause. */
+    private void requireOwnKey() throws GeneralSecurityException {
+        var signature = Signature.getInstance(Authority.SIGNATURE);
+        signature.initSign(key);
+        byte[] ofNothing = signature.sign();
+        signature.initVerify(certificate.getPublicKey());
+        if (!signature.verify(ofNothing)) {
+            throw new GeneralSecurityException("the private key is not the certificate's");
         }
     }
 
