@@ -77,8 +77,14 @@ final class Transfer {
         waitingSince = asked.isEmpty() ? -1 : now;
     }
 
-    /** Gives up on the chunks that were asked for before a time. */
+    /**
+     * Gives up on the chunks that were asked for before a time, if none has come since. While some are coming the link
+     * is only slow, and asking twice would make it slower.
+     */
     void expire(long before) {
+        if (!stalled(before)) {
+            return;
+        }
         for (var request : List.copyOf(asked.entrySet())) {
             if (request.getValue() < before) {
                 again.add(request.getKey());
