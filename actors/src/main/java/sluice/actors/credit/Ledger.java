@@ -269,7 +269,7 @@ public abstract sealed class Ledger implements Party permits GpuLedger, SynthLed
                         role,
                         voice.nextSequence(),
                         voice.epoch(),
-                        offer(),
+                        offer().withoutRefusals(),
                         held(),
                         resident(),
                         Map.copyOf(millis),

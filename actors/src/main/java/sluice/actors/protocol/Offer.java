@@ -24,6 +24,11 @@ public record Offer(
         return new Offer(newMode, newReason, slots, circuits, localOnly, refusals);
     }
 
+    /** Refusals are most of an offer's bytes, and only gateways read them. */
+    public Offer withoutRefusals() {
+        return new Offer(mode, reason, slots, circuits, localOnly, Map.of());
+    }
+
     /** Whether a synthesis worker with this offer can feed a GPU that is, or is not, in its own process. */
     public boolean synthesizes(String circuit, boolean beside) {
         return circuits.containsKey(circuit) && (beside || !localOnly.contains(circuit));
