@@ -16,6 +16,9 @@ import sluice.actors.protocol.Credits;
  */
 public record JobPolicy(
         Credits credits, int hedges, int deaths, long pardon, int badProofs, int failures, long settle, long absence) {
+    /** A gateway's report grows with its credits, and must fit one message. */
+    public static final int MOST_SEALING_CREDITS = 2_048;
+
     public static final JobPolicy DEFAULT =
             new JobPolicy(new Credits(16, 32, 128), 2, 2, 60_000, 3, 12, 2_000, 300_000);
 

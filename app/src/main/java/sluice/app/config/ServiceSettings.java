@@ -6,6 +6,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import sluice.actors.DispatcherSettings;
+import sluice.actors.jobs.JobPolicy;
+import sluice.actors.protocol.Credits;
 import sluice.gateway.GatewaySettings;
 import sluice.gateway.grpc.Endpoint;
 import sluice.gateway.grpc.ListenerSettings;
@@ -29,7 +31,7 @@ public record ServiceSettings(
                         values.duration("jobs.keep-results"),
                         values.duration("jobs.keep-abandoned"),
                         values.count("jobs.check-threads")),
-                new DispatcherSettings(DispatcherSettings.DEFAULT.policy(), values.count("jobs.finalizer-threads")),
+                new DispatcherSettings(policy(values), values.count("jobs.finalizer-threads")),
                 values.duration("jobs.drain-timeout"));
     }
 
@@ -51,5 +53,14 @@ public record ServiceSettings(
         } catch (IOException e) {
             throw values.invalid("grpc.token-file", "cannot read " + file);
         }
+    }
+
+    private static JobPolicy policy(Values values) {
+        int sealing = values.count("jobs.sealing-credits");
+        if (sealing > JobPolicy.MOST_SEALING_CREDITS) {
+            throw values.invalid("jobs.sealing-credits", "it must be at most " + JobPolicy.MOST_SEALING_CREDITS);
+        }
+        Credits usual = JobPolicy.DEFAULT.credits();
+        return JobPolicy.DEFAULT.withCredits(new Credits(usual.winning(), usual.window(), sealing));
     }
 }
