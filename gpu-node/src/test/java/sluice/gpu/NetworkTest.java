@@ -112,6 +112,12 @@ class NetworkTest extends RigTest {
         assertThat(rig.statuses(GpuStatus.class))
                 .allMatch(gpu -> gpu.slotsInUse().sealing() == 3);
         assertThat(rig.dispatcher().status().join().queues()).containsExactly(new Backlog(POREP, 194, 6));
+        await(
+                "the slots to be the only buffers anywhere",
+                () -> rig.statuses(CourierStatus.class).stream()
+                                .mapToInt(CourierStatus::buffers)
+                                .sum()
+                        == 6);
 
         jobs.reversed()
                 .subList(0, 180)

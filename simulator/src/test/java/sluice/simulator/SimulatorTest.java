@@ -7,12 +7,17 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import picocli.CommandLine;
+import sluice.actors.protocol.Credits;
 
 class SimulatorTest {
     private record Run(int exit, String out, String err) {
@@ -59,6 +64,24 @@ class SimulatorTest {
     void eachRulesScenarioBreaksOnlyWithoutIt(Rule rule) {
         assertThat(rule.run(Bug.NONE)).isEmpty();
         assertThat(rule.run(rule.without)).isPresent();
+    }
+
+    /** The judge counts every node's buffers, and the Finalizer's sums, against their credits at every step. */
+    @ParameterizedTest
+    @CsvSource({"1, 0", "2, 300000", "4, 0", "8, 300000", "16, 0", "16, 300000"})
+    void synthesisTenTimesFasterThanProvingStaysWithinTheCredits(int workers, long finalizerStall) {
+        var plan = new Plan();
+        plan.gpus = 1;
+        plan.synthThreads = workers;
+        plan.synthSlots = new Credits(1, 1, workers + 2);
+        plan.synthesis = plan.proving * workers / 10;
+        var world = new World(plan, new SplittableRandom(workers));
+        IntStream.range(0, 200).forEach(_ -> world.submit(world.job(0, Plan.POREP, 10)));
+        world.at(10_000, () -> world.call(0, gateway -> gateway.stallFinalizer(finalizerStall)));
+
+        assertThat(world.finish()).isEmpty();
+        assertThat(world.judge.verdicts()).containsExactly(Map.entry(Judge.Verdict.PROVED, 200L));
+        assertThat(world.meters.peakWitnesses).isEqualTo(plan.gpuSlots.sealing());
     }
 
     @Test
