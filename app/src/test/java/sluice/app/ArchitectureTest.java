@@ -48,7 +48,7 @@ class ArchitectureTest {
     @Test
     void eachLibraryStaysInItsModules() {
         confine("jcuda..", "sluice.gpu..");
-        confine("picocli..", "sluice.app..");
+        confine("picocli..", "sluice.app..", "sluice.simulator..");
         confine("io.grpc..", "sluice.gateway..", "sluice.app..");
     }
 
