@@ -85,7 +85,8 @@ abstract class OrderCommand extends sluice.app.cli.Action {
         try (EngineClient client = server.connect()) {
             List<ControlResult> results = Maintenance.control(client, target, action);
             if (results.isEmpty()) {
-                throw new SluiceException("no worker of '" + target + "' answers: see 'sluice cluster status'");
+                throw new SluiceException("no worker of '" + target
+                        + "' answers: see 'sluice cluster status'. A gateway is drained by SIGTERM");
             }
             for (ControlResult result : results) {
                 if (!result.error().isEmpty()) {

@@ -10,10 +10,14 @@ public final class ChildJvm {
     private ChildJvm() {}
 
     public static ProcessBuilder sluice(List<String> arguments) {
+        return of(Wiring.PLAIN.mainClass(), arguments);
+    }
+
+    static ProcessBuilder of(String mainClass, List<String> arguments) {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
-        command.addAll(List.of("-cp", System.getProperty("java.class.path"), "sluice.app.Main"));
+        command.addAll(List.of("-cp", System.getProperty("java.class.path"), mainClass));
         command.addAll(arguments);
         return new ProcessBuilder(command);
     }

@@ -12,7 +12,6 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import sluice.actors.Link;
 import sluice.actors.Operator;
 import sluice.actors.protocol.Action;
 import sluice.app.cluster.ClusterReport;
@@ -37,7 +36,7 @@ final class Daemon {
 
     private final Settings settings;
     private final ClusterSettings cluster;
-    private final Link link;
+    private final Wiring wiring;
     private final CompletableFuture<Void> stopAsked = new CompletableFuture<>();
     private final CompletableFuture<Boolean> stoppedCleanly = new CompletableFuture<>();
 
@@ -46,10 +45,10 @@ final class Daemon {
 
     private List<Supervisor> children = List.of();
 
-    Daemon(Settings settings, Link link) {
+    Daemon(Settings settings, Wiring wiring) {
         this.settings = settings;
         this.cluster = settings.cluster();
-        this.link = link;
+        this.wiring = wiring;
     }
 
     /** Returns after SIGTERM or SIGINT. */
@@ -59,7 +58,7 @@ final class Daemon {
                 cluster.has(NodeRole.GATEWAY) || cluster.has(NodeRole.GPU) ? checkParameters() : List.of();
         String name = member.map(MemberSettings::name).orElse(ALONE);
         try {
-            try (var node = new Node(name, settings, link)) {
+            try (var node = new Node(name, settings, wiring)) {
                 List<Device> apart = addParties(node);
                 node.observer().serve(settings.http());
                 try (Listener listener = listen(node)) {
@@ -162,7 +161,8 @@ final class Daemon {
         if (!apart.isEmpty()) {
             Duration watchdog = settings.workers().gpu().watchdog();
             children = Briefing.forEach(apart, settings, self).stream()
-                    .map(child -> new Supervisor(child, watchdog, () -> joining.declareDead(child.name())))
+                    .map(child -> new Supervisor(
+                            child, wiring.mainClass(), watchdog, () -> joining.declareDead(child.name())))
                     .toList();
         }
     }

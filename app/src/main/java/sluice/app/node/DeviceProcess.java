@@ -13,7 +13,6 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import sluice.actors.Link;
 import sluice.actors.Threads;
 import sluice.app.config.Settings;
 import sluice.cluster.Membership;
@@ -36,14 +35,14 @@ final class DeviceProcess {
     private DeviceProcess() {}
 
     /** It never returns. Nothing is closed on the way out: a broken device may never let go, and the kernel frees all. */
-    static void run() throws IOException {
+    static void run(Wiring wiring) throws IOException {
         Runtime.getRuntime().addShutdownHook(new Thread(DeviceProcess::outlastSignal, "signal"));
         var parent = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
         String briefing = parent.readLine();
         if (briefing != null) {
             var _ = Executors.newSingleThreadScheduledExecutor()
                     .scheduleWithFixedDelay(System.out::println, 0, HEARTBEAT.toMillis(), TimeUnit.MILLISECONDS);
-            Thread.ofPlatform().name("sluice-start").start(() -> serveOrHalt(briefing));
+            Thread.ofPlatform().name("sluice-start").start(() -> serveOrHalt(briefing, wiring));
             parent.transferTo(Writer.nullWriter());
         }
         Runtime.getRuntime().halt(0);
@@ -55,9 +54,9 @@ final class DeviceProcess {
         Runtime.getRuntime().halt(FAULT);
     }
 
-    private static void serveOrHalt(String briefing) {
+    private static void serveOrHalt(String briefing, Wiring wiring) {
         try {
-            serve(Briefing.parse(briefing));
+            serve(Briefing.parse(briefing), wiring);
         } catch (IOException | RuntimeException | Error e) {
             Throwable cause = e instanceof CompletionException ? Objects.requireNonNullElse(e.getCause(), e) : e;
             if (!(cause instanceof SluiceException)) {
@@ -67,10 +66,10 @@ final class DeviceProcess {
         }
     }
 
-    private static void serve(Briefing briefing) {
+    private static void serve(Briefing briefing, Wiring wiring) {
         Settings settings = Settings.parse(briefing.settings());
         settings.applyLogging();
-        var node = new Node(briefing.name(), settings, Link.DIRECT);
+        var node = new Node(briefing.name(), settings, wiring);
         node.addDevice("device", Devices.choose(settings).first(), DeviceProcess::onFault);
         if (briefing.roles().contains(NodeRole.SYNTH)) {
             node.addSynthesis();

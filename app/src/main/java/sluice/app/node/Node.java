@@ -18,7 +18,6 @@ import org.apache.pekko.actor.typed.ActorSystem;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import sluice.actors.Link;
 import sluice.actors.Operator;
 import sluice.actors.Site;
 import sluice.actors.protocol.Action;
@@ -50,15 +49,17 @@ public final class Node implements AutoCloseable {
     private final Deque<Runnable> closers = new ArrayDeque<>();
 
     private final Settings settings;
+    private final Wiring wiring;
     private final Site site;
     private final Observer observer;
     private final FolderCircuits circuits;
     private final List<String> devices = new ArrayList<>();
     private @Nullable ProvingService service;
 
-    Node(String name, Settings settings, Link link) {
+    Node(String name, Settings settings, Wiring wiring) {
+        this.wiring = wiring;
         this.settings = settings;
-        this.site = new Site(name, settings.timing(), settings.cluster().chunkBytes(), link);
+        this.site = new Site(name, settings.timing(), settings.cluster().chunkBytes(), wiring.link());
         this.circuits = new FolderCircuits(
                 new ParameterFolder(settings.params().dir()),
                 new ShapeCache(settings.shapeDir()),
@@ -74,7 +75,7 @@ public final class Node implements AutoCloseable {
      */
     static Node whole(Settings settings, GatewaySettings jobs, Devices devices, Consumer<String> onDeviceFault)
             throws IOException {
-        var node = new Node("local", settings, Link.DIRECT);
+        var node = new Node("local", settings, Wiring.PLAIN);
         try {
             node.addGateway(jobs);
             GpuSettings share = settings.workers().forOneOf(devices.all().size());
@@ -195,7 +196,7 @@ public final class Node implements AutoCloseable {
     }
 
     private void addWorker(String name, Device device, GpuSettings share, Consumer<String> onFault) {
-        Backend backend = device.open();
+        Backend backend = wiring.backend().apply(device.open());
         closers.addLast(backend::close); // After the site, whose worker uses it.
         var _ = new GpuWorker(site, name, backend, circuits, share, onFault);
     }

@@ -7,7 +7,6 @@ import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import sluice.actors.Link;
 import sluice.app.cli.Action;
 import sluice.app.config.DeviceOptions;
 import sluice.app.config.Settings;
@@ -90,21 +89,20 @@ public final class ServeCommand extends Action {
     @Option(names = DeviceProcess.FLAG, hidden = true)
     private boolean supervised;
 
-    private final Link link;
+    private final Wiring wiring;
 
     public ServeCommand() {
-        this(Link.DIRECT);
+        this(Wiring.PLAIN);
     }
 
-    /** @param link carries every message of this process's parties */
-    ServeCommand(Link link) {
-        this.link = link;
+    ServeCommand(Wiring wiring) {
+        this.wiring = wiring;
     }
 
     @Override
     protected void run() throws IOException {
         if (supervised) {
-            DeviceProcess.run();
+            DeviceProcess.run(wiring);
             return;
         }
         if (!join.isEmpty()) {
@@ -113,6 +111,6 @@ public final class ServeCommand extends Action {
         }
         Settings settings = options.load(progress());
         settings.applyLogging();
-        new Daemon(settings, link).serve();
+        new Daemon(settings, wiring).serve();
     }
 }

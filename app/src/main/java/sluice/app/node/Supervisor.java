@@ -29,6 +29,7 @@ final class Supervisor implements Observer.Supervised {
     private static final Duration TIME_TO_END = Duration.ofSeconds(30);
 
     private final Briefing briefing;
+    private final String mainClass;
     private final Duration watchdog;
     private final Runnable onEnd;
     private final CompletableFuture<Void> stopAsked = new CompletableFuture<>();
@@ -43,8 +44,9 @@ final class Supervisor implements Observer.Supervised {
      * @param watchdog how long the process may be silent
      * @param onEnd runs each time that the process has ended
      */
-    Supervisor(Briefing briefing, Duration watchdog, Runnable onEnd) {
+    Supervisor(Briefing briefing, String mainClass, Duration watchdog, Runnable onEnd) {
         this.briefing = briefing;
+        this.mainClass = mainClass;
         this.watchdog = watchdog;
         this.onEnd = onEnd;
         this.description = new Host.Child(briefing.name(), 0, null);
@@ -115,7 +117,7 @@ final class Supervisor implements Observer.Supervised {
     private String runOnce() {
         Process process;
         try {
-            ProcessBuilder builder = ChildJvm.sluice(List.of("serve", DeviceProcess.FLAG));
+            ProcessBuilder builder = ChildJvm.of(mainClass, List.of("serve", DeviceProcess.FLAG));
             builder.command().add(1, "-Dsluice.process=" + briefing.id() + "/");
             process = builder.redirectError(Redirect.INHERIT).start();
         } catch (IOException e) {

@@ -9,20 +9,20 @@ import sluice.filecoin.request.ProofRequest;
 import sluice.gateway.grpc.EngineClient;
 
 /** Real PoSt requests, and their gRPC messages. */
-final class Requests {
+public final class Requests {
     static final CircuitId WINDOW = CircuitId.parse("wpost-2k");
 
     private Requests() {}
 
-    static ProofRequest window(long seed, int partitions) {
+    public static ProofRequest window(long seed, int partitions) {
         return Fixtures.create(RegisteredProof.usual(WINDOW), seed, partitions * WINDOW.sectors());
     }
 
-    static SubmitProofRequest submit(String id, ProofRequest request) {
+    public static SubmitProofRequest submit(String id, ProofRequest request) {
         return EngineClient.message(request).toBuilder().setRequestId(id).build();
     }
 
-    static ProveRequest prove(String id, ProofRequest request) {
+    public static ProveRequest prove(String id, ProofRequest request) {
         return ProveRequest.newBuilder().setSubmit(submit(id, request)).build();
     }
 }
