@@ -57,7 +57,7 @@ final class Formation {
     private final Map<NodeAddress, Heard> answers = new HashMap<>();
     private List<NodeInfo> members = List.of();
     private long cluster;
-    private long startedAt;
+    private long listeningSince;
 
     Formation(MemberSettings self, Timing timing, int protocol) {
         this.self = self;
@@ -69,7 +69,7 @@ final class Formation {
     void restart(long now) {
         members = List.of();
         answers.clear();
-        startedAt = now;
+        listeningSince = now;
     }
 
     /** @param current empty while it is in no cluster */
@@ -148,9 +148,11 @@ final class Formation {
             return approach(best.get());
         }
         if (!candidate()) {
+            // Once it is entitled, a node with a lower address needs time to find that it is too.
+            listeningSince = now;
             return new Step.Wait(whyAlone());
         }
-        boolean listened = self.closed() || now - startedAt >= timing.silence() / 2;
+        boolean listened = self.closed() || now - listeningSince >= timing.silence() / 2;
         if (!listened
                 || compatible()
                         .anyMatch(other -> other.candidate() && other.from().compareTo(self.address()) < 0)) {

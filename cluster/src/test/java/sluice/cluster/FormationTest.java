@@ -56,6 +56,17 @@ class FormationTest {
     }
 
     @Test
+    void theFirstAnswerDoesNotStartARaceToFound() {
+        Formation a = node(A, List.of(A, B, C), COORDINATOR);
+        Formation c = node(C, List.of(A, B, C), COORDINATOR);
+        assertThat(c.step(LATER, 1)).isInstanceOf(Step.Wait.class);
+
+        c.hear(a.answer(c.hello(), LATER), LATER);
+
+        assertThat(c.step(LATER + 250, 1)).isEqualTo(new Step.Stay());
+    }
+
+    @Test
     void aWorkerNeitherFoundsNorJoinsAClusterWithoutVoters() {
         Formation d = node(D, List.of(A), GPU);
         d.hear(inCluster(A, 7, 0), LATER);
