@@ -39,7 +39,7 @@ record Capacity(
     static Capacity measure(Plan plan, int partitionsPerSector) {
         int threads = plan.synthThreads * (plan.synthNodes + plan.synthsBeside);
         double millisPerPartition = Math.max((double) plan.proving / plan.gpus, (double) plan.synthesis / threads);
-        long warmUp = 5_000 + 3 * (plan.synthesis + plan.transfer) + 16 * plan.proving;
+        long warmUp = 5_000 + 3 * (plan.synthesis + plan.transfer) + 4L * plan.batch * plan.proving;
         long window = Math.round(millisPerPartition * Math.max(PARTITIONS, PARTITIONS_PER_GPU * plan.gpus));
         var world = new World(plan, new SplittableRandom(1));
         world.meters.measure(warmUp, warmUp + window);

@@ -43,8 +43,8 @@ final class Chaos {
         plan.synthNodes = random.nextInt(plan.synthsBeside == plan.gpus ? 0 : 1, 3);
         plan.synthThreads = random.nextInt(1, 5);
         plan.synthSlots = new Credits(2, 1, plan.synthThreads + random.nextInt(3));
-        plan.gpuSlots = new Credits(random.nextInt(1, 3), 1, random.nextInt(1, 9));
-        plan.batch = random.nextInt(1, 5);
+        plan.gpuSlots = new Credits(random.nextInt(1, 3), 1, random.nextInt(1, 21));
+        plan.batch = random.nextInt(1, 11);
         plan.residentCircuits = random.nextInt(1, 3);
         plan.policy = plan.policy.withCredits(new Credits(4, 2, random.nextInt(2, 24)));
         plan.synthesis = random.nextLong(100, 2_000);

@@ -13,6 +13,7 @@ final class ClusterOptions {
     private static final int MOST_NODES = 5_000;
 
     private static final int MOST_MILLIS = 300_000;
+    private static final int LARGEST_BATCH = 10;
     private static final int GPUS_PER_GATEWAY = 64;
     /** Sizing leaves this much of each stage unused, since none stays wholly busy. */
     private static final double USABLE = 0.95;
@@ -43,7 +44,7 @@ final class ClusterOptions {
             names = "--gpu-slots",
             paramLabel = "N",
             description = "Sealing slots on a GPU (default: ${DEFAULT-VALUE}).")
-    private int gpuSlots = 8;
+    private int gpuSlots = 20;
 
     @Option(
             names = "--partitions",
@@ -93,6 +94,7 @@ final class ClusterOptions {
         plan.finalizing = within("--finalize-ms", finalizing, 0, 10_000);
         plan.synthThreads = within("--synth-threads", synthThreads, 1, 1_024);
         plan.load = 0;
+        plan.batch = Math.clamp(gpuSlots / 2, 1, LARGEST_BATCH);
         double wanted = sectorsPerDay == null
                 ? 0
                 : within("--sectors-per-day", sectorsPerDay, 1, Integer.MAX_VALUE) / USABLE * partitions / Capacity.DAY;

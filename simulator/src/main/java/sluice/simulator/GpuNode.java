@@ -40,6 +40,10 @@ final class GpuNode extends WorkerNode implements DeviceOrders {
 
     private long urgentEndsAt;
     private List<AttemptId> mainBatch = List.of();
+    private long mainEach;
+    /** How many of the main batch will have sums. */
+    private int mainKept;
+
     private @Nullable LongConsumer mainNews;
 
     GpuNode(Machine machine, Card card) {
@@ -84,7 +88,17 @@ final class GpuNode extends WorkerNode implements DeviceOrders {
         slots.put(order.attempt(), slot);
         world.judge.slotGranted(order, slot.ref());
         world.meters.peakWitnesses = Math.max(world.meters.peakWitnesses, buffersAlive());
+        if (order.job().work() == WorkClass.WINDOW && !mainBatch.isEmpty()) {
+            cutBatchShort();
+        }
         return slot.ref();
+    }
+
+    /** The partition that is on the device is finished, and those after it are not. */
+    private void cutBatchShort() {
+        int dropped = (int) Math.min(mainKept - 1L, (mainEndsAt - world.agenda.now()) / mainEach);
+        mainKept -= dropped;
+        endMainAt(mainEndsAt - dropped * mainEach);
     }
 
     @Override
@@ -151,6 +165,8 @@ final class GpuNode extends WorkerNode implements DeviceOrders {
         } else {
             world.meters.proving.add(each * batch.size());
             mainBatch = batch;
+            mainEach = each;
+            mainKept = batch.size();
             runMain(each * batch.size(), news);
         }
     }
@@ -164,6 +180,7 @@ final class GpuNode extends WorkerNode implements DeviceOrders {
             ledger.interrupted(circuit, batch, now);
         } else {
             List<GroupSums> sums = batch.stream()
+                    .limit(WorkClass.of(circuit) == WorkClass.WINNING ? batch.size() : mainKept)
                     .map(attempt -> Judge.sums(attempt, !card.lies))
                     .toList();
             ledger.proved(circuit, batch, sums, each, Map.of(), now);

@@ -20,7 +20,7 @@ public record JobPolicy(
     public static final int MOST_SEALING_CREDITS = 2_048;
 
     public static final JobPolicy DEFAULT =
-            new JobPolicy(new Credits(16, 32, 128), 2, 2, 60_000, 3, 12, 2_000, 300_000);
+            new JobPolicy(new Credits(16, 32, 512), 2, 2, 60_000, 3, 12, 2_000, 300_000);
 
     public JobPolicy withCredits(Credits newCredits) {
         return new JobPolicy(newCredits, hedges, deaths, pardon, badProofs, failures, settle, absence);
