@@ -183,7 +183,7 @@ public abstract sealed class Ledger implements Party permits GpuLedger, SynthLed
         boolean crowded = false;
         for (Hold hold : holds.values()) {
             used += hold.work() == work ? 1 : 0;
-            crowded |= hold.work() != WorkClass.WINNING && (order.alone() || hold.order.alone());
+            crowded |= hold.work() != WorkClass.WINNING && !order.mayShareWith(hold.order);
         }
         if (crowded && work != WorkClass.WINNING) {
             return Optional.of("is not free for a job that must run alone");

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 import sluice.actors.protocol.JobSpec;
 import sluice.actors.protocol.Want;
 
@@ -36,13 +35,12 @@ final class Job {
     }
 
     /**
-     * Whether a waiting partition may start. While any is suspected of killing a node, only the first such runs, and
-     * none does while its job is on the point of failing.
+     * Whether a waiting partition may start. While any is suspected of killing a node, only the suspects run, and none
+     * does while its job is on the point of failing.
      */
     boolean mayStart(Partition partition, int fatalDeaths) {
-        Partition suspect = firstSuspect();
-        return partition.waiting()
-                && (suspect == null || (suspect == partition && suspect.deaths.size() < fatalDeaths));
+        int worst = mostDeaths();
+        return partition.waiting() && (worst == 0 || (partition.suspect() && worst < fatalDeaths));
     }
 
     Want want(int fatalDeaths) {
@@ -52,15 +50,14 @@ final class Job {
                 parts.add(partition.describe());
             }
         }
-        return new Want(spec, firstSuspect() != null, parts);
+        return new Want(spec, mostDeaths() > 0, parts);
     }
 
-    private @Nullable Partition firstSuspect() {
+    private int mostDeaths() {
+        int most = 0;
         for (Partition partition : partitions) {
-            if (partition.suspect()) {
-                return partition;
-            }
+            most = Math.max(most, partition.suspect() ? partition.deaths.size() : 0);
         }
-        return null;
+        return most;
     }
 }

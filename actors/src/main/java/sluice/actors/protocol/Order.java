@@ -6,4 +6,9 @@ package sluice.actors.protocol;
  * @param alone the job is suspected of killing nodes, and shares neither node with another
  */
 public record Order(
-        AttemptId attempt, JobSpec job, boolean alone, Peer gateway, Peer gpu, Peer synth, BufferRef input) {}
+        AttemptId attempt, JobSpec job, boolean alone, Peer gateway, Peer gpu, Peer synth, BufferRef input) {
+
+    public boolean mayShareWith(Order other) {
+        return alone == other.alone && (!alone || job.id().equals(other.job.id()));
+    }
+}

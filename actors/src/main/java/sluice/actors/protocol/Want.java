@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The absolute state of one job's unfinished partitions. With no parts, nothing more is wanted for it.
  *
- * @param alone its next attempt must have its nodes to itself
+ * @param alone its next attempts must have their nodes to themselves
  */
 public record Want(JobSpec job, boolean alone, List<Part> parts) {
     /**

@@ -23,6 +23,8 @@ final class Claim {
     @Nullable
     Assign unanswered;
 
+    boolean atWorkers = true;
+
     Claim(AttemptId attempt, JobSpec job, boolean alone, Worker gpu, Worker synth) {
         this.attempt = attempt;
         this.job = job;
@@ -37,6 +39,7 @@ final class Claim {
 
     /** The attempt needs neither worker any more. */
     void leaveWorkers() {
+        atWorkers = false;
         gpu.forget(attempt);
         synth.forget(attempt);
     }

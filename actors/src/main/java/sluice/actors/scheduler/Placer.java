@@ -54,7 +54,7 @@ final class Placer {
         Predicate<Worker> remoteSynths =
                 avoiding(part, Role.SYNTH, spec, synth -> synth.offer().synthesizes(spec.circuit(), false));
         Place place = job.alone
-                ? placeAlone(spec, part, gpus, remoteSynths)
+                ? placeAlone(job, part, gpus, remoteSynths)
                 : placeShared(spec, part, gpus, remoteSynths, now);
         if (place != null && !place.gpu.has(spec.circuit())) {
             fleet.countSwitch(place.gpu, spec.circuit());
@@ -218,15 +218,32 @@ final class Placer {
     }
 
     /**
-     * Takes the emptiest pair, and keeps later jobs off it until it is empty. A device and the synthesis beside it die
-     * together, so they are used together.
+     * Keeps later jobs off one pair until it is empty. All of the job's suspects go to that pair, so that a poison job
+     * kills one more node and not one for each partition.
      */
-    private @Nullable Place placeAlone(JobSpec job, Want.Part part, Predicate<Worker> gpus, Predicate<Worker> synths) {
+    private @Nullable Place placeAlone(Wanted job, Want.Part part, Predicate<Worker> gpus, Predicate<Worker> synths) {
+        Place place = job.claims.values().stream()
+                .filter(claim -> claim.alone && claim.atWorkers)
+                .findFirst()
+                .map(claim -> new Place(claim.gpu, claim.synth))
+                .orElseGet(() -> emptiest(job.spec, part, gpus, synths));
+        if (place == null || (place.gpu.admitsAlone(job.spec) && place.synth.admitsAlone(job.spec))) {
+            return place;
+        }
+        for (Worker worker : List.of(place.gpu, place.synth)) {
+            worker.holdBack(true);
+            heldBack.add(worker);
+        }
+        return null;
+    }
+
+    /** A device and the synthesis beside it die together, so they are used together. */
+    private @Nullable Place emptiest(JobSpec job, Want.Part part, Predicate<Worker> gpus, Predicate<Worker> synths) {
         Worker remote = fleet.serving(Role.SYNTH, job.work())
                 .filter(synths.and(synth -> !synth.heldBack()))
                 .min(Comparator.comparingInt(Worker::load))
                 .orElse(null);
-        Place place = fleet.serving(Role.GPU, job.work())
+        return fleet.serving(Role.GPU, job.work())
                 .filter(gpus.and(gpu -> !gpu.heldBack()))
                 .flatMap(gpu -> Optional.ofNullable(beside(gpu, job))
                         .or(() -> Optional.ofNullable(remote))
@@ -236,13 +253,5 @@ final class Placer {
                 .min(Comparator.<Place, Boolean>comparing(pair -> part.avoid().contains(pair.synth.name))
                         .thenComparingInt(Place::load))
                 .orElse(null);
-        if (place == null || place.load() == 0) {
-            return place;
-        }
-        for (Worker worker : List.of(place.gpu, place.synth)) {
-            worker.holdBack(true);
-            heldBack.add(worker);
-        }
-        return null;
     }
 }

@@ -187,7 +187,10 @@ public final class Scheduler implements Party {
                     assign(job, part, place);
                     return true;
                 }
-                if (!job.alone && part.avoid().isEmpty()) {
+                if (job.alone) {
+                    break; // Its other partitions would wait for the same pair.
+                }
+                if (part.avoid().isEmpty()) {
                     return false;
                 }
             }

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 import sluice.actors.protocol.AttemptId;
 import sluice.actors.protocol.Credits;
 import sluice.actors.protocol.Held;
+import sluice.actors.protocol.JobSpec;
 import sluice.actors.protocol.Message.WorkerReport;
 import sluice.actors.protocol.Offer;
 import sluice.actors.protocol.Peer;
@@ -28,7 +29,9 @@ final class Worker {
     private final int[] used = new int[WorkClass.values().length];
     private @Nullable WorkerReport report;
     private @Nullable String incoming;
-    private boolean exclusive;
+    /** The job that has it alone, if any. */
+    private @Nullable String tenant;
+
     private boolean heldBack;
 
     Worker(String name, Consumer<Worker> onChange) {
@@ -91,7 +94,13 @@ final class Worker {
     }
 
     boolean hasRoom(WorkClass work) {
-        return serves(work) && !exclusive && used(work) < offer().slots().of(work);
+        return serves(work) && tenant == null && used(work) < offer().slots().of(work);
+    }
+
+    /** Whether it has room for one more partition of a job that must run alone. */
+    boolean admitsAlone(JobSpec job) {
+        WorkClass work = job.work();
+        return serves(work) && (load() == 0 || (job.id().equals(tenant) && used(work) < offer().slots().of(work)));
     }
 
     int used(WorkClass work) {
@@ -139,7 +148,7 @@ final class Worker {
     private void recount() {
         Arrays.fill(used, 0);
         incoming = null;
-        exclusive = false;
+        tenant = null;
         if (report != null) {
             report.held().forEach(this::count);
             unseen.values().forEach(claim -> count(claim.asHeld()));
@@ -150,7 +159,9 @@ final class Worker {
     private void count(Held held) {
         WorkClass work = WorkClass.of(held.circuit());
         used[work.ordinal()]++;
-        exclusive |= held.alone() && work != WorkClass.WINNING;
+        if (held.alone() && work != WorkClass.WINNING) {
+            tenant = held.attempt().job();
+        }
         if (work == WorkClass.SEALING && !report().resident().contains(held.circuit())) {
             incoming = held.circuit();
         }

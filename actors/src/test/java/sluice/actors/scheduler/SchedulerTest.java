@@ -142,6 +142,17 @@ class SchedulerTest {
     }
 
     @Test
+    void theSuspectsOfOneJobRunTogetherOnOneDevice() {
+        gpu("a", 4, POREP, 700);
+        gpu("b", 4, POREP, 700);
+        Want job = waiting(job("suspect", POREP, 6, 1, 0));
+
+        report("gateway", List.of(new Want(job.job(), true, job.parts())));
+
+        assertThat(assigned).hasSize(4).allMatch(assign -> assign.gpu().name().equals("a"));
+    }
+
+    @Test
     void outbidsAHigherEpochAndWaitsForEveryoneToReportAgain() {
         gpu("gpu", 2, POREP, 700);
         epoch = new Epoch(5, 1);
