@@ -92,25 +92,37 @@ template <Direction DIRECTION> struct Pass {
         return twiddle == 0 ? x : x * roots.power(twiddle);
     }
 
-    // Neighbouring threads share a root, so whole warps skip the product where it is 1.
-    DEVICE void butterflies(Tile &tile, u32 log_half) const {
-        u32 log_groups = log_tile - 1 - log_half;
-        for (u32 t = threadIdx.x; t < 1u << (log_tile - 1); t += blockDim.x) {
-            u32 j = t >> log_groups;
-            u32 low = (t & ((1u << log_groups) - 1)) << (log_half + 1) | j;
-            u32 high = low | 1u << log_half;
-            Fr x = tile.get(low);
-            Fr y = tile.get(high);
-            if (!INVERSE && j != 0) {
-                y = y * roots.small(j, log_half + 1);
-            }
-            Fr difference = x - y;
-            tile.set(low, x + y);
-            if (INVERSE && j != 0) {
-                difference = difference * roots.small(-j, log_half + 1);
-            }
-            tile.set(high, difference);
+    // With the j-th power of the root of order 2^log_span, or of its inverse.
+    DEVICE void butterfly(Fr &x, Fr &y, u32 j, u32 log_span) const {
+        if (!INVERSE && j != 0) {
+            y = y * roots.small(j, log_span);
         }
+        Fr difference = x - y;
+        x = x + y;
+        y = INVERSE && j != 0 ? difference * roots.small(-j, log_span) : difference;
+    }
+
+    // One or two layers, in registers, on elements that lie 2^log_gap apart. Neighbouring threads
+    // share their roots, so whole warps skip the product where that is 1.
+    template <u32 LAYERS> DEVICE void layers(Tile &tile, u32 log_gap) const {
+        u32 log_groups = log_tile - LAYERS - log_gap;
+        for (u32 t = threadIdx.x; t < 1u << (log_tile - LAYERS); t += blockDim.x) {
+            u32 j = t >> log_groups;
+            u32 first = (t & ((1u << log_groups) - 1)) << (log_gap + LAYERS) | j;
+            Fr x[1 << LAYERS];
+            UNROLL for (u32 i = 0; i < 1 << LAYERS; i++) { x[i] = tile.get(first | i << log_gap); }
+            UNROLL for (u32 step = 0; step < LAYERS; step++) {
+                u32 layer = INVERSE ? LAYERS - 1 - step : step;
+                UNROLL for (u32 i = 0; i < 1 << LAYERS; i++) {
+                    if (!(i >> layer & 1)) {
+                        u32 power = (i & ((1u << layer) - 1)) << log_gap | j;
+                        butterfly(x[i], x[i | 1 << layer], power, log_gap + layer + 1);
+                    }
+                }
+            }
+            UNROLL for (u32 i = 0; i < 1 << LAYERS; i++) { tile.set(first | i << log_gap, x[i]); }
+        }
+        __syncthreads();
     }
 
     DEVICE void run(Fr *vector) const {
@@ -121,9 +133,15 @@ template <Direction DIRECTION> struct Pass {
             tile.set(at.in_tile, INVERSE ? x : twisted(x, at.twiddle));
         }
         __syncthreads();
-        for (u32 layer = 0; layer < log_length; layer++) {
-            butterflies(tile, INVERSE ? log_length - 1 - layer : layer);
-            __syncthreads();
+        u32 paired = log_length & ~1u;
+        if (INVERSE && paired < log_length) {
+            layers<1>(tile, paired);
+        }
+        for (u32 done = 0; done < paired; done += 2) {
+            layers<2>(tile, INVERSE ? paired - 2 - done : done);
+        }
+        if (!INVERSE && paired < log_length) {
+            layers<1>(tile, paired);
         }
         for (u32 e = threadIdx.x; e < 1u << log_tile; e += blockDim.x) {
             Place at = place(e);
