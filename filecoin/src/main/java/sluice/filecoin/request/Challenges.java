@@ -1,11 +1,12 @@
 package sluice.filecoin.request;
 
 import java.util.Optional;
+import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import sluice.filecoin.CircuitId;
 import sluice.groth16.SluiceException;
 
-/** Runs a check on every challenge of a PoRep or SnapDeals request. */
+/** Checks challenges in parallel, yet always reports the earliest failure. */
 final class Challenges {
     @FunctionalInterface
     interface Check {
@@ -15,11 +16,26 @@ final class Challenges {
 
     private Challenges() {}
 
-    /** Checks in parallel, yet always reports the earliest failure. */
+    /** Every challenge of a PoRep or SnapDeals request. */
     static void checkAll(CircuitId circuit, Check check) {
-        Optional<SluiceException> failure = IntStream.range(0, circuit.partitions() * circuit.challenges())
+        checkEach(circuit.partitions() * circuit.challenges(), i -> {
+            int partition = i / circuit.challenges();
+            int challenge = i % circuit.challenges();
+            try {
+                check.run(partition, challenge);
+            } catch (SluiceException e) {
+                throw new SluiceException(
+                        "bad vanilla proof in partition %d, challenge %d: %s"
+                                .formatted(partition, challenge, e.getMessage()),
+                        e);
+            }
+        });
+    }
+
+    static void checkEach(int count, IntConsumer check) {
+        Optional<SluiceException> failure = IntStream.range(0, count)
                 .parallel()
-                .mapToObj(i -> attempt(check, i / circuit.challenges(), i % circuit.challenges()))
+                .mapToObj(i -> attempt(check, i))
                 .flatMap(Optional::stream)
                 .findFirst();
         if (failure.isPresent()) {
@@ -27,15 +43,12 @@ final class Challenges {
         }
     }
 
-    private static Optional<SluiceException> attempt(Check check, int partition, int challenge) {
+    private static Optional<SluiceException> attempt(IntConsumer check, int index) {
         try {
-            check.run(partition, challenge);
+            check.accept(index);
             return Optional.empty();
         } catch (SluiceException e) {
-            return Optional.of(new SluiceException(
-                    "bad vanilla proof in partition %d, challenge %d: %s"
-                            .formatted(partition, challenge, e.getMessage()),
-                    e));
+            return Optional.of(e);
         }
     }
 }

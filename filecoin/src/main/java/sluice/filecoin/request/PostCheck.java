@@ -131,9 +131,10 @@ final class PostCheck {
                 throw new SluiceException("comm_c and comm_r_last do not hash to comm_r");
             }
             TreeCheck tree = TreeCheck.poseidon("comm_r_last", proof.commRLast());
-            for (int i = 0; i < leaves.size(); i++) {
-                tree.require("the proof of challenge " + i, proof.inclusions().get(i), leaves.get(i));
-            }
+            Challenges.checkEach(
+                    leaves.size(),
+                    i -> tree.require(
+                            "the proof of challenge " + i, proof.inclusions().get(i), leaves.get(i)));
         } catch (SluiceException e) {
             faults.put(proof.number(), String.valueOf(e.getMessage()));
         }
