@@ -115,6 +115,23 @@
 
   <profiles>
     <profile>
+      <!-- Drives Chromium. Builds that skip the tests, as the launcher's and the bundle's do, need not fetch it. -->
+      <id>browser</id>
+      <activation>
+        <property>
+          <name>!maven.test.skip</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>org.seleniumhq.selenium</groupId>
+          <artifactId>selenium-chrome-driver</artifactId>
+          <version>4.55.0</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
       <!-- Gathers the jars that the launcher and the bundle run from. -->
       <id>jars</id>
       <build>

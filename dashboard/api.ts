@@ -71,7 +71,12 @@ declare global {
     >;
   };
   type NodePage<Extra> = { at: number; total: number; nodes: ({ node: ClusterNode } & Extra)[] };
-  type Lane = { device: string; busy: number; spans: { phase: string; start: number; millis: number }[] };
+  type Lane = {
+    device: string;
+    busy: number;
+    working_since: number | null;
+    spans: { phase: string; start: number; millis: number }[];
+  };
 
   type Actor = {
     path: string;

@@ -3,8 +3,10 @@ package sluice.dashboard;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import sluice.actors.protocol.Mode;
 import sluice.actors.protocol.Status.Span;
 
@@ -27,7 +29,6 @@ final class ClusterApi {
             int devices,
             int devicesServing,
             int unfinishedJobs,
-            List<String> circuits,
             int alertCount,
             List<Alert> alerts) {}
 
@@ -36,7 +37,7 @@ final class ClusterApi {
     record Tree(NodeView node, List<NodeReport.Actor> actors) {}
 
     /** @param busy the share of the period in which it worked */
-    record Lane(String device, double busy, List<Span> spans) {}
+    record Lane(String device, double busy, @Nullable Long workingSince, List<Span> spans) {}
 
     record Machine(NodeView node, List<Lane> lanes) {}
 
@@ -66,11 +67,6 @@ final class ClusterApi {
                                 !Snapshot.hedge(device) && device.offer().mode() == Mode.SERVING)
                         .count(),
                 cluster.jobs(JobDigest::unfinished),
-                cluster.parties().devices().stream()
-                        .flatMap(device -> device.offer().circuits().keySet().stream())
-                        .distinct()
-                        .sorted()
-                        .toList(),
                 alerts.size(),
                 alerts.stream().limit(ALERTS_LISTED).toList());
     }
@@ -95,7 +91,7 @@ final class ClusterApi {
                 node -> new Machine(
                         NodeView.of(node),
                         node.report().parties().devices().stream()
-                                .map(device -> lane(device.name(), since, period))
+                                .map(device -> lane(device.name(), node.answering(), since, period))
                                 .toList()));
     }
 
@@ -111,12 +107,15 @@ final class ClusterApi {
                 .orElseThrow(() -> new HttpException(404, name + " has no actor at " + path));
     }
 
-    private Lane lane(String device, long since, long period) {
+    private Lane lane(String device, boolean answering, long since, long period) {
         List<Span> spans = monitor.timelines().of(device, since);
-        long busy = spans.stream()
-                .mapToLong(span -> Math.min(span.millis(), span.start() + span.millis() - since))
-                .sum();
-        return new Lane(device, Math.min(1000, busy * 1000 / period) / 1000.0, spans);
+        Optional<Long> working = monitor.timelines().workingSince(device).filter(_ -> answering);
+        long open = working.map(start -> Math.max(0, since + period - start)).orElse(0L);
+        long busy = open
+                + spans.stream()
+                        .mapToLong(span -> Math.min(span.millis(), span.start() + span.millis() - since))
+                        .sum();
+        return new Lane(device, Math.min(1000, busy * 1000 / period) / 1000.0, working.orElse(null), spans);
     }
 
     private <T> Nodes<T> list(Parameters query, Predicate<Sighting> wanted, Function<Sighting, T> view) {

@@ -110,6 +110,6 @@ final class Flow {
     }
 
     private static double rounded(double share) {
-        return Math.round(share * 1000) / 1000.0;
+        return Math.round(share * 100) / 100.0;
     }
 }

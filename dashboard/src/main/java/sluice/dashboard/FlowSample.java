@@ -139,27 +139,35 @@ final class FlowSample {
             return Cause.PROVING;
         } else if (count(held, Stage.READY) > 0) {
             return Cause.LOADING;
+        } else if (unfed.stage == Flow.Step.FINALIZING) {
+            // With credit to spare, its next witness would have been begun long ago.
+            return unfed;
         } else if (count(held, Stage.TRANSFERRING) > 0) {
             return Cause.TRANSFER;
         }
         return count(held, Stage.SYNTHESIZING) > 0 ? Cause.SYNTHESIS : unfed;
     }
 
-    /** Why a device holds nothing. */
+    /** Why devices are not given more. */
     private Cause whyUnfed() {
         if (waiting.isEmpty()) {
             return cluster.jobs(JobDigest::checking) > 0 ? Cause.INTAKE : Cause.DEMAND;
         }
-        if (exhausted(Flow.Step.SYNTHESIS)) {
+        if (exhausted(Flow.Step.FINALIZING) && saturated(Flow.Step.FINALIZING)) {
+            return Cause.FINALIZING;
+        } else if (saturated(Flow.Step.SYNTHESIS)) {
+            return Cause.SYNTHESIS;
+        } else if (exhausted(Flow.Step.SYNTHESIS)) {
             int sent = sum(synths, synth -> count(synth.held(), Stage.TRANSFERRING));
-            return sent > sum(synths, synth -> count(synth.held(), Stage.SYNTHESIZING))
-                    ? Cause.TRANSFER
-                    : Cause.SYNTHESIS;
+            int computing = sum(synths, synth -> count(synth.held(), Stage.SYNTHESIZING));
+            return sent > computing ? Cause.TRANSFER : Cause.SYNTHESIS;
         }
-        if (exhausted(Flow.Step.FINALIZING)) {
-            return use(Flow.Step.FINALIZING).busy >= Flow.SATURATED ? Cause.FINALIZING : Cause.GATEWAY_CREDITS;
-        }
-        return use(Flow.Step.SYNTHESIS).busy >= Flow.SATURATED ? Cause.SYNTHESIS : Cause.PLACEMENT;
+        boolean slotsUnfilled = exhausted(Flow.Step.FINALIZING) && !exhausted(Flow.Step.PROVING);
+        return slotsUnfilled ? Cause.GATEWAY_CREDITS : Cause.PLACEMENT;
+    }
+
+    private boolean saturated(Flow.Step stage) {
+        return use(stage).busy >= Flow.SATURATED;
     }
 
     /** Nodes report at different moments, so the sum of their credits seldom reads as quite full. */

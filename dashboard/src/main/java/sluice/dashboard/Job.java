@@ -11,12 +11,14 @@ import sluice.actors.protocol.JobSpec;
 /**
  * One job at one moment. Times are milliseconds, since 1970 for {@code acceptedAt}.
  *
+ * @param digest of the request's content
  * @param miner unsigned, as is {@code sector}
  * @param totalMillis from its acceptance to its end, once it has ended
  */
 public record Job(
         String id,
         String requestId,
+        String digest,
         Kind kind,
         String circuit,
         int partitions,

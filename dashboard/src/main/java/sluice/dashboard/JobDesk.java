@@ -98,8 +98,8 @@ final class JobDesk {
         return listing.newestFirst;
     }
 
-    String metrics() {
-        return source.metrics();
+    String metrics(Snapshot cluster) {
+        return source.metrics(cluster.parties().devices().size());
     }
 
     JobRow row(Job job) {
@@ -148,12 +148,13 @@ final class JobDesk {
         return new JobDigest.Tally(kind, count.completed, count.failed, count.millis, Math.max(0, oldest));
     }
 
+    /** Curio gives every partition of a deadline one request id, so only the content tells a retry from a sibling. */
     private List<JobRow> failedPosts(List<Job> newestFirst, long now) {
         Set<String> superseded = new HashSet<>();
         return newestFirst.stream()
                 .filter(job -> job.kind().post() && now - job.endedAt() < FAILURE_SHOWN_MILLIS)
                 .filter(job -> job.state() == Job.State.COMPLETED || job.state() == Job.State.FAILED)
-                .filter(job -> job.requestId().isEmpty() || superseded.add(job.requestId()))
+                .filter(job -> superseded.add(job.digest()))
                 .filter(job -> job.state() == Job.State.FAILED)
                 .limit(FAILURES_SHOWN)
                 .map(this::row)

@@ -6,7 +6,7 @@ import java.util.List;
  * A gateway's jobs in a few figures.
  *
  * @param tallies one for each kind
- * @param failedPosts the latest PoSt jobs that failed and were not then proved under the same request id
+ * @param failedPosts the latest PoSt jobs that failed and were not then proved by a retry
  */
 record JobDigest(int checkThreads, int checking, int unfinished, List<Tally> tallies, List<JobRow> failedPosts) {
     /**

@@ -16,6 +16,6 @@ public interface JobSource {
     /** How many sealing requests are checked at once. */
     int checkThreads();
 
-    /** The gateway's own metrics, in Prometheus's text format. */
-    String metrics();
+    /** The gateway's own metrics in Prometheus's text format, given how many provers answer. */
+    String metrics(int provers);
 }

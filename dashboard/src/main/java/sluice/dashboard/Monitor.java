@@ -27,6 +27,9 @@ final class Monitor {
     private final LongSupplier clock;
     private final long startedAt;
     private final Map<String, Heard> heard = new ConcurrentSkipListMap<>();
+    /** The processes that were seen to leave. A device's is known to by its parent, which may be forgotten first. */
+    private Set<String> left = Set.of();
+
     private final Flow flow = new Flow();
     private final History history = new History();
     private final Timelines timelines = new Timelines();
@@ -43,7 +46,7 @@ final class Monitor {
 
     void accept(NodeReport report, Probe probe) {
         heard.put(report.name(), new Heard(report, probe, clock.getAsLong()));
-        report.parties().devices().forEach(timelines::add);
+        report.parties().devices().forEach(device -> timelines.add(device, report.at()));
     }
 
     /** Takes the next snapshot. One thread calls this, each second. */
@@ -56,6 +59,10 @@ final class Monitor {
         List<Sighting> nodes = heard.values().stream()
                 .map(node -> sight(node, unreachable.contains(node.report.name()), now))
                 .toList();
+        left = nodes.stream()
+                .filter(node -> node.state() == Sighting.State.LEFT)
+                .map(node -> node.report().process())
+                .collect(Collectors.toSet());
         forgetOld(nodes);
         snapshot = Snapshot.of(
                 now,
@@ -100,7 +107,8 @@ final class Monitor {
                 .filter(child -> child.name().equals(own))
                 .findFirst()
                 .orElse(null);
-        boolean stopping = node.report.life() == Host.Life.STOPPING
+        boolean stopping = left.contains(node.report.process())
+                || node.report.life() == Host.Life.STOPPING
                 || parent.filter(report -> report.life() == Host.Life.STOPPING).isPresent();
         long silent = now - node.at;
         Sighting.State state = switch (node.report.life()) {

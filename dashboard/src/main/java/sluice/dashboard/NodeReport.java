@@ -82,8 +82,6 @@ record NodeReport(
             List<FinalizerStatus> finalizers,
             List<CoordinatorStatus> coordinators,
             List<CourierStatus> couriers) {
-        static final Parties NONE = of(List.of());
-
         static Parties of(Collection<? extends Status> all) {
             return new Parties(
                     only(GpuStatus.class, all),

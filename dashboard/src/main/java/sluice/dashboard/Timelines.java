@@ -2,12 +2,15 @@ package sluice.dashboard;
 
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import sluice.actors.protocol.Stage;
 import sluice.actors.protocol.Status.GpuStatus;
 import sluice.actors.protocol.Status.Span;
 
@@ -22,7 +25,14 @@ final class Timelines {
 
     private final Map<String, NavigableSet<Span>> devices = new TreeMap<>();
 
-    synchronized void add(GpuStatus device) {
+    private final Map<String, Long> working = new HashMap<>();
+
+    synchronized void add(GpuStatus device, long at) {
+        if (device.held().stream().anyMatch(held -> held.stage() == Stage.PROVING)) {
+            working.putIfAbsent(device.name(), at);
+        } else {
+            working.remove(device.name());
+        }
         NavigableSet<Span> spans = devices.computeIfAbsent(device.name(), _ -> new TreeSet<>(IN_ORDER));
         spans.addAll(device.timeline());
         while (spans.size() > MOST_SPANS) {
@@ -37,6 +47,7 @@ final class Timelines {
             }
         }
         devices.values().removeIf(Set::isEmpty);
+        working.keySet().retainAll(devices.keySet());
     }
 
     /** Those that ended after a time, oldest first. */
@@ -44,6 +55,13 @@ final class Timelines {
         return devices.getOrDefault(device, Collections.emptyNavigableSet()).stream()
                 .filter(span -> end(span) >= since)
                 .toList();
+    }
+
+    /** A span is known only once it has ended. This is when the present one began, so that it is not taken for a gap. */
+    synchronized Optional<Long> workingSince(String device) {
+        NavigableSet<Span> spans = devices.getOrDefault(device, Collections.emptyNavigableSet());
+        return Optional.ofNullable(working.get(device))
+                .map(since -> spans.isEmpty() ? since : Math.max(since, end(spans.last())));
     }
 
     synchronized List<String> devices() {

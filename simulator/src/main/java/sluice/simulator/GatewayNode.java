@@ -24,7 +24,8 @@ import sluice.groth16.prover.GroupSums;
 final class GatewayNode extends Node implements GatewayOrders {
     private static final BufferRef INPUT = new BufferRef("", "", 0, 0);
 
-    private final Disk disk;
+    final Disk disk;
+
     private final JobBook book;
     private final Set<AttemptId> inputs = new HashSet<>();
     private final int[] checking = new int[WorkClass.values().length];

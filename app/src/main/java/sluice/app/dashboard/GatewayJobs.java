@@ -36,7 +36,8 @@ record GatewayJobs(ProvingService service, int checkThreads) implements JobSourc
     }
 
     @Override
-    public String metrics() {
+    public String metrics(int provers) {
+        service.metrics().countProvers(provers);
         return service.metrics().scrape();
     }
 
@@ -45,6 +46,7 @@ record GatewayJobs(ProvingService service, int checkThreads) implements JobSourc
         return new Job(
                 info.id(),
                 info.requestId(),
+                info.digest(),
                 kind(info.kind()),
                 info.circuit(),
                 info.partitions(),

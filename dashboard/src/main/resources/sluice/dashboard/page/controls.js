@@ -16,6 +16,9 @@ const CONSEQUENCES = {
   restart: "Its process is killed and started again. What it holds is proved again, so drain it first if you can.",
 };
 
+/** A bare "Cancel" would read as closing the dialog. @param {Order} order */
+const action = (order) => (order.verb === "cancel" ? "Cancel job" : title(order.verb));
+
 /** Asks the operator to confirm an order. */
 export const Orders = createContext(/** @type {(order: Order) => void} */ (() => {}));
 
@@ -23,7 +26,7 @@ export const Orders = createContext(/** @type {(order: Order) => void} */ (() =>
 export function OrderButton({ order }) {
   const propose = useContext(Orders);
   return html`<button class="plain" aria-label=${describe(order)} onClick=${() => propose(order)}>
-    ${title(order.verb)}
+    ${action(order)}
   </button>`;
 }
 
@@ -94,7 +97,7 @@ export function Confirmation({ order, onClose }) {
       }
       ${needsToken && html`<${TokenField} />`} ${problem && html`<p class="problem" role="alert">Not done: ${problem}.</p>`}
       <button type="submit" aria-busy=${busy} disabled=${busy}>
-        ${order.verb === "cancel" ? "Cancel the job" : title(order.verb)}
+        ${action(order)}
       </button>
     </form>
   <//>`;

@@ -55,7 +55,7 @@ export function Empty({ heading, children }) {
 export function Pending({ error }) {
   return error
     ? html`<${Empty} heading="Nothing to show">${title(error.message)}.<//>`
-    : html`<p class="pending" aria-busy="true">Loading</p>`;
+    : html`<p class="loading" aria-busy="true">Loading</p>`;
 }
 
 /** @param {{name: string, label: string, params: Params}} props */

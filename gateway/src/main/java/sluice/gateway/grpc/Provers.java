@@ -7,11 +7,9 @@ import cuzk.v1.PreloadSrsResponse;
 import cuzk.v1.QueueStatus;
 import cuzk.v1.SRSStatus;
 import io.grpc.Status;
-import io.micrometer.core.instrument.Gauge;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import sluice.actors.protocol.ControlResult;
 import sluice.actors.protocol.Resident;
@@ -27,13 +25,9 @@ import sluice.groth16.SluiceException;
 /** The calls that ask or command the provers, with a whole cluster's answers put as cuzk's one machine would put them. */
 final class Provers {
     private final ProvingService service;
-    private final AtomicInteger lastCount = new AtomicInteger();
 
     Provers(ProvingService service) {
         this.service = service;
-        Gauge.builder("cuzk.gpu.workers", lastCount, AtomicInteger::get)
-                .description("Provers that answered the last GetStatus or GetMetrics")
-                .register(service.metrics().registry());
     }
 
     CompletableFuture<GetStatusResponse> status() {
@@ -47,7 +41,7 @@ final class Provers {
     }
 
     private GetStatusResponse status(List<GpuStatus> gpus) {
-        lastCount.set(gpus.size());
+        service.metrics().countProvers(gpus.size());
         JobMetrics metrics = service.metrics();
         var status =
                 GetStatusResponse.newBuilder().setUptimeSeconds(metrics.uptime().toSeconds());

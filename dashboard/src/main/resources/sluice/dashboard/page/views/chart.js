@@ -1,9 +1,11 @@
 import { useEffect, useRef } from "preact/hooks";
 import uPlot from "uplot";
-import { clock } from "../format.js";
+import { clock, duration } from "../format.js";
 import { html } from "../html.js";
 
-const HEIGHT = 170;
+const HEIGHT = 190;
+/** Whole numbers, so that no two marks of an axis read the same. */
+const STEPS = Array.from({ length: 27 }, (_, index) => [1, 2, 5][index % 3] * 10 ** Math.floor(index / 3));
 /** Lines differ by pattern as well as by colour. */
 const DASHES = [[], [7, 4], [2, 3], [9, 3, 2, 3]];
 
@@ -12,7 +14,7 @@ const colour = (name) => () => getComputedStyle(document.documentElement).getPro
 
 /** @param {number} lines @param {(value: number) => string} format @param {number} width @returns {uPlot.Options} */
 function options(lines, format, width) {
-  const axis = { stroke: colour("--muted"), font: "11px system-ui, sans-serif", ticks: { show: false } };
+  const axis = { stroke: colour("--muted"), font: "11px Inter, system-ui, sans-serif", ticks: { show: false } };
   return {
     width,
     height: HEIGHT,
@@ -20,10 +22,16 @@ function options(lines, format, width) {
     legend: { show: false },
     cursor: { y: false, drag: { x: false } },
     padding: [10, 24, 0, 0],
-    scales: { y: { range: (_, __, most) => [0, Math.max(1, most * 1.1)] } },
+    scales: { y: { range: (_, __, most) => [0, Math.max(format === duration ? 1000 : 4, most * 1.1)] } },
     axes: [
       { ...axis, size: 28, space: 90, grid: { show: false }, values: (_, times) => times.map(clock) },
-      { ...axis, size: 52, grid: { stroke: colour("--line"), width: 1 }, values: (_, ticks) => ticks.map(format) },
+      {
+        ...axis,
+        size: 48,
+        incrs: STEPS,
+        grid: { stroke: colour("--line"), width: 1 },
+        values: (_, ticks) => ticks.map(format),
+      },
     ],
     series: [
       {},

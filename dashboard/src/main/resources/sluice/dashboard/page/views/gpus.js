@@ -1,6 +1,6 @@
 import { query, usePoll } from "../api.js";
 import { OrderButton } from "../controls.js";
-import { bytes, count, number } from "../format.js";
+import { bytes, count } from "../format.js";
 import { html } from "../html.js";
 import { Bar, Choice, Credits, Empty, NodePager, Pending, Search, Table } from "../parts.js";
 import { NodeCard, silent } from "./node.js";
@@ -59,7 +59,7 @@ function DevicePanel({ node, worker, device }) {
     <div>
       <h3>In flight / slots</h3>
       <${Credits} credits=${flight} />
-      <p class="hint">${number(node.buffers)} alive in the process</p>
+      <p class="hint">${count(node.buffers, "buffer")} in the process</p>
     </div>
     <div>
       <h3>Resident parameters</h3>

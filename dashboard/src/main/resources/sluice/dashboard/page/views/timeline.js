@@ -26,6 +26,10 @@ function Track({ lane, from, period }) {
       const total = spans.reduce((sum, span) => sum + span.millis, 0);
       return html`<path class="phase ${id}" d=${outline.join("")}><title>${name}: ${duration(total)}</title></path>`;
     })}
+    ${
+      lane.working_since !== null &&
+      html`<path class="phase open" d="M${(lane.working_since - from) * scale} 0H${WIDTH}v${HEIGHT}H${(lane.working_since - from) * scale}z" />`
+    }
   </svg>`;
 }
 
@@ -39,6 +43,7 @@ export function Timeline({ lanes, now, period }) {
           ({ id, name, height }) =>
             html`<li><i class="phase ${id}" style=${{ height: `${height + 2}px` }}></i>${name}</li>`,
         )}
+        <li><i class="phase open" style=${{ height: `${HEIGHT + 2}px` }}></i>Under way</li>
       </ul>
     </header>
     ${lanes.map(

@@ -1,0 +1,170 @@
+package sluice.simulator;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import sluice.actors.credit.GpuLedger;
+import sluice.actors.credit.Ledger;
+import sluice.actors.credit.SynthLedger;
+import sluice.actors.jobs.JobBook;
+import sluice.actors.jobs.JobHistory;
+import sluice.actors.protocol.Credits;
+import sluice.actors.protocol.JobSpec;
+import sluice.actors.protocol.Resident;
+import sluice.actors.protocol.Stage;
+import sluice.actors.protocol.Status;
+import sluice.actors.protocol.Status.FinalizerStatus;
+import sluice.actors.protocol.Status.GatewayStatus;
+import sluice.actors.protocol.Status.GpuStatus;
+import sluice.actors.protocol.Status.Span;
+import sluice.actors.protocol.Status.SynthStatus;
+import sluice.actors.scheduler.Scheduler;
+import sluice.groth16.prover.Backend;
+import sluice.groth16.prover.Checkpoint.Phase;
+
+/** A simulated cluster that a test can step through, and look into as a dashboard looks into a real one. */
+public final class Rehearsal {
+    /** Stage times are in milliseconds. */
+    public record Shape(
+            int gateways,
+            int gpus,
+            int synths,
+            long synthesis,
+            long transfer,
+            long proving,
+            long finalizing,
+            int credits) {
+        /** With Finalizer credits for every slot of every device. */
+        public Shape(int gateways, int gpus, int synths, long synthesis, long transfer, long proving, long finalizing) {
+            this(gateways, gpus, synths, synthesis, transfer, proving, finalizing, Math.max(32, 9 * gpus / gateways));
+        }
+    }
+
+    /** A job that a gateway has accepted. {@code endedAt} is negative until it has ended. */
+    public record Entry(JobSpec spec, JobHistory history, long endedAt) {}
+
+    private static final long GIB = 1L << 30;
+    private static final int SYNTH_THREADS = 16;
+
+    private final Plan plan = new Plan();
+    private final World world;
+    private final Map<Machine, Map<String, Disk.Entry>> accepted = new HashMap<>();
+    private final Map<String, Long> ends = new HashMap<>();
+
+    public Rehearsal(Shape shape) {
+        plan.gateways = shape.gateways;
+        plan.gpus = shape.gpus;
+        plan.synthNodes = shape.synths;
+        plan.synthThreads = SYNTH_THREADS;
+        plan.synthSlots = new Credits(4, 2, 2 * SYNTH_THREADS);
+        plan.synthesis = shape.synthesis;
+        plan.transfer = shape.transfer;
+        plan.proving = shape.proving;
+        plan.finalizing = shape.finalizing;
+        plan.policy = plan.policy.withCredits(new Credits(16, 32, shape.credits));
+        world = new World(plan, new SplittableRandom(1));
+    }
+
+    /** PoRep jobs of five miners, spread over the gateways. */
+    public void submit(int jobs) {
+        for (int i = 0; i < jobs; i++) {
+            world.submit(i % plan.gateways, world.job(now(), Plan.POREP, 10, 1000 + i % 5, false), null);
+        }
+    }
+
+    public void kill(String machine) {
+        machine(machine).stop();
+    }
+
+    public long now() {
+        return world.agenda.now();
+    }
+
+    public void advance(long millis) {
+        world.agenda.run(now() + millis, () -> false);
+        for (Machine gateway : world.gateways) {
+            if (gateway.responsive()) {
+                Map<String, Disk.Entry> stored = ((GatewayNode) gateway.nodes().getFirst()).disk.jobs;
+                Map<String, Disk.Entry> known = accepted.computeIfAbsent(gateway, _ -> new LinkedHashMap<>());
+                known.putAll(stored);
+                known.keySet().stream()
+                        .filter(id -> !stored.containsKey(id))
+                        .forEach(id -> ends.putIfAbsent(id, now()));
+            }
+        }
+    }
+
+    /** What the parties of each running machine would answer, by the machine's name. */
+    public Map<String, List<Status>> statuses() {
+        Map<String, List<Status>> all = new TreeMap<>();
+        for (Node node : world.network.nodes()) {
+            all.computeIfAbsent(node.machine.name, _ -> new ArrayList<>()).addAll(statuses(node));
+        }
+        return all;
+    }
+
+    public List<Entry> jobs(String gateway) {
+        return accepted.getOrDefault(machine(gateway), Map.of()).values().stream()
+                .map(job -> new Entry(job.spec, job.history(), ends.getOrDefault(job.spec.id(), -1L)))
+                .toList();
+    }
+
+    private Machine machine(String name) {
+        return world.machines().stream()
+                .filter(machine -> machine.name.equals(name))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    private List<Status> statuses(Node node) {
+        String name = node.self.name();
+        long now = node.machine.now();
+        return switch (node.party()) {
+            case Scheduler scheduler -> List.of(scheduler.status(now));
+            case JobBook book -> {
+                GatewayStatus gateway = book.status(now);
+                int pending = (int) gateway.attempts().stream()
+                        .filter(open -> open.stage() == Stage.FINALIZING)
+                        .count();
+                yield List.of(
+                        gateway,
+                        new FinalizerStatus(node.machine.name + "/finalizer", plan.finalizerThreads, pending, 0, 0, 0));
+            }
+            case GpuLedger gpu -> List.of(device(name, gpu));
+            case SynthLedger synth ->
+                List.of(new SynthStatus(name, synth.offer(), SYNTH_THREADS, inUse(synth), 3 * GIB, synth.held(), 0, 0));
+            default -> throw new IllegalStateException(name);
+        };
+    }
+
+    /** The simulator has no memory and no phases, so these are a plausible card's, to give the page as much to draw. */
+    private GpuStatus device(String name, GpuLedger gpu) {
+        List<Phase> phases = List.of(Phase.values()).subList(1, Phase.values().length);
+        long each = 1000 / phases.size();
+        boolean proving = gpu.held().stream().anyMatch(held -> held.stage() == Stage.PROVING);
+        return new GpuStatus(
+                name,
+                "Simulated device",
+                gpu.offer(),
+                inUse(gpu),
+                9 * GIB,
+                gpu.held(),
+                List.of(new Resident(Plan.POREP, 2 * GIB, 45 * GIB, plan.load, false)),
+                new Backend.DeviceMemory(80 * GIB, 78 * GIB, 45 * GIB, 60 * GIB),
+                64 * GIB,
+                0,
+                0,
+                IntStream.range(0, proving ? phases.size() : 0)
+                        .mapToObj(i -> new Span(Plan.POREP, phases.get(i), now() - 1000 + i * each, each))
+                        .toList());
+    }
+
+    private static Credits inUse(Ledger worker) {
+        return new Credits(0, 0, worker.held().size());
+    }
+}
