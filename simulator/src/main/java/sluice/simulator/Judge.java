@@ -147,8 +147,9 @@ final class Judge {
         if (accused.poisons != role) {
             return false;
         }
-        // Its first attempts may take every node. Other faults can then hide a death or two from its gateway.
-        int most = world.plan.gpus + world.plan.synthNodes + 2 + 2 * (outages.size() - accused.kills);
+        // Its first attempts may take every node twice, since one restarts before its silence is noticed. Other faults
+        // can then hide a death or two from its gateway.
+        int most = 2 * (world.plan.gpus + world.plan.synthNodes) + 2 + 2 * (outages.size() - accused.kills);
         if (++accused.kills > most) {
             violation("poison job " + job + " has killed " + accused.kills + " nodes");
         }

@@ -171,11 +171,11 @@ final class World {
                 lastPlanned + PATIENCE,
                 () -> broken.getAsBoolean() || (unsent == 0 && judge.openJobs() == 0 && agenda.now() >= lastPlanned));
         judge.requireAllEnded();
-        agenda.run(
-                Math.max(agenda.now(), judge.lastOutageEnds())
-                        + 3 * plan.timing().silence()
-                        + plan.synthesis,
-                broken);
+        long settling = 3 * plan.timing().silence() + plan.synthesis;
+        // A watchdog may still end a device meanwhile.
+        do {
+            agenda.run(Math.max(agenda.now(), judge.lastOutageEnds()) + settling, broken);
+        } while (!broken.getAsBoolean() && agenda.now() < judge.lastOutageEnds() + settling);
         for (Node node : network.nodes()) {
             if (!node.idle()) {
                 judge.violation(node.self.name() + " still holds credits, with every job ended");

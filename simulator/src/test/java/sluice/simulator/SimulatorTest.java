@@ -46,6 +46,13 @@ class SimulatorTest {
         assertThat(run.exit).isZero();
     }
 
+    /** A lying device that used up a WinningPoSt's tries, and two retries that each waited for the other's device. */
+    @ParameterizedTest
+    @ValueSource(longs = {620, 8391, 3008, 4736})
+    void seedsThatOnceBrokeARuleDoNot(long seed) {
+        assertThat(Chaos.world(seed, Bug.NONE).finish()).isEmpty();
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"early-credit", "stale-epoch"})
     void aPlantedBugIsCaughtAndItsSeedReplays(String bug) throws IOException {

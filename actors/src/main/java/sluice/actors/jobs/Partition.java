@@ -26,6 +26,7 @@ final class Partition {
     int nextNumber;
     int failures;
     long retryAt = Long.MIN_VALUE;
+    long lastBadProofAt = Long.MIN_VALUE;
     /** Set once verified. The partition is done when that has been committed. */
     @Nullable
     PartitionProof proof;
@@ -63,6 +64,7 @@ final class Partition {
                 }
                 avoid.add(attempt.gpu.name());
                 badProofs.add(attempt);
+                lastBadProofAt = now;
             }
             default -> {}
         }

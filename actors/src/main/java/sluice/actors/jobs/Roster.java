@@ -181,11 +181,13 @@ final class Roster {
         Optional<Peer> remote = synths.stream()
                 .filter(synth -> entry(synth).offer().synthesizes(job.circuit(), false))
                 .min(preference(partition, now).thenComparingLong(inUse));
+        // A device that lies could use up every try in an instant, while a sound one is busy or has yet to be heard.
+        boolean lastResort = partition.open.isEmpty() && partition.lastBadProofAt < now - 2 * timing.tick();
         return available(Role.GPU, inUse, now)
                 .filter(entry -> job.provableWith(entry.offer().circuits()))
                 .map(Entry::peer)
                 .filter(gpu -> partition.open.stream().noneMatch(attempt -> attempt.gpu.equals(gpu)))
-                .filter(gpu -> partition.open.isEmpty() || !partition.avoid.contains(gpu.name()))
+                .filter(gpu -> lastResort || !partition.avoid.contains(gpu.name()))
                 .filter(gpu -> remote.isPresent() || beside.containsKey(gpu.process()))
                 .min(preference(partition, now)
                         .thenComparing(Peer::hedge)

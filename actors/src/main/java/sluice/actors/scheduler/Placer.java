@@ -29,6 +29,9 @@ final class Placer {
     /** Enough to place well. Looking at every free device of a large, idle cluster would cost more than it gains. */
     private static final int CANDIDATES = 64;
 
+    /** Longer than any gap between the partitions of a backlog. */
+    private static final long IDLE_MILLIS = 3_000;
+
     private final Fleet fleet;
     private final Demand demand;
     private final int loadsPerTenure;
@@ -147,7 +150,8 @@ final class Placer {
 
     /**
      * Scheduled residency. PoSt switches a device at once. Sealing does so when nothing as urgent waits for the present
-     * parameters, or when those have had their tenure and more devices than the newcomer.
+     * parameters, or when those have had their tenure and more devices than the newcomer. A device that
+     * stands idle switches in any case: what waits for its parameters must be unable to use it.
      */
     private boolean mayServe(Worker gpu, JobSpec job, long now) {
         String incoming = gpu.incoming();
@@ -157,7 +161,7 @@ final class Placer {
         if (incoming != null) {
             return incoming.equals(job.circuit());
         }
-        if (gpu.has(job.circuit())) {
+        if (gpu.has(job.circuit()) || (gpu.load() == 0 && now - gpu.busyAt > IDLE_MILLIS)) {
             return true;
         }
         int newcomers = fleet.capacity(job.circuit()).devices();

@@ -24,6 +24,9 @@ final class Worker {
     /** When its resident circuits last changed. */
     long switchedAt;
 
+    /** When it last reported with work, held or on its way. */
+    long busyAt;
+
     private final Consumer<Worker> onChange;
     private final Map<AttemptId, Claim> unseen = new LinkedHashMap<>();
     private final int[] used = new int[WorkClass.values().length];
@@ -63,6 +66,7 @@ final class Worker {
         report = latest;
         heardAt = now;
         latest.held().forEach(held -> unseen.remove(held.attempt()));
+        busyAt = load() > 0 ? now : busyAt;
         recount();
     }
 
@@ -100,7 +104,10 @@ final class Worker {
     /** Whether it has room for one more partition of a job that must run alone. */
     boolean admitsAlone(JobSpec job) {
         WorkClass work = job.work();
-        return serves(work) && (load() == 0 || (job.id().equals(tenant) && used(work) < offer().slots().of(work)));
+        return serves(work)
+                && (load() == 0
+                        || (job.id().equals(tenant)
+                                && used(work) < offer().slots().of(work)));
     }
 
     int used(WorkClass work) {

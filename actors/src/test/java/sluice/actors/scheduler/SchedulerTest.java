@@ -127,6 +127,23 @@ class SchedulerTest {
     }
 
     @Test
+    void retriesThatEachNeedTheOthersDeviceDoNotWaitForEver() {
+        gpu("a", 4, POREP, 700);
+        gpu("b", 4, SNAP, 700);
+        scheduler.tick(now);
+        report(
+                "gateway",
+                List.of(
+                        new Want(job("porep", POREP, 1, 1, 0), false, List.of(new Want.Part(0, 1, List.of("a"), null))),
+                        new Want(job("snap", SNAP, 1, 1, 1), false, List.of(new Want.Part(0, 1, List.of("b"), null)))));
+
+        now += 5_000;
+        scheduler.tick(now);
+
+        assertThat(jobsAssigned()).containsExactlyInAnyOrder("porep", "snap");
+    }
+
+    @Test
     void aSuspectWaitsForAnEmptyDeviceAndThenHasItAlone() {
         gpu("gpu", 1, POREP, 700);
         Want running = waiting(job("running", POREP, 1, 1, 0));
