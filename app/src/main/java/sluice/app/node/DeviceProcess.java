@@ -22,11 +22,12 @@ import sluice.groth16.SluiceException;
 /**
  * The life of a device's process: an ordinary node, with the device and synthesis beside it. It reads its {@link
  * Briefing} from standard input, and ends when that closes, as it does however the parent ends. On standard output it
- * says that it is alive, and when it is ready.
+ * says that it is alive, when it is ready, and why it gives up.
  */
 final class DeviceProcess {
     static final String FLAG = "--supervised";
     static final String READY = "ready";
+    static final String LAST_WORDS = "fault: ";
     static final Duration HEARTBEAT = Duration.ofSeconds(1);
 
     private static final Logger LOG = LoggerFactory.getLogger(DeviceProcess.class);
@@ -54,6 +55,11 @@ final class DeviceProcess {
         Runtime.getRuntime().halt(FAULT);
     }
 
+    private static void giveUp(String reason) {
+        System.out.println(LAST_WORDS + reason);
+        onFault(reason);
+    }
+
     private static void serveOrHalt(String briefing, Wiring wiring) {
         try {
             serve(Briefing.parse(briefing), wiring);
@@ -62,7 +68,7 @@ final class DeviceProcess {
             if (!(cause instanceof SluiceException)) {
                 LOG.error("cannot start", cause);
             }
-            onFault(Threads.reason(cause));
+            giveUp(Threads.reason(cause));
         }
     }
 
@@ -70,7 +76,7 @@ final class DeviceProcess {
         Settings settings = Settings.parse(briefing.settings());
         settings.applyLogging();
         var node = new Node(briefing.name(), settings, wiring);
-        node.addDevice("device", Devices.choose(settings).first(), DeviceProcess::onFault);
+        node.addDevice("device", Devices.choose(settings).first(), DeviceProcess::giveUp);
         if (briefing.roles().contains(NodeRole.SYNTH)) {
             node.addSynthesis();
         } else {

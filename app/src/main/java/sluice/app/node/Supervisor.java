@@ -126,10 +126,14 @@ final class Supervisor implements Observer.Supervised {
         restartOrdered = false;
         running = process;
         LOG.info("started {} as pid {}", briefing.name(), process.pid());
+        var missedBeats = new AtomicLong();
+        CompletableFuture<String> lastWords = CompletableFuture.supplyAsync(
+                () -> listen(process, missedBeats),
+                Thread.ofPlatform().daemon().name("sluice-listen-" + briefing.id())::start);
         try (Writer lifeline = process.outputWriter(StandardCharsets.UTF_8)) {
             lifeline.write(briefing.toLine() + "\n");
             lifeline.flush();
-            watch(process);
+            watch(process, missedBeats);
         } catch (IOException e) {
             LOG.debug("{} ended before it was briefed", briefing.name(), e);
         }
@@ -137,14 +141,12 @@ final class Supervisor implements Observer.Supervised {
             process.destroyForcibly();
         }
         // No successor is started before this, since the device's memory is held until then.
-        return "(pid %d) ended with status %d"
-                .formatted(process.pid(), process.onExit().join().exitValue());
+        return "(pid %d) ended with status %d%s"
+                .formatted(process.pid(), process.onExit().join().exitValue(), lastWords.join());
     }
 
     /** Silence is counted in beats, so that a pause of this process is not blamed on that one. */
-    private void watch(Process process) {
-        var missedBeats = new AtomicLong();
-        Thread.ofPlatform().daemon().name("sluice-listen-" + briefing.id()).start(() -> listen(process, missedBeats));
+    private void watch(Process process, AtomicLong missedBeats) {
         CompletableFuture<?> ended = process.onExit();
         while (!within(ended, DeviceProcess.HEARTBEAT) && !stopAsked.isDone()) {
             if (missedBeats.getAndIncrement() > watchdog.dividedBy(DeviceProcess.HEARTBEAT)) {
@@ -155,17 +157,22 @@ final class Supervisor implements Observer.Supervised {
         }
     }
 
-    private void listen(Process process, AtomicLong missedBeats) {
+    /** Until the process ends. Returns the reason that it gave for that, after a colon, or nothing. */
+    private String listen(Process process, AtomicLong missedBeats) {
+        String reason = "";
         try (BufferedReader lines = process.inputReader(StandardCharsets.UTF_8)) {
             for (String line = lines.readLine(); line != null; line = lines.readLine()) {
                 missedBeats.set(0);
                 if (line.equals(DeviceProcess.READY)) {
                     LOG.info("{} (pid {}) is warm", briefing.name(), process.pid());
                     hasBeenReady = true;
+                } else if (line.startsWith(DeviceProcess.LAST_WORDS)) {
+                    reason = ": " + line.substring(DeviceProcess.LAST_WORDS.length());
                 }
             }
         } catch (IOException e) {
             LOG.debug("the pipe from {} was closed", briefing.name(), e);
         }
+        return reason;
     }
 }

@@ -81,7 +81,7 @@ class SupervisionTest {
     void aStickyErrorCostsOnlyTime() throws Exception {
         provesAcross(() -> Trigger.DEVICE_FAULT.set(node.folder), 70);
 
-        assertThat(node.log()).contains("local/cpu0/device: an illegal address");
+        assertThat(node.log()).contains("status 70: local/cpu0/device: an illegal address");
     }
 
     @Test
