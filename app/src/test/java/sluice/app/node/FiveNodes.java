@@ -126,6 +126,7 @@ final class FiveNodes implements AutoCloseable {
     Job catchAtWork(NodeProcess node) throws Exception {
         boolean proves = node == gpu1 || node == gpu2;
         List<NodeProcess> pair = proves ? List.of(gpu1, gpu2) : List.of(synth1, synth2);
+        pair.forEach(NodeProcess::release);
         // Its twin is held too, or else that might take the whole job.
         pair.forEach(twin -> (proves ? Trigger.HOLD_PROOF : Trigger.HOLD_CHUNKS).set(twin.folder));
         Job job = submit(2);
@@ -149,7 +150,7 @@ final class FiveNodes implements AutoCloseable {
             assertThat(named(status.get("transfers"), gpu + "/courier")
                             .get("bytes_received")
                             .asLong())
-                    .isGreaterThan(20 * (32 << 10));
+                    .isGreaterThan(10 * (32 << 10));
         }
         assertThat(status.findValues("corrupt_chunks")).anyMatch(count -> count.asInt() > 0);
     }

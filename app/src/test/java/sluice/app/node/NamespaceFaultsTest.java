@@ -32,10 +32,11 @@ import sluice.filecoin.request.ProofRequest;
 @Timeout(900)
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class NamespaceFaultsTest {
+    /** A device that was frozen in mid-proof measures as slow, and is then passed over. So that comes last. */
     enum Fault {
         KILLED,
-        FROZEN,
-        CUT_OFF
+        CUT_OFF,
+        FROZEN
     }
 
     private static Namespaces network;
@@ -109,7 +110,7 @@ class NamespaceFaultsTest {
     @EnumSource
     @Order(5)
     void theGatewayIs(Fault fault) throws Exception {
-        Job job = nodes.catchAtWork(nodes.gpu1);
+        Job job = nodes.catchAtWork(nodes.gpu2);
 
         inflict(fault, nodes.gateway);
         nodes.awaitOneDowned(nodes.synth2);
@@ -118,7 +119,7 @@ class NamespaceFaultsTest {
             nodes.gateway.awaitLog("no longer listening, so that clients try another gateway", 1);
             nodes.gateway.cluster("status").fails("cannot reach");
         }
-        nodes.gpu1.release();
+        nodes.gpu2.release();
         repair(fault, nodes.gateway);
 
         nodes.awaitIdle();

@@ -94,7 +94,7 @@ final class NodeProcess implements AutoCloseable {
             if (!alive || System.nanoTime() - deadline > 0) {
                 throw new AssertionError("gave up waiting for " + what + ", at this node:\n" + log());
             }
-            Thread.sleep(250);
+            Thread.sleep(400);
         }
     }
 
@@ -113,7 +113,11 @@ final class NodeProcess implements AutoCloseable {
     /** Until this many workers answer, and they, the gateways and the couriers hold nothing. */
     void awaitIdle(int workers) throws Exception {
         await("every flight counter to be zero", () -> {
-            JsonNode status = status();
+            Cli answer = cluster("status", "--json");
+            if (answer.exit() != 0) {
+                return false; // It has yet to listen again.
+            }
+            JsonNode status = answer.json();
             return status.get("workers").size() == workers
                     && !status.get("coordinator").asText().isEmpty()
                     && status.findValues("in_flight").stream().allMatch(count -> count.asInt() == 0)
