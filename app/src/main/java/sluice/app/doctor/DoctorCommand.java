@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Locale;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import sluice.app.cli.Action;
 import sluice.app.cli.Report;
 import sluice.app.cli.ReportOptions;
@@ -24,6 +25,11 @@ public final class DoctorCommand extends Action {
 
     @Mixin
     private final ReportOptions format = new ReportOptions();
+
+    @Option(names = "--allow-test-params", description = "Accept parameters whose proofs would fail on chain.")
+    void allowTestParams(boolean allow) {
+        options.override("--allow-test-params", "params.allow-test", allow);
+    }
 
     @Override
     protected void run() throws IOException {

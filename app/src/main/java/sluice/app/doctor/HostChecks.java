@@ -67,6 +67,6 @@ record HostChecks(Settings settings) {
         if (!Files.isDirectory(existing) || !Files.isWritable(existing)) {
             throw new SluiceException(existing + " is not a folder that this user can write");
         }
-        return Files.getFileStore(existing).getUsableSpace();
+        return existing.toFile().getUsableSpace();
     }
 }
