@@ -58,7 +58,7 @@ record Alert(boolean critical, String title, String detail, String remedy, Strin
         return new Alert(
                 true,
                 tally.kind().title + " is late",
-                "One has been unfinished for " + tally.oldestMillis() / 1000 + " s.",
+                "One has been unfinished for " + time(tally.oldestMillis()) + ".",
                 "See that a device that serves its circuit is in service.",
                 "",
                 "");
@@ -68,7 +68,7 @@ record Alert(boolean critical, String title, String detail, String remedy, Strin
         String name = node.name();
         List<Alert> alerts = new ArrayList<>();
         if (node.state() == Sighting.State.UNREACHABLE) {
-            String detail = "It has been silent for " + node.silentMillis() / 1000 + " s.";
+            String detail = "It has been silent for " + time(node.silentMillis()) + ".";
             alerts.add(new Alert(true, name + " is unreachable", detail, "Check its process and network.", "", name));
         } else if (node.state() == Sighting.State.CUT_OFF) {
             String detail = "It reaches no coordinator node, so this page may show only part of the cluster.";
@@ -81,7 +81,7 @@ record Alert(boolean critical, String title, String detail, String remedy, Strin
                 .map(actor -> new Alert(
                         true,
                         "An actor of " + name + " is stuck",
-                        "%s has not moved for %d s.".formatted(actor.path(), actor.delayMillis() / 1000),
+                        actor.path() + " has not moved for " + time(actor.delayMillis()) + ".",
                         "Take a thread dump of pid " + node.report().memory().pid() + ", and restart the node.",
                         "",
                         name))
@@ -98,6 +98,10 @@ record Alert(boolean critical, String title, String detail, String remedy, Strin
                 .forEach(alerts::add);
         alerts.addAll(warnings(node, now));
         return alerts;
+    }
+
+    private static String time(long millis) {
+        return millis < 120_000 ? millis / 1000 + " seconds" : millis / 60_000 + " minutes";
     }
 
     private static List<Alert> warnings(Sighting node, long now) {

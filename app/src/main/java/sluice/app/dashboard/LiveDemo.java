@@ -28,9 +28,10 @@ public final class LiveDemo {
     private static final List<CircuitId> EVERY_KIND = Stream.of("winning-2k", "wpost-2k", "snap-2k", "porep-2k")
             .map(CircuitId::parse)
             .toList();
-    /** An epoch of the chain. PoSt goes before sealing, so without a pause no sector would ever be sealed. */
-    private static final Duration POST_PAUSE = Duration.ofSeconds(30);
+    /** PoSt goes before sealing, so each rests for an epoch, and on a slow machine for some times what it took. */
+    private static final long LEAST_PAUSE_MILLIS = 30_000;
 
+    private static final int PAUSE_RATIO = 6;
     private static final int WINDOW_PARTITIONS = 4;
 
     private LiveDemo() {}
@@ -76,7 +77,8 @@ public final class LiveDemo {
             JobResult result =
                     prover.submit(Submission.of(id, request)).result().join();
             if ((shared && circuit.kind().isPost()) || result.outcome() == JobResult.Outcome.FAILED) {
-                LockSupport.parkNanos(POST_PAUSE.toNanos());
+                long millis = Math.max(LEAST_PAUSE_MILLIS, PAUSE_RATIO * result.timings().proveMs());
+                LockSupport.parkNanos(Duration.ofMillis(millis).toNanos());
             }
         }
     }

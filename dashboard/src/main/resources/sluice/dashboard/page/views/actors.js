@@ -42,7 +42,7 @@ function Row({ node, path, actor }) {
   const heading = html`<th scope="row" class="branch ${names.length > 2 ? "child" : ""}" style=${{ "--depth": names.length - 2 }}>
     ${actor ? html`<a class=${actor.party ? "party" : ""} href=${linkWith({ node: node.name, path })}>${name}</a>` : name}
   </th>`;
-  if (!actor) return html`<tr>${heading}<td colspan="6"></td></tr>`;
+  if (!actor) return html`<tr>${heading}${COLUMNS.slice(1).map(() => html`<td></td>`)}</tr>`;
   return html`<tr data-path=${path}>
     ${heading}
     <td><${Badge} state=${stateOf(actor, node.state)} /></td>

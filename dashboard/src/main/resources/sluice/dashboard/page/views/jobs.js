@@ -49,7 +49,7 @@ export function JobsView({ params, now }) {
   const { data, error } = usePoll(`jobs${query({ q, miner, kind, state, before, limit: PAGE })}`);
   const list = error?.status === 400 ? undefined : data;
   return html`<div class="toolbar">
-      <${Search} name="q" label="Request, job, sector or error" params=${params} />
+      <${Search} name="q" label="Id, sector or error" params=${params} />
       <${Search} name="miner" label="Miner" params=${params} />
       <${Choice} name="kind" label="Kind" options=${KINDS} params=${params} />
       <${Choice} name="state" label="State" options=${STATES} params=${params} />
