@@ -93,6 +93,7 @@ final class Flow {
     private Load load(Step stage, FlowSample now) {
         double busy = mean(look -> requireNonNull(look.uses.get(stage)).busy());
         double blocked = mean(look -> requireNonNull(look.uses.get(stage)).blocked());
+        blocked = Math.min(blocked, rounded(1 - busy));
         return new Load(
                 stage,
                 now.capacity(stage),

@@ -77,7 +77,8 @@ public final class LiveDemo {
             JobResult result =
                     prover.submit(Submission.of(id, request)).result().join();
             if ((shared && circuit.kind().isPost()) || result.outcome() == JobResult.Outcome.FAILED) {
-                long millis = Math.max(LEAST_PAUSE_MILLIS, PAUSE_RATIO * result.timings().proveMs());
+                long millis = Math.max(
+                        LEAST_PAUSE_MILLIS, PAUSE_RATIO * result.timings().proveMs());
                 LockSupport.parkNanos(Duration.ofMillis(millis).toNanos());
             }
         }

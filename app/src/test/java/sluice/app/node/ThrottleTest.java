@@ -50,9 +50,8 @@ import sluice.synth.Synthesizer;
 @Timeout(900)
 class ThrottleTest {
     private static final CircuitId WINDOW = CircuitId.parse("wpost-2k");
-    private static final Duration DELAY = Duration.ofSeconds(15);
 
-    /** The name of the method that is slowed. */
+    /** The method that is held. No fixed delay would do, since on a busy machine a real proof can take any time. */
     private volatile String throttled = "synthesize";
 
     @Test
@@ -100,8 +99,7 @@ class ThrottleTest {
     private <T> T slowed(Class<T> type, Object real) {
         return type.cast(Proxy.newProxyInstance(
                 type.getClassLoader(), new Class<?>[] {type}, (_, method, arguments) -> {
-                    long until = System.nanoTime() + DELAY.toNanos();
-                    while (method.getName().equals(throttled) && System.nanoTime() - until < 0) {
+                    while (method.getName().equals(throttled)) {
                         LockSupport.parkNanos(Duration.ofMillis(50).toNanos());
                     }
                     try {
