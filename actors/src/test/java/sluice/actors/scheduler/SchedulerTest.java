@@ -102,16 +102,16 @@ class SchedulerTest {
 
     @Test
     void aContestedDeviceSwitchesOnlyAfterTenLoadTimes() {
-        gpu("gpu", 0, POREP, 700);
+        gpu("gpu", 1, POREP, 700);
         JobSpec[] jobs = {job("snap", SNAP, 5, 1, 0), job("porep", POREP, 5, 1, 1)};
         want("gateway", jobs);
 
         now = 9_999;
-        gpu("gpu", 1, POREP, 700);
+        gpu("gpu", 2, POREP, 700);
         now = 10_000;
-        gpu("gpu", 3, POREP, 700);
+        gpu("gpu", 4, POREP, 700);
 
-        assertThat(jobsAssigned()).containsExactly("porep", "snap", "snap");
+        assertThat(jobsAssigned()).containsExactly("porep", "porep", "snap", "snap");
     }
 
     @Test
