@@ -9,7 +9,9 @@ import { Grid, GridLegend } from "./grid.js";
 /** How long a job took, or how long it should still take. @param {Job} job @param {number} now */
 export function finish(job, now) {
   if (job.ended_at !== null) return `took ${duration(job.ended_at - job.accepted_at)}`;
-  return job.expected_at === null ? "–" : `in about ${duration(1000 * Math.max(1, Math.round((job.expected_at - now) / 1000)))}`;
+  return job.expected_at === null
+    ? "–"
+    : `in about ${duration(1000 * Math.max(1, Math.round((job.expected_at - now) / 1000)))}`;
 }
 
 /** @param {{attempt: Attempt, now: number}} props */
