@@ -95,7 +95,7 @@ final class ProverChecks {
         if (present.isEmpty()) {
             findings.add(Finding.fail(
                     "parameters",
-                    "there are none in " + folder.path(),
+                    "there are none in " + folder.path() + " for the circuits that gpu.circuits allows",
                     "point --params at Curio's folder, or run: sluice params fetch --sector-size 32GiB"));
         }
         List<CircuitId> usable = new ArrayList<>();
