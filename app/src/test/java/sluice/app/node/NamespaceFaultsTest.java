@@ -116,8 +116,10 @@ class NamespaceFaultsTest {
         nodes.awaitOneDowned(nodes.synth2);
         nodes.synth2.awaitIdle(6);
         if (fault == Fault.CUT_OFF) {
-            nodes.gateway.awaitLog("no longer listening, so that clients try another gateway", 1);
-            nodes.gateway.cluster("status").fails("cannot reach");
+            NodeProcess gateway = nodes.gateway;
+            gateway.await("its port to close", () -> gateway.cluster("status").exit() != 0);
+            gateway.cluster("status").fails("cannot reach");
+            assertThat(gateway.log()).contains("no longer listening, so that clients try another gateway");
         }
         nodes.gpu2.release();
         repair(fault, nodes.gateway);
