@@ -15,6 +15,7 @@ import sluice.app.client.StatusCommand;
         subcommands = {
             FullCommand.class,
             SweepCommand.class,
+            ParseCommand.class,
             SynthCommand.class,
             KernelsCommand.class,
             SingleCommand.class,

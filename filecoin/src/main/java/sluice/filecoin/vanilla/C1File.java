@@ -32,8 +32,8 @@ import sluice.groth16.SluiceException;
 public record C1File(long sectorNumber, SealOutput seal) {
     private static final String WRAPPER = "the C1 file";
     private static final String INNER = "the C1 file's Phase1Out";
-    /** As much as a pipe holds. Jackson alone would cross into the kernel for every 2,000 bytes. */
-    private static final int BUFFER = 1 << 16;
+    /** Jackson alone would cross into the kernel for every 2,000 bytes. */
+    private static final int BUFFER = BulkParser.CHUNK;
 
     @FunctionalInterface
     private interface InnerReader<T> {

@@ -136,9 +136,11 @@ final class JsonReader {
     byte[] bytes32() throws IOException {
         expect(JsonToken.START_ARRAY, "a list of 32 bytes");
         byte[] bytes = new byte[Fr.BYTES];
-        for (int i = 0; i < Fr.BYTES; i++) {
-            nextItem(i, Fr.BYTES);
-            bytes[i] = (byte) below(256);
+        if (!(parser instanceof BulkParser bulk && bulk.readBytes(bytes))) {
+            for (int i = 0; i < Fr.BYTES; i++) {
+                nextItem(i, Fr.BYTES);
+                bytes[i] = (byte) below(256);
+            }
         }
         endList(Fr.BYTES);
         return bytes;
