@@ -2,7 +2,8 @@
 # The official side: the oracle, its cached outputs, and the checks that need no Java.
 
 here=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
-vectors=$here/vectors
+# shellcheck source=conformance/checks/requests.sh
+source "$here/checks/requests.sh"
 cache=$(realpath -m "${SLUICE_CONFORMANCE_CACHE:-$here/../build/conformance}")
 CARGO_TARGET_DIR=$(realpath -m "${CARGO_TARGET_DIR:-$here/target}")
 export CARGO_TARGET_DIR
@@ -12,19 +13,6 @@ oracle() { "$CARGO_TARGET_DIR/release/oracle" "$@"; }
 circuits() { printf '%s\n' {porep,snap,wpost,winning}-{2k,8m,512m,32g,64g}; }
 
 parameter_circuits() { printf '%s\n' {wpost,winning,snap,porep}-2k; }
-
-provable_requests() { basename -a "$vectors"/requests/*-2k*; }
-
-# Sets the array `request` to the flags of a committed request.
-load_request() {
-  local dir=$vectors/requests/$1
-  read -ra request <"$dir/flags"
-  if [[ $1 == porep-* ]]; then
-    request+=(--c1 "$dir/c1.json")
-  else
-    request+=(--vanilla "$dir/vanilla.json")
-  fi
-}
 
 # cached FILE COMMAND...: keeps the command's output in FILE, and runs it only if FILE is missing.
 cached() {

@@ -29,7 +29,8 @@ parameter_field() { jq --raw-output --exit-status --arg id "$1" ".[\$id].$2" "$v
 # Puts bellperson's seed-1 parameters for a request or circuit into $cache/params, unless they are there.
 # Sluice makes them much sooner, and a file with bellperson's digest is bellperson's file.
 seeded_params() {
-  local circuit=${1%%-2k*}-2k file
+  local circuit file
+  circuit=$(circuit_of "$1")
   file=$(parameter_field "$circuit" file)
   sluice params generate --circuit "$circuit" --seed 1 --dir "$cache/params"
   cmp "$cache/params/${file%.params}.vk" "$vectors/params/${file%.params}.vk"
