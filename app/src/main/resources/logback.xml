@@ -10,6 +10,8 @@
   <logger name="sluice" level="ERROR"/>
   <!-- It warns at every connection that a unix socket has no keep-alive. -->
   <logger name="io.grpc.netty.shaded.io.netty.bootstrap" level="ERROR"/>
+  <!-- It warns on a machine with only a loopback interface, as a container may be. -->
+  <logger name="io.grpc.netty.shaded.io.netty.util.internal.MacAddressUtil" level="ERROR"/>
   <!-- They warn at each retry of a connection. Sluice logs who comes and goes; log-level = debug adds these. -->
   <logger name="org.apache.pekko" level="ERROR"/>
   <root level="WARN">

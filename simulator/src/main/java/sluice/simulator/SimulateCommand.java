@@ -25,7 +25,7 @@ import sluice.groth16.SluiceException;
 @Command(
         name = "simulate",
         sortOptions = false,
-        description = "Run the real scheduler and credit code on a virtual clock: under faults, or to size a cluster.")
+        description = "Runs the real scheduler and credit code on a virtual clock: under faults, or to size a cluster.")
 public final class SimulateCommand implements Callable<Integer> {
     private static final int DEFAULT_SEEDS = 100;
 

@@ -59,7 +59,7 @@ public final class ProveCommand extends Action {
         format.print(
                 out(),
                 new Report()
-                        .put("proof", out.toString())
+                        .put("file", out.toString())
                         .put("proof_bytes", result.proof().length)
                         .put("circuit", circuit.toString())
                         .put("official_key", folder.hasOfficialKey(circuit))
