@@ -104,7 +104,7 @@ public final class RequestOptions {
     }
 
     /** As a POSIX shell reads it back. */
-    private static String quoted(String word) {
+    public static String quoted(String word) {
         return word.matches("[\\p{L}\\p{N}_./:=+,@%-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
     }
 

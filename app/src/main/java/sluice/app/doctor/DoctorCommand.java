@@ -36,7 +36,9 @@ public final class DoctorCommand extends Action {
         Settings settings = options.load(progress());
         List<Finding> findings = new ArrayList<>(new HostChecks(settings).run());
         findings.addAll(new NetworkChecks(settings).run());
-        findings.addAll(new ProverChecks(settings, progress()).run());
+        var parameters = new ParameterChecks(settings);
+        findings.addAll(parameters.run());
+        findings.addAll(new ProverChecks(settings, progress()).run(parameters.usable()));
         if (format.json()) {
             format.print(
                     out(),

@@ -132,7 +132,7 @@ record NetworkChecks(Settings settings) {
             return Finding.fail(
                     subject,
                     "cannot listen on " + tcp + ": " + e.getMessage(),
-                    "stop what is there (cuzk, or a running Sluice), or choose another " + setting);
+                    "stop what is there (cuzk, Sluice or sluice.socket), or choose another " + setting);
         }
     }
 }

@@ -10,7 +10,6 @@ import sluice.app.config.Settings;
 import sluice.app.node.Device;
 import sluice.app.node.Devices;
 import sluice.app.node.LocalProver;
-import sluice.app.params.ParameterFolder;
 import sluice.app.params.TestParameters;
 import sluice.cluster.NodeRole;
 import sluice.filecoin.CircuitId;
@@ -22,7 +21,7 @@ import sluice.groth16.SluiceException;
 import sluice.groth16.prover.Backend;
 import sluice.groth16.shape.Shape;
 
-/** Checks of the parameters and the devices, and of which circuits fit which device. */
+/** Checks of the devices, and of which circuits fit which device. */
 final class ProverChecks {
     private static final CircuitId SMALLEST = CircuitId.parse("wpost-2k");
     private static final String DRIVER_FIX =
@@ -41,13 +40,10 @@ final class ProverChecks {
         this.progress = progress;
     }
 
-    List<Finding> run() {
-        boolean proves = settings.cluster().has(NodeRole.GPU);
-        if (proves || settings.cluster().has(NodeRole.GATEWAY)) {
-            List<CircuitId> circuits = checkParameters();
-            if (proves) {
-                checkDevices(circuits);
-            }
+    /** @param circuits those whose parameters can be used */
+    List<Finding> run(List<CircuitId> circuits) {
+        if (settings.cluster().has(NodeRole.GPU)) {
+            checkDevices(circuits);
         }
         return findings;
     }
@@ -88,33 +84,11 @@ final class ProverChecks {
         }
     }
 
-    /** Returns the circuits whose files can be used. */
-    private List<CircuitId> checkParameters() {
-        var folder = new ParameterFolder(settings.params().dir());
-        List<CircuitId> present = folder.circuits(settings.workers().gpu().circuits());
-        if (present.isEmpty()) {
-            findings.add(Finding.fail(
-                    "parameters",
-                    "there are none in " + folder.path() + " for the circuits that gpu.circuits allows",
-                    "point --params at Curio's folder, or run: sluice params fetch --sector-size 32GiB"));
-        }
-        List<CircuitId> usable = new ArrayList<>();
-        for (CircuitId circuit : present) {
-            findings.add(Finding.of(circuit.toString(), "sluice params fetch --circuit " + circuit, () -> {
-                folder.requireUsable(circuit);
-                if (!settings.params().allowTest()) {
-                    folder.requireOfficial(circuit);
-                }
-                usable.add(circuit);
-                return folder.hasOfficialKey(circuit) ? "parameters with the official key" : "test parameters";
-            }));
-        }
-        return usable;
-    }
-
     private String prove(Device device) throws IOException {
         Settings trial = settings.with(
                 "params.dir", settings.cacheDir().resolve("doctor").toString());
+        progress.say("trying " + device.id() + " with test parameters, which stay in "
+                + trial.params().dir());
         TestParameters.generate(SMALLEST, TestParameters.DEFAULT_SEED, trial.with("gpu.backend", "cpu"), progress);
         var submission = Submission.of("", Fixtures.create(SMALLEST, 1));
         var result = LocalProver.proveOnce(trial, new Devices(List.of(device), ""), submission, progress);

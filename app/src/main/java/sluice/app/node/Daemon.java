@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -89,7 +90,8 @@ final class Daemon {
     /** The circuits that this node will serve. A file that is merely damaged fails only its own circuit's jobs. */
     private List<CircuitId> checkParameters() throws IOException {
         var folder = new ParameterFolder(settings.params().dir());
-        List<CircuitId> circuits = folder.circuits(settings.workers().gpu().circuits());
+        Set<String> allowed = settings.workers().gpu().circuits();
+        List<CircuitId> circuits = cluster.has(NodeRole.GPU) ? folder.circuits(allowed) : folder.keyedCircuits(allowed);
         if (circuits.isEmpty()) {
             LOG.warn(
                     "{} has no parameters: every job will fail until 'sluice params fetch' brings them", folder.path());

@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import sluice.filecoin.CircuitId;
 import sluice.filecoin.OfficialFile;
 import sluice.groth16.SluiceException;
@@ -29,18 +30,30 @@ public record ParameterFolder(Path path) {
 
     /** The circuits that have a {@code .params} file here, of those allowed. An empty set allows all. */
     public List<CircuitId> circuits(Set<String> allowed) {
+        return having(this::params, allowed);
+    }
+
+    /** The same for {@code .vk} files, which are all that a gateway without a device needs. */
+    public List<CircuitId> keyedCircuits(Set<String> allowed) {
+        return having(this::key, allowed);
+    }
+
+    private static List<CircuitId> having(Function<CircuitId, Path> file, Set<String> allowed) {
         return CircuitId.all().stream()
                 .filter(circuit -> allowed.isEmpty() || allowed.contains(circuit.toString()))
-                .filter(circuit -> Files.exists(params(circuit)))
+                .filter(circuit -> Files.exists(file.apply(circuit)))
                 .toList();
     }
 
     public void requirePresent(CircuitId circuit) {
-        for (Path file : List.of(params(circuit), key(circuit))) {
-            if (!Files.exists(file)) {
-                throw new SluiceException(
-                        "%s needs %s, which is missing: see 'sluice params --help'".formatted(circuit, file));
-            }
+        require(circuit, params(circuit));
+        require(circuit, key(circuit));
+    }
+
+    private static void require(CircuitId circuit, Path file) {
+        if (!Files.exists(file)) {
+            throw new SluiceException(
+                    "%s needs %s, which is missing: see 'sluice params --help'".formatted(circuit, file));
         }
     }
 
@@ -66,7 +79,7 @@ public record ParameterFolder(Path path) {
     }
 
     public void requireOfficial(CircuitId circuit) throws IOException {
-        requirePresent(circuit);
+        require(circuit, key(circuit));
         if (!hasOfficialKey(circuit)) {
             throw new SluiceException(("the parameters of %s in %s are not Filecoin's official ones, so their proofs"
                             + " would fail on chain; for a test, pass --allow-test-params")
