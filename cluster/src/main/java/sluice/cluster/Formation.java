@@ -24,8 +24,13 @@ import sluice.cluster.Greeting.Hello;
  *   <li>joins the best cluster that answers;
  *   <li>founds one only if a majority of the coordinator nodes that it knows answer that they are in none, and it has
  *       the lowest address of those so entitled;
- *   <li>gives up its cluster on finding a better one, which mends any split that these rules let through.
+ *   <li>gives up its cluster on finding a better one.
  * </ul>
+ *
+ * <p>The second rule rests on time, so nodes that stall for seconds can found two clusters, and the third mends that.
+ * Different ids show such a split at once, but equal ones do not rule it out: a node takes the id of the cluster that it
+ * last tried to join, and Pekko may have obeyed an earlier try. So a node that says for long that it is a member, and is
+ * not among the members here, is in another cluster whatever its id.
  */
 final class Formation {
     sealed interface Step {
@@ -55,6 +60,9 @@ final class Formation {
     private final Set<NodeAddress> gateways = new HashSet<>();
     private final Map<NodeAddress, Long> callers = new HashMap<>();
     private final Map<NodeAddress, Heard> answers = new HashMap<>();
+    /** Since when each node has been in a cluster without being listed in this one. */
+    private final Map<NodeAddress, Long> unlistedSince = new HashMap<>();
+
     private List<NodeInfo> members = List.of();
     private long cluster;
     private long listeningSince;
@@ -69,6 +77,7 @@ final class Formation {
     void restart(long now) {
         members = List.of();
         answers.clear();
+        unlistedSince.clear();
         listeningSince = now;
     }
 
@@ -113,13 +122,19 @@ final class Formation {
 
     void hear(Answer answer, long now) {
         answers.put(answer.from(), new Heard(answer, now));
+        if (answer.voters() > 0 && !members.isEmpty() && !listed(answer.from())) {
+            unlistedSince.putIfAbsent(answer.from(), now);
+        } else {
+            unlistedSince.remove(answer.from());
+        }
     }
 
     /** @param wallClock names a new cluster, so that ids tell the older of two */
     Step step(long now, long wallClock) {
         answers.values().removeIf(heard -> now - heard.at() > timing.silence() / 2);
         callers.values().removeIf(at -> now - at > timing.silence());
-        return members.isEmpty() ? seek(now, wallClock) : compare();
+        unlistedSince.keySet().removeIf(address -> !answers.containsKey(address) || listed(address));
+        return members.isEmpty() ? seek(now, wallClock) : compare(now);
     }
 
     Standing standing() {
@@ -130,13 +145,23 @@ final class Formation {
         return gateways.isEmpty() || company ? Standing.OUTSIDE : Standing.STRANDED;
     }
 
-    private Step compare() {
+    private Step compare(long now) {
         Answer own = describe("");
+        // Between equals the coordinator nodes decide, and the others follow when their own has gone.
+        Comparator<Answer> precedence = self.coordinates() ? BEST_FIRST.thenComparing(Answer::from) : BEST_FIRST;
         return compatible()
-                .filter(other -> other.voters() > 0 && other.cluster() != cluster && BEST_FIRST.compare(other, own) < 0)
+                .filter(other -> other.voters() > 0 && apart(other, now) && precedence.compare(other, own) < 0)
                 .findAny()
                 .<Step>map(other -> new Step.GiveUp(other.from() + " is in another cluster, which takes precedence"))
                 .orElseGet(Step.Stay::new);
+    }
+
+    private boolean apart(Answer other, long now) {
+        return other.cluster() != cluster || now - unlistedSince.getOrDefault(other.from(), now) > timing.silence();
+    }
+
+    private boolean listed(NodeAddress address) {
+        return members.stream().anyMatch(node -> node.address().equals(address));
     }
 
     private Step seek(long now, long wallClock) {

@@ -89,6 +89,28 @@ class FormationTest {
     }
 
     @Test
+    void aFounderThatTookAnotherClustersIdStillGivesWayOnceGossipHasHadItsTime() {
+        Formation b = node(B, List.of(B), COORDINATOR);
+        assertThat(b.step(LATER, 100)).isEqualTo(new Step.Join(B));
+        b.hear(inCluster(A, 7, 1), LATER);
+        assertThat(b.step(LATER, 101)).isEqualTo(new Step.Join(A));
+        b.see(List.of(up(B, COORDINATOR)));
+
+        assertThat(keepHearing(b, inCluster(A, 7, 1), LATER, 7)).isEqualTo(new Step.Stay());
+        assertThat(keepHearing(b, inCluster(A, 7, 1), LATER + 8_000, 0)).isInstanceOf(Step.GiveUp.class);
+    }
+
+    @Test
+    void aMemberThatIsOnlyUnreachableIsNoRival() {
+        Formation b = node(B, List.of(A, B), COORDINATOR);
+        b.hear(inCluster(A, 7, 1), LATER);
+        assertThat(b.step(LATER, 0)).isEqualTo(new Step.Join(A));
+        b.see(List.of(new NodeInfo("a", A, List.of(COORDINATOR), NodeInfo.State.UNREACHABLE), up(B, COORDINATOR)));
+
+        assertThat(keepHearing(b, inCluster(A, 7, 2), LATER, 20)).isEqualTo(new Step.Stay());
+    }
+
+    @Test
     void aNameIsRefusedOnlyWhileAnotherAddressHasIt() {
         Formation a = node(A, List.of(A), COORDINATOR);
         a.see(List.of(up(A, COORDINATOR), up(B, GPU)));
@@ -112,6 +134,13 @@ class FormationTest {
 
         oneOfTwo.hear(inCluster(C, 0, 0), 0);
         assertThat(oneOfTwo.standing()).isEqualTo(Standing.OUTSIDE);
+    }
+
+    /** The step after an answer has come once a second for this long. */
+    private static Step keepHearing(Formation node, Answer answer, long from, int seconds) {
+        node.hear(answer, from);
+        Step step = node.step(from, 0);
+        return seconds == 0 ? step : keepHearing(node, answer, from + 1_000, seconds - 1);
     }
 
     private static Formation node(NodeAddress address, List<NodeAddress> join, NodeRole role) {

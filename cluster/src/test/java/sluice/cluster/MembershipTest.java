@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -80,6 +81,24 @@ class MembershipTest {
         await(() -> worker.membership.standing() != Standing.INSIDE);
         await(() -> worker.membership.standing() == Standing.INSIDE);
         await(() -> founder.hears().contains("worker/courier"));
+    }
+
+    @Test
+    void twoClustersThatFindEachOtherBecomeOne() throws InterruptedException {
+        NodeAddress older = founder.membership.settings().address();
+        founder.membership.joined().join();
+        List<NodeAddress> known = new CopyOnWriteArrayList<>();
+        Member rival = start(
+                new MemberSettings("rival", Set.of(COORDINATOR), older.withPort(0), older.host(), known, ours, true),
+                Greeting.PROTOCOL);
+        rival.membership.joined().join();
+        assertThat(rival.sees()).containsExactly("rival");
+
+        known.add(older);
+
+        await(() -> rival.sees().size() == 2 && founder.sees().size() == 2);
+        await(() -> rival.hears().contains("founder/coordinator"));
+        assertThat(rival.hears()).doesNotContain("rival/coordinator");
     }
 
     @Test
