@@ -16,7 +16,6 @@ import org.slf4j.LoggerFactory;
 import sluice.actors.Threads;
 import sluice.app.config.Settings;
 import sluice.cluster.Membership;
-import sluice.cluster.NodeRole;
 import sluice.groth16.SluiceException;
 
 /**
@@ -75,13 +74,7 @@ final class DeviceProcess {
     private static void serve(Briefing briefing, Wiring wiring) {
         Settings settings = Settings.parse(briefing.settings());
         settings.applyLogging();
-        var node = new Node(briefing.name(), settings, wiring);
-        node.addDevice("device", Devices.choose(settings).first(), DeviceProcess::giveUp);
-        if (briefing.roles().contains(NodeRole.SYNTH)) {
-            node.addSynthesis();
-        } else {
-            node.addWinningSynthesis();
-        }
+        Node node = Node.ofDevice(briefing, Devices.choose(settings).first(), wiring, DeviceProcess::giveUp);
         Membership membership = node.join(briefing.member());
         node.ready().join();
         membership.joined().join();

@@ -89,6 +89,18 @@ public final class Node implements AutoCloseable {
         }
     }
 
+    /** The parties of a device's process. */
+    static Node ofDevice(Briefing briefing, Device device, Wiring wiring, Consumer<String> onFault) {
+        var node = new Node(briefing.name(), Settings.parse(briefing.settings()), wiring);
+        node.addDevice("device", device, onFault);
+        if (briefing.roles().contains(NodeRole.SYNTH)) {
+            node.addSynthesis();
+        } else {
+            node.addWinningSynthesis();
+        }
+        return node;
+    }
+
     void addGateway(GatewaySettings jobs) throws IOException {
         service = ProvingService.open(
                 jobs, site, settings.service().dispatch(), settings.params().dir());
