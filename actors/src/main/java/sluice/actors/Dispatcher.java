@@ -49,6 +49,7 @@ public final class Dispatcher extends Station {
     private final ExecutorService replies = Threads.pool("replies", 2);
     private final Map<String, Accepted> jobs = new HashMap<>();
     private final Map<AttemptId, Buffer> inputs = new HashMap<>();
+    private volatile int provers;
 
     public Dispatcher(Site site, DispatcherSettings settings, JobLog log) {
         super(site.nameOf("gateway"), Role.GATEWAY, site.timing());
@@ -81,6 +82,16 @@ public final class Dispatcher extends Station {
 
     public CompletableFuture<GatewayStatus> status() {
         return answer(book::status);
+    }
+
+    /** How many GpuWorkers were in touch at the last tick. */
+    public int provers() {
+        return provers;
+    }
+
+    @Override
+    protected void onTick(long now) {
+        provers = book.provers(now);
     }
 
     @Override

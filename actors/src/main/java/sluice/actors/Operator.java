@@ -22,6 +22,7 @@ import sluice.actors.protocol.Message;
 import sluice.actors.protocol.Message.Control;
 import sluice.actors.protocol.Message.Query;
 import sluice.actors.protocol.Mode;
+import sluice.actors.protocol.Peer;
 import sluice.actors.protocol.Role;
 import sluice.actors.protocol.Status;
 import sluice.actors.protocol.Status.GpuStatus;
@@ -74,7 +75,7 @@ public final class Operator {
         return survey(List.of(Role.GPU, Role.SYNTH))
                 .thenCompose(workers -> order(
                         workers.stream()
-                                .filter(worker -> (worker.status.name() + "/").startsWith(name + "/"))
+                                .filter(worker -> Peer.within(worker.status.name(), name))
                                 .toList(),
                         action,
                         circuit));

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -124,9 +125,17 @@ final class SimulatedCluster implements Host, AutoCloseable {
         }
 
         @Override
-        public List<Job> all() {
+        public Changes changesSince(long mark) {
             latest = world.jobs(gateway).stream().map(Jobs::describe).toList();
-            return latest;
+            List<Job> ended = latest.stream()
+                    .filter(job -> job.state().ended())
+                    .sorted(Comparator.comparingLong(Job::endedAt))
+                    .toList();
+            return new Changes(
+                    ended.size(),
+                    ended.subList((int) mark, ended.size()),
+                    ended.size(),
+                    latest.stream().filter(job -> !job.state().ended()).toList());
         }
 
         @Override
@@ -145,7 +154,7 @@ final class SimulatedCluster implements Host, AutoCloseable {
         }
 
         @Override
-        public String metrics(int provers) {
+        public String metrics() {
             return "";
         }
 
@@ -168,6 +177,7 @@ final class SimulatedCluster implements Host, AutoCloseable {
                     entry.endedAt() < 0 ? unfinished : Job.State.COMPLETED,
                     Math.max(0, entry.endedAt() - spec.acceptedAt()),
                     "",
+                    null,
                     entry.history().proofs(),
                     entry.history().attempts(),
                     Map.of());

@@ -5,7 +5,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import sluice.actors.protocol.Mode;
 
@@ -20,7 +19,6 @@ record Alert(boolean critical, String title, String detail, String remedy, Strin
     private static final long LATE_WINNING_MILLIS = 15_000;
     private static final long UNACCOUNTED_BYTES = 2L << 30;
     private static final Duration CERTIFICATE_NOTICE = Duration.ofDays(30);
-    private static final int SECTORS_NAMED = 12;
 
     /** PoSt first, and then the other critical ones. */
     static List<Alert> all(Snapshot cluster) {
@@ -38,13 +36,12 @@ record Alert(boolean critical, String title, String detail, String remedy, Strin
                 .toList();
     }
 
-    private static Alert failedPost(JobRow job) {
-        List<String> sectors = Remedy.faultySectors(job.error());
-        String detail = sectors.isEmpty()
+    private static Alert failedPost(JobDigest.FailedPost post) {
+        JobRow job = post.job();
+        String detail = post.faulty() == 0
                 ? job.error()
-                : "Faulty sectors: "
-                        + sectors.stream().limit(SECTORS_NAMED).collect(Collectors.joining(", "))
-                        + (sectors.size() > SECTORS_NAMED ? " and more." : ".");
+                : "Faulty sectors: " + String.join(", ", post.sectors())
+                        + (post.faulty() > post.sectors().size() ? " and more." : ".");
         return new Alert(
                 true, job.kind().title + " failed for miner f0" + job.miner(), detail, job.remedy(), job.id(), "");
     }

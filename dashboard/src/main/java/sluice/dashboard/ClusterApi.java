@@ -50,9 +50,7 @@ final class ClusterApi {
     Summary summary() {
         Snapshot cluster = monitor.snapshot();
         List<Alert> alerts = Alert.all(cluster);
-        List<Sighting> present = cluster.nodes().stream()
-                .filter(node -> node.state() != Sighting.State.LEFT)
-                .toList();
+        List<Sighting> present = cluster.present();
         return new Summary(
                 monitor.name(),
                 cluster.at(),

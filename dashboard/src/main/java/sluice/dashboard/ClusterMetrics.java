@@ -27,9 +27,7 @@ final class ClusterMetrics {
 
     synchronized String scrape() {
         Snapshot cluster = monitor.snapshot();
-        List<Sighting> present = cluster.nodes().stream()
-                .filter(node -> node.state() != Sighting.State.LEFT)
-                .toList();
+        List<Sighting> present = cluster.present();
         own(cluster);
         nodes(present);
         workers(present.stream()

@@ -13,6 +13,7 @@ import org.slf4j.LoggerFactory;
 import sluice.actors.Operator;
 import sluice.actors.protocol.Action;
 import sluice.actors.protocol.ControlResult;
+import sluice.actors.protocol.Peer;
 import sluice.actors.protocol.Status.GpuStatus;
 
 /** Carries out an operator's orders, and logs each with its outcome. */
@@ -95,7 +96,7 @@ final class Controls {
     private List<ControlResult> atDevices(String target, Action action, String circuit) {
         return monitor.snapshot().parties().devices().stream()
                 .map(GpuStatus::name)
-                .filter(device -> (device + "/").startsWith(target + "/"))
+                .filter(device -> Peer.within(device, target))
                 .map(device -> operator.control(device, action, circuit))
                 .toList()
                 .stream()

@@ -59,9 +59,8 @@ public final class Dashboard implements AutoCloseable {
                 Map.entry("/status", Route.plain(() -> CuzkStatus.of(monitor, desk))),
                 Map.entry(
                         "/metrics",
-                        Route.plain(() -> Reply.text(
-                                200,
-                                desk.map(own -> own.metrics(monitor.snapshot())).orElse("") + metrics.scrape()))));
+                        Route.plain(
+                                () -> Reply.text(200, desk.map(JobDesk::metrics).orElse("") + metrics.scrape()))));
         this.server = HttpServer.create(settings.address(), 0, "/", this::handle);
         server.setExecutor(Thread::startVirtualThread);
         server.start();

@@ -2,8 +2,10 @@ package sluice.dashboard;
 
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import sluice.actors.jobs.AttemptRecord;
 import sluice.actors.jobs.AttemptTimes;
+import sluice.actors.jobs.Diagnosis;
 import sluice.actors.jobs.PartitionProof;
 import sluice.actors.protocol.AttemptId;
 import sluice.actors.protocol.JobSpec;
@@ -14,6 +16,7 @@ import sluice.actors.protocol.JobSpec;
  * @param digest of the request's content
  * @param miner unsigned, as is {@code sector}
  * @param totalMillis from its acceptance to its end, once it has ended
+ * @param diagnosis null unless it failed
  */
 public record Job(
         String id,
@@ -30,6 +33,7 @@ public record Job(
         State state,
         long totalMillis,
         String error,
+        @Nullable Diagnosis diagnosis,
         List<PartitionProof> proofs,
         List<AttemptRecord> attempts,
         Map<AttemptId, AttemptTimes> attemptTimes) {
@@ -68,6 +72,17 @@ public record Job(
 
     long endedAt() {
         return acceptedAt + totalMillis;
+    }
+
+    JobQuery.Cursor cursor() {
+        return new JobQuery.Cursor(acceptedAt, id);
+    }
+
+    /** As text, since the numbers are unsigned. */
+    List<String> faultySectors() {
+        return diagnosis == null
+                ? List.of()
+                : diagnosis.faultySectors().stream().map(Long::toUnsignedString).toList();
     }
 
     JobSpec spec() {

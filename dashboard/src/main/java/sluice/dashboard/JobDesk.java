@@ -1,25 +1,23 @@
 package sluice.dashboard;
 
-import java.util.Comparator;
 import java.util.EnumMap;
-import java.util.HashMap;
-import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.SequencedMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import sluice.actors.protocol.Status.GatewayStatus;
 import sluice.actors.protocol.Status.Running;
 
-/** A gateway's side of the dashboard. It lists the jobs once a second, and answers searches from that list. */
+/** A gateway's side of the dashboard. It takes the jobs' changes once a second, and answers searches from its copy. */
 final class JobDesk {
     private static final long FAILURE_SHOWN_MILLIS = 3_600_000;
     private static final int FAILURES_SHOWN = 5;
-    private static final int ENDED = -1;
+    private static final int SECTORS_NAMED = 12;
 
-    private record Listing(List<Job> newestFirst, Map<String, List<Running>> running, Map<String, Long> finishes) {}
+    private record Outlook(Map<String, List<Running>> running, Map<String, Long> finishes) {}
 
     private static final class Count {
         long completed;
@@ -31,28 +29,27 @@ final class JobDesk {
     private final JobSource source;
     private final Forecast forecast = new Forecast();
     private final Map<Job.Kind, Count> counts = new EnumMap<>(Job.Kind.class);
-    /** How many proofs each job had when it was last listed, or {@link #ENDED}. */
-    private Map<String, Integer> seen = new HashMap<>();
+    private final JobList list = new JobList();
+    /** By digest: Curio gives every partition of a deadline one request id, so only content tells a retry from a sibling. */
+    private final SequencedMap<String, Job> failedPosts = new LinkedHashMap<>();
 
-    private volatile Listing listing = new Listing(List.of(), Map.of(), Map.of());
+    private long mark;
+    private volatile Outlook outlook = new Outlook(Map.of(), Map.of());
 
+    /** Jobs that have ended already are listed, and not counted. */
     JobDesk(String gateway, JobSource source) {
         this.gateway = gateway;
         this.source = source;
-        source.all().forEach(job -> seen.put(job.id(), progress(job)));
+        apply(source.changesSince(0));
     }
 
     /** One thread calls this. */
     JobDigest refresh(List<GatewayStatus> own, long now) {
-        List<Job> jobs = source.all().stream()
-                .sorted(Comparator.comparingLong(Job::acceptedAt)
-                        .thenComparing(Job::id)
-                        .reversed())
-                .toList();
-        List<Job> unfinished = jobs.stream().filter(job -> !job.state().ended()).toList();
-        takeNews(jobs);
-        listing = new Listing(
-                jobs,
+        JobSource.Changes changes = source.changesSince(mark);
+        List<Job> unfinished = changes.unfinished();
+        Stream.concat(changes.ended().stream(), unfinished.stream()).forEach(this::takeNews);
+        apply(changes);
+        outlook = new Outlook(
                 own.stream()
                         .flatMap(status -> status.attempts().stream())
                         .collect(Collectors.groupingBy(open -> open.attempt().job())),
@@ -66,11 +63,11 @@ final class JobDesk {
                 Stream.of(Job.Kind.values())
                         .map(kind -> tally(kind, unfinished, now))
                         .toList(),
-                failedPosts(jobs, now));
+                latestFailedPosts(now));
     }
 
     JobQuery.Page search(JobQuery query) {
-        List<Job> matches = listing.newestFirst.stream().filter(query::matches).toList();
+        List<Job> matches = list.newestFirst().stream().filter(query::matches).toList();
         return new JobQuery.Page(
                 matches.size(),
                 matches.stream()
@@ -95,42 +92,43 @@ final class JobDesk {
 
     /** Newest first, as of the last refresh. */
     List<Job> jobs() {
-        return listing.newestFirst;
+        return list.newestFirst();
     }
 
-    String metrics(Snapshot cluster) {
-        return source.metrics(cluster.parties().devices().size());
+    String metrics() {
+        return source.metrics();
     }
 
     JobRow row(Job job) {
-        Long finish = job.state().ended() ? null : listing.finishes.get(job.id());
+        Long finish = job.state().ended() ? null : outlook.finishes.get(job.id());
         return JobRow.of(job, gateway, running(job), finish);
     }
 
     private List<Running> running(Job job) {
-        return job.state().ended() ? List.of() : listing.running.getOrDefault(job.id(), List.of());
+        return job.state().ended() ? List.of() : outlook.running.getOrDefault(job.id(), List.of());
     }
 
-    private static int progress(Job job) {
-        return job.state().ended() ? ENDED : job.proofs().size();
-    }
-
-    private void takeNews(List<Job> jobs) {
-        Map<String, Integer> before = seen;
-        seen = HashMap.newHashMap(jobs.size());
-        for (Job job : jobs) {
-            seen.put(job.id(), progress(job));
-            int proofs = before.getOrDefault(job.id(), 0);
-            if (proofs == ENDED) {
-                continue;
-            }
-            job.proofs().stream().skip(proofs).forEach(proof -> forecast.proved(job.circuit(), proof.times()));
+    private void apply(JobSource.Changes changes) {
+        mark = changes.mark();
+        list.apply(changes);
+        for (Job job : changes.ended()) {
             if (job.state() == Job.State.COMPLETED) {
-                count(job.kind()).completed++;
-                count(job.kind()).millis += job.totalMillis();
-            } else if (job.state() == Job.State.FAILED) {
-                count(job.kind()).failed++;
+                failedPosts.remove(job.digest());
+            } else if (job.state() == Job.State.FAILED && job.kind().post()) {
+                failedPosts.putLast(job.digest(), job);
             }
+        }
+    }
+
+    private void takeNews(Job job) {
+        job.proofs().stream()
+                .skip(list.proofsSeen(job))
+                .forEach(proof -> forecast.proved(job.circuit(), proof.times()));
+        if (job.state() == Job.State.COMPLETED) {
+            count(job.kind()).completed++;
+            count(job.kind()).millis += job.totalMillis();
+        } else if (job.state() == Job.State.FAILED) {
+            count(job.kind()).failed++;
         }
     }
 
@@ -148,16 +146,17 @@ final class JobDesk {
         return new JobDigest.Tally(kind, count.completed, count.failed, count.millis, Math.max(0, oldest));
     }
 
-    /** Curio gives every partition of a deadline one request id, so only the content tells a retry from a sibling. */
-    private List<JobRow> failedPosts(List<Job> newestFirst, long now) {
-        Set<String> superseded = new HashSet<>();
-        return newestFirst.stream()
-                .filter(job -> job.kind().post() && now - job.endedAt() < FAILURE_SHOWN_MILLIS)
-                .filter(job -> job.state() == Job.State.COMPLETED || job.state() == Job.State.FAILED)
-                .filter(job -> superseded.add(job.digest()))
-                .filter(job -> job.state() == Job.State.FAILED)
+    private List<JobDigest.FailedPost> latestFailedPosts(long now) {
+        failedPosts.values().removeIf(job -> now - job.endedAt() >= FAILURE_SHOWN_MILLIS || !list.contains(job));
+        return failedPosts.sequencedValues().reversed().stream()
                 .limit(FAILURES_SHOWN)
-                .map(this::row)
+                .map(this::failedPost)
                 .toList();
+    }
+
+    private JobDigest.FailedPost failedPost(Job job) {
+        List<String> faulty = job.faultySectors();
+        return new JobDigest.FailedPost(
+                row(job), faulty.stream().limit(SECTORS_NAMED).toList(), faulty.size());
     }
 }

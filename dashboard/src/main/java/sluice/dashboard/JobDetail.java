@@ -42,7 +42,7 @@ record JobDetail(JobRow job, List<String> faultySectors, List<Try> attempts) {
         Stream<Try> attempts = job.attempts().isEmpty()
                 ? unrecorded(job, running)
                 : job.attempts().stream().map(record -> recorded(job, record, running));
-        return new JobDetail(row, Remedy.faultySectors(job.error()), attempts.toList());
+        return new JobDetail(row, job.faultySectors(), attempts.toList());
     }
 
     private static Try recorded(Job job, AttemptRecord record, List<Running> running) {

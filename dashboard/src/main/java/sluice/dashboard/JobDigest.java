@@ -8,7 +8,10 @@ import java.util.List;
  * @param tallies one for each kind
  * @param failedPosts the latest PoSt jobs that failed and were not then proved by a retry
  */
-record JobDigest(int checkThreads, int checking, int unfinished, List<Tally> tallies, List<JobRow> failedPosts) {
+record JobDigest(int checkThreads, int checking, int unfinished, List<Tally> tallies, List<FailedPost> failedPosts) {
+    /** @param sectors the first few of its {@code faulty} ones, since there may be thousands */
+    record FailedPost(JobRow job, List<String> sectors, int faulty) {}
+
     /**
      * Jobs that have ended since the gateway started, and the age of the oldest that has not.
      *

@@ -56,7 +56,7 @@ record JobQuery(
     }
 
     boolean follows(Job job) {
-        return before == null || new Cursor(job.acceptedAt(), job.id()).compareTo(before) < 0;
+        return before == null || job.cursor().compareTo(before) < 0;
     }
 
     private boolean mentions(String field) {

@@ -69,7 +69,7 @@ record JobRow(
                 job.state().ended() ? Long.valueOf(job.endedAt()) : null,
                 expectedAt,
                 shortened(job.error()),
-                job.state() == Job.State.FAILED ? Remedy.of(job) : "");
+                Remedy.of(job));
     }
 
     JobQuery.Cursor cursor() {

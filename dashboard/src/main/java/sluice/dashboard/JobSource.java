@@ -5,8 +5,15 @@ import java.util.Optional;
 
 /** A gateway's jobs. Any thread may call it. */
 public interface JobSource {
-    /** Every job whose result has not expired. */
-    List<Job> all();
+    /**
+     * @param mark to be given when next asking
+     * @param ended those that have ended since the mark that was given, in that order
+     * @param resultsKept how many ended jobs have not expired. They expire in the order in which they ended
+     */
+    record Changes(long mark, List<Job> ended, int resultsKept, List<Job> unfinished) {}
+
+    /** @param mark that of the last changes, or 0 for every job whose result has not expired */
+    Changes changesSince(long mark);
 
     Optional<Job> find(String id);
 
@@ -16,6 +23,6 @@ public interface JobSource {
     /** How many sealing requests are checked at once. */
     int checkThreads();
 
-    /** The gateway's own metrics in Prometheus's text format, given how many provers answer. */
-    String metrics(int provers);
+    /** The gateway's own metrics in Prometheus's text format. */
+    String metrics();
 }

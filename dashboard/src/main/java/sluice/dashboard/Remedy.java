@@ -1,40 +1,33 @@
 package sluice.dashboard;
 
-import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import sluice.actors.jobs.Diagnosis;
 
-/** What an operator can do about a failed job. A job keeps only the text of its error, so that is what is read. */
+/** What an operator can do about a failed job. */
 final class Remedy {
-    private static final Pattern FAULTY = Pattern.compile("^faulty sectors, \\d+ of \\d+: ([\\d, ]*\\d)");
-
     private Remedy() {}
 
-    static List<String> faultySectors(String error) {
-        Matcher match = FAULTY.matcher(error);
-        return match.find() ? List.of(match.group(1).split(", ", -1)) : List.of();
-    }
-
+    /** Empty for a job that has not failed. */
     static String of(Job job) {
-        String error = job.error();
-        if (!faultySectors(error).isEmpty()) {
-            return "Check the sealed and cache files of these sectors. Restore them, or move them out of Curio's"
-                    + " storage paths so that it skips them: until then every retry fails the same way.";
+        Diagnosis diagnosis = job.diagnosis();
+        if (diagnosis == null) {
+            return "";
         }
-        if (error.contains("pairing check")) {
-            return "Run 'sluice params check' on the nodes that tried it, and look for a device that is set aside.";
-        }
-        if (error.contains("at the death of")) {
-            return "Read the logs of the nodes that died with it in flight; lack of memory is the usual cause.";
-        }
-        if (error.contains("param") || error.contains(".vk")) {
-            return "Run 'sluice params fetch' for " + job.circuit() + " on the gateway and on a GPU node.";
-        }
-        if (error.contains("memory")) {
-            return "Raise memory.budget or gpu.memory, or add a node that " + job.circuit() + " fits.";
-        }
-        return job.attempts().isEmpty()
-                ? "No prover was tried: correct what the error names, and send the request again."
-                : "Run 'sluice doctor' on the nodes of its attempts, and send the request again.";
+        return switch (diagnosis.cause()) {
+            case REQUEST -> "Correct what the error names, and send the request again.";
+            case FAULTY_SECTORS ->
+                "Check the sealed and cache files of these sectors. Restore them, or move them out of Curio's"
+                        + " storage paths so that it skips them: until then every retry fails the same way.";
+            case VERIFYING_KEY ->
+                "Run 'sluice params fetch' for " + job.circuit() + " on the gateway and on a GPU node.";
+            case UNSERVED ->
+                "Give a node what the error says it lacks for " + job.circuit()
+                        + ": parameters ('sluice params fetch'),"
+                        + " memory (memory.budget, gpu.memory), or a place in gpu.circuits.";
+            case PAIRING ->
+                "Run 'sluice params check' on the nodes that tried it, and look for a device that is set aside.";
+            case DEATHS -> "Read the logs of the nodes that died with it in flight; lack of memory is the usual cause.";
+            case ATTEMPTS -> "Run 'sluice doctor' on the nodes of its attempts, and send the request again.";
+            case GATEWAY -> "Read the gateway's log, check the disk of its data-dir, and send the request again.";
+        };
     }
 }

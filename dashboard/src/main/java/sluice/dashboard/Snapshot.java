@@ -37,11 +37,16 @@ record Snapshot(long at, List<Sighting> nodes, NodeReport.Parties parties, List<
         return nodes.stream().filter(node -> node.name().equals(name)).findFirst();
     }
 
-    /** Those that have ever reported jobs, answering or not, unless they have left. */
-    List<Sighting> gateways() {
+    /** Those that have not left, whether or not they answer. */
+    List<Sighting> present() {
         return nodes.stream()
-                .filter(node -> node.report().jobs() != null && node.state() != Sighting.State.LEFT)
+                .filter(node -> node.state() != Sighting.State.LEFT)
                 .toList();
+    }
+
+    /** Those present that have ever reported jobs. */
+    List<Sighting> gateways() {
+        return present().stream().filter(node -> node.report().jobs() != null).toList();
     }
 
     /** A deposed one may still answer for a moment. */

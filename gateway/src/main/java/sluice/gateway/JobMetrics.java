@@ -39,10 +39,7 @@ public final class JobMetrics {
     private final Counter joined = counter("sluice.jobs.joined", "Submissions that joined an equal job");
     private final Counter refused = counter("sluice.jobs.refused", "Submissions refused for want of room");
 
-    private volatile int provers;
-
     JobMetrics() {
-        gauge("cuzk.gpu.workers", "Provers that answer", () -> provers);
         gauge("cuzk.uptime.seconds", "Seconds since the start", () -> uptime().toSeconds());
         // A series that starts with its first proof hides that proof from rate().
         for (ProofKind kind : ProofKind.values()) {
@@ -53,11 +50,6 @@ public final class JobMetrics {
     /** For other parts of the node to add their meters to. */
     public MeterRegistry registry() {
         return registry;
-    }
-
-    /** Whoever scrapes says first how many provers answer. */
-    public void countProvers(int answering) {
-        provers = answering;
     }
 
     /** All metrics in Prometheus's text format. */

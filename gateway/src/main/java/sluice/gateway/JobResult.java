@@ -1,5 +1,7 @@
 package sluice.gateway;
 
+import org.jspecify.annotations.Nullable;
+import sluice.actors.jobs.Diagnosis;
 import sluice.groth16.SluiceException;
 
 /**
@@ -7,9 +9,16 @@ import sluice.groth16.SluiceException;
  *
  * @param proof 192 verified bytes for each partition, in order; empty unless the job completed
  * @param error one line that names the cause; empty if the job completed
+ * @param diagnosis null unless the job failed
  */
 @SuppressWarnings("ArrayRecordComponent") // Results are handed on and never compared.
-public record JobResult(String jobId, Outcome outcome, byte[] proof, String error, Timings timings) {
+public record JobResult(
+        String jobId,
+        Outcome outcome,
+        byte[] proof,
+        String error,
+        @Nullable Diagnosis diagnosis,
+        Timings timings) {
     public enum Outcome {
         COMPLETED,
         FAILED,

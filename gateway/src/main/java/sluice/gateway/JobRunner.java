@@ -6,14 +6,18 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
 import sluice.actors.Dispatcher;
 import sluice.actors.JobData;
+import sluice.actors.jobs.Diagnosis;
+import sluice.actors.jobs.Diagnosis.Cause;
 import sluice.actors.jobs.JobOutcome;
 import sluice.filecoin.CircuitId;
 import sluice.filecoin.ProofKind;
+import sluice.filecoin.request.FaultySectorsException;
 import sluice.filecoin.statement.Statement;
 import sluice.gateway.JobResult.Outcome;
 import sluice.groth16.SluiceException;
@@ -104,37 +108,44 @@ final class JobRunner implements AutoCloseable {
         switch (outcome) {
             case JobOutcome.Completed completed -> {
                 completed.partitions().forEach(job::commit);
-                finish(job, Outcome.COMPLETED, completed.proof(), "");
+                finish(job, Outcome.COMPLETED, completed.proof(), "", null);
             }
-            case JobOutcome.Failed failed -> finish(job, Outcome.FAILED, NO_PROOF, failed.reason());
+            case JobOutcome.Failed failed -> fail(job, Diagnosis.of(failed.cause()), failed.reason());
             case JobOutcome.Cancelled _ -> cancel(job, "cancelled");
         }
     }
 
     void cancel(Job job, String reason) {
-        finish(job, Outcome.CANCELLED, NO_PROOF, reason);
+        finish(job, Outcome.CANCELLED, NO_PROOF, reason, null);
     }
 
     void fail(Job job, Throwable failure) {
         Throwable cause =
                 failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
-        String reason = switch (cause) {
-            case SluiceException e -> String.valueOf(e.getMessage());
-            case IOException e -> "cannot read the spooled request: " + e;
+        String message = String.valueOf(cause.getMessage());
+        switch (cause) {
+            case FaultySectorsException e -> fail(job, new Diagnosis(Cause.FAULTY_SECTORS, e.sectors()), message);
+            case VerifyingKeys.UnusableException _ -> fail(job, Diagnosis.of(Cause.VERIFYING_KEY), message);
+            case SluiceException _ -> fail(job, Diagnosis.of(Cause.REQUEST), message);
+            case IOException e -> fail(job, Diagnosis.of(Cause.GATEWAY), "cannot read the spooled request: " + e);
             default -> {
                 LOG.error("Job {} met a bug", job.info().id(), cause);
-                yield "internal error: " + cause;
+                fail(job, Diagnosis.of(Cause.GATEWAY), "internal error: " + cause);
             }
-        };
-        finish(job, Outcome.FAILED, NO_PROOF, reason);
+        }
+    }
+
+    private void fail(Job job, Diagnosis diagnosis, String reason) {
+        finish(job, Outcome.FAILED, NO_PROOF, reason, diagnosis);
     }
 
     /** Callers hear of a result once it is on the disk, except that WinningPoSt's is stored afterwards. */
-    private void finish(Job job, Outcome outcome, byte[] proof, String error) {
+    private void finish(Job job, Outcome outcome, byte[] proof, String error, @Nullable Diagnosis diagnosis) {
         if (closed || !table.beginEnding(job)) {
             return;
         }
-        var result = new JobResult(job.info().id(), outcome, proof, error, job.timings(System.currentTimeMillis()));
+        var result = new JobResult(
+                job.info().id(), outcome, proof, error, diagnosis, job.timings(System.currentTimeMillis()));
         if (job.info().kind() == ProofKind.WINNING_POST) {
             payloads.forget(job.info());
             clerk.execute(() -> journal.end(job.info(), result));

@@ -13,7 +13,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
-import java.util.stream.Stream;
 
 /**
  * Which jobs exist and who waits for them. It never blocks, and it completes no future and calls no one while it holds
@@ -48,6 +47,7 @@ final class JobTable {
     private final Map<String, Job> joinable = new HashMap<>();
 
     private final List<CompletableFuture<Void>> idleWaiters = new ArrayList<>();
+    private long endings;
 
     /** @param stopper ends a job that nobody wants any more, for the reason given */
     JobTable(BiConsumer<Job, String> stopper) {
@@ -109,6 +109,7 @@ final class JobTable {
             job.end(result);
             entry = live.remove(job.info().id());
             ended.put(job.info().id(), job);
+            endings++;
             if (result.outcome() == JobResult.Outcome.COMPLETED) {
                 joinable.putIfAbsent(job.info().identity(), job);
             } else {
@@ -144,6 +145,33 @@ final class JobTable {
         return withdraw(id, Optional.empty());
     }
 
+    /** Stops a job whoever claims it. The future completes when the job has ended, or could not be stored. */
+    CompletableFuture<Void> cancelAll(String id) {
+        Live entry;
+        synchronized (this) {
+            entry = live.get(id);
+        }
+        if (entry == null) {
+            return CompletableFuture.completedFuture(null);
+        }
+        return entry.stored
+                .thenCompose(_ -> {
+                    if (beginStopping(entry)) {
+                        stopper.accept(entry.job, "cancelled");
+                    }
+                    return entry.job.whenEnded();
+                })
+                .handle((_, _) -> null);
+    }
+
+    private synchronized boolean beginStopping(Live entry) {
+        boolean stoppable = stoppable(entry);
+        if (stoppable) {
+            markStopping(entry);
+        }
+        return stoppable;
+    }
+
     private boolean withdraw(String id, Optional<Ticket> which) {
         Live entry;
         Ticket detached = null;
@@ -163,7 +191,7 @@ final class JobTable {
         }
         if (detached != null) {
             String note = "cancelled; the job goes on for its other callers";
-            detached.answer(new JobResult(id, JobResult.Outcome.CANCELLED, new byte[0], note, Timings.NONE));
+            detached.answer(new JobResult(id, JobResult.Outcome.CANCELLED, new byte[0], note, null, Timings.NONE));
             return false;
         }
         stopper.accept(entry.job, "cancelled");
@@ -222,8 +250,16 @@ final class JobTable {
         return live.values().stream().map(entry -> entry.job).toList();
     }
 
-    synchronized List<Job> all() {
-        return Stream.concat(ended.values().stream(), unfinished().stream()).toList();
+    synchronized JobChanges changesSince(long mark) {
+        List<JobView> latestFirst = ended.sequencedValues().reversed().stream()
+                .limit(endings - mark)
+                .map(Job::view)
+                .toList();
+        return new JobChanges(
+                endings,
+                latestFirst.reversed(),
+                ended.size(),
+                unfinished().stream().map(Job::view).toList());
     }
 
     /** Completes when no job is unfinished. */

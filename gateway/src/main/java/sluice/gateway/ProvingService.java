@@ -47,6 +47,7 @@ public final class ProvingService implements AutoCloseable {
         restore(stored);
         runner = new JobRunner(settings, table, journal, payloads, new VerifyingKeys(keyFolder), dispatcher, metrics);
         table.unfinished().forEach(runner::start);
+        metrics.gauge("cuzk.gpu.workers", "Provers that are in touch", dispatcher::provers);
         metrics.gauge("cuzk.queue.depth", "Jobs that have not started", () -> count(false));
         metrics.gauge("cuzk.running.jobs", "Jobs being proved", () -> count(true));
         metrics.gauge("sluice.spool.bytes", "The part of the spool limit in use", payloads::spooledBytes);
@@ -142,6 +143,11 @@ public final class ProvingService implements AutoCloseable {
         return job.get().whenEnded().thenApply(result -> running && result.outcome() == JobResult.Outcome.CANCELLED);
     }
 
+    /** Stops a job for all its callers. The future completes once the job has ended, however it does, and that is stored. */
+    public CompletableFuture<Void> cancelForAll(String jobId) {
+        return table.cancelAll(jobId);
+    }
+
     private void stop(Job job, String reason) {
         runner.cancel(job, reason);
     }
@@ -150,9 +156,9 @@ public final class ProvingService implements AutoCloseable {
         return table.find(jobId).map(Job::view);
     }
 
-    /** Every job whose result has not expired: the ended ones, and then the others, oldest first. */
-    public List<JobView> jobs() {
-        return table.all().stream().map(Job::view).toList();
+    /** @param mark that of the caller's last call, or 0 for every job whose result has not expired */
+    public JobChanges changesSince(long mark) {
+        return table.changesSince(mark);
     }
 
     /** Oldest first. */

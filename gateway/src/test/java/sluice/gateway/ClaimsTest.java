@@ -16,6 +16,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import sluice.actors.jobs.Diagnosis.Cause;
 import sluice.filecoin.CircuitId;
 import sluice.filecoin.request.Payload;
 import sluice.filecoin.request.ProofRequest;
@@ -56,7 +57,7 @@ class ClaimsTest {
             assertThat(tickets.stream().map(ticket -> ticket.join().jobId()).distinct())
                     .hasSize(1);
         }
-        assertThat(service.jobs()).hasSize(1);
+        assertThat(gateway.jobs()).hasSize(1);
     }
 
     @Test
@@ -86,23 +87,22 @@ class ClaimsTest {
 
     @Test
     void anUnknownProofTypeOrAMissingKeyFailsAtOnce() {
-        assertThat(submit("a", with(WINDOW, 99, WINDOW.payload()))
-                        .result()
-                        .join()
-                        .error())
-                .contains("99");
-        assertThat(submit("b", fixture(IdleGateway.WITHOUT_KEY, 1))
-                        .result()
-                        .join()
-                        .error())
-                .contains(".vk", "missing");
+        JobResult unknown =
+                submit("a", with(WINDOW, 99, WINDOW.payload())).result().join();
+        JobResult keyless =
+                submit("b", fixture(IdleGateway.WITHOUT_KEY, 1)).result().join();
+
+        assertThat(unknown.error()).contains("99");
+        assertThat(unknown.diagnosis().cause()).isEqualTo(Cause.REQUEST);
+        assertThat(keyless.error()).contains(".vk", "missing");
+        assertThat(keyless.diagnosis().cause()).isEqualTo(Cause.VERIFYING_KEY);
     }
 
     @Test
     void warmingUpMakesNoJob() {
         service.warmUp(CircuitId.parse("winning-2k"));
 
-        assertThat(service.jobs()).isEmpty();
+        assertThat(gateway.jobs()).isEmpty();
     }
 
     @Test
@@ -120,6 +120,37 @@ class ClaimsTest {
         assertThat(second.result().join().outcome()).isEqualTo(Outcome.CANCELLED);
         service.drain().join();
         assertThat(submit("wdpost-1", WINDOW).jobId()).isNotEqualTo(first.jobId());
+    }
+
+    @Test
+    void anOperatorCancelsForEveryCallerAtOnce() {
+        List<Ticket> tickets =
+                Stream.generate(() -> submit("wdpost-1", WINDOW)).limit(3).toList();
+        String job = tickets.getFirst().jobId();
+
+        service.cancelForAll(job).join();
+
+        assertThat(tickets).allMatch(ticket -> ticket.result().resultNow().outcome() == Outcome.CANCELLED);
+        assertThat(service.cancelForAll(job)).isCompleted();
+        assertThat(submit("wdpost-1", WINDOW).jobId()).isNotEqualTo(job);
+    }
+
+    @Test
+    void aReaderIsToldOfEachEndingOnceAndInOrder() {
+        List<String> jobs = Stream.of("a", "b", "c", "d")
+                .map(id -> submit(id, WINDOW).jobId())
+                .toList();
+        service.cancelForAll(jobs.get(1)).join();
+        long mark = service.changesSince(0).mark();
+        service.cancelForAll(jobs.get(3)).join();
+        service.cancelForAll(jobs.get(0)).join();
+
+        JobChanges changes = service.changesSince(mark);
+
+        assertThat(changes.ended()).map(job -> job.info().requestId()).containsExactly("d", "a");
+        assertThat(changes.unfinished()).map(job -> job.info().requestId()).containsExactly("c");
+        assertThat(changes.resultsKept()).isEqualTo(3);
+        assertThat(service.changesSince(changes.mark()).ended()).isEmpty();
     }
 
     @Test

@@ -17,7 +17,10 @@ import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import sluice.actors.jobs.Diagnosis;
+import sluice.filecoin.request.Payload;
 import sluice.filecoin.request.ProofRequest;
+import sluice.filecoin.vanilla.SectorProof;
 import sluice.gateway.JobResult.Outcome;
 import sluice.groth16.SluiceException;
 
@@ -72,6 +75,27 @@ class DurabilityTest {
     }
 
     @Test
+    void aFailuresDiagnosisOutlivesTheService() throws IOException {
+        ProofRequest faulty = fixture("wpost-2k", 2);
+        byte[] entry = ((Payload.Entries) faulty.payload()).entries().get(1);
+        entry[Long.BYTES] ^= 1;
+        var diagnosis = new Diagnosis(Diagnosis.Cause.FAULTY_SECTORS, List.of(SectorProof.readNumber(entry)));
+        JobResult failure;
+        try (IdleGateway gateway = open()) {
+            failure = submit(gateway, "wdpost-1", faulty).result().join();
+            assertThat(failure.diagnosis()).isEqualTo(diagnosis);
+        }
+        try (IdleGateway gateway = open()) {
+            assertThat(gateway.service()
+                            .result(failure.jobId())
+                            .orElseThrow()
+                            .join()
+                            .diagnosis())
+                    .isEqualTo(diagnosis);
+        }
+    }
+
+    @Test
     void aDamagedSpoolFileFailsItsJobAlone() throws Exception {
         String damaged;
         String sound;
@@ -97,7 +121,7 @@ class DurabilityTest {
             eventually(() -> gateway.service().result(job).isEmpty());
         }
         try (IdleGateway gateway = open()) {
-            assertThat(gateway.service().jobs()).isEmpty();
+            assertThat(gateway.jobs()).isEmpty();
             assertThat(spool()).isEmpty();
         }
     }
@@ -114,8 +138,7 @@ class DurabilityTest {
             assertThat(submit(gateway, "porep-1", SECTOR).jobId()).isEqualTo(first.jobId());
             assertThat(submit(gateway, "wdpost-1", WINDOW).result()).isNotDone();
 
-            gateway.service().cancel(first.jobId()).join();
-            gateway.service().cancel(first.jobId()).join();
+            gateway.service().cancelForAll(first.jobId()).join();
             assertThat(submit(gateway, "porep-2", SECTOR).result()).isNotDone();
         }
     }
@@ -134,7 +157,7 @@ class DurabilityTest {
             String post = submit(gateway, "wdpost-1", WINDOW).jobId();
 
             assertThat(spool()).contains(earlier + ".request", post + ".request");
-            assertThat(gateway.service().jobs()).hasSize(2);
+            assertThat(gateway.jobs()).hasSize(2);
             eventually(() -> gateway.service().job(earlier).orElseThrow().state() == JobView.State.QUEUED);
         }
     }

@@ -4,7 +4,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import sluice.actors.DispatcherSettings;
 import sluice.actors.Site;
 import sluice.actors.protocol.Timing;
@@ -39,6 +41,12 @@ public record IdleGateway(Site site, ProvingService service) implements AutoClos
 
     public static ProofRequest fixture(String circuit, long seed) {
         return Fixtures.create(CircuitId.parse(circuit), seed);
+    }
+
+    /** Every job whose result has not expired. */
+    public List<JobView> jobs() {
+        JobChanges all = service.changesSince(0);
+        return Stream.concat(all.ended().stream(), all.unfinished().stream()).toList();
     }
 
     /** Waits for something that another thread brings about. */

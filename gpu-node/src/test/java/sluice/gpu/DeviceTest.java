@@ -20,6 +20,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import sluice.actors.JobLog;
+import sluice.actors.jobs.Diagnosis.Cause;
 import sluice.actors.protocol.Mode;
 
 /** Residency under budgets, and devices that go wrong. */
@@ -60,7 +61,7 @@ class DeviceTest extends RigTest {
     void aCircuitThatCanNeverFitTheDeviceFailsItsJob() {
         rig.oneBox(RESIDENT + LEAST / 2, GpuSettings.defaults(), JobLog.NONE);
 
-        assertThat(failure(rig.submit(POREP, 2)))
+        assertThat(failure(Cause.UNSERVED, rig.submit(POREP, 2)))
                 .contains("needs at least 20 MiB of device memory, and the budget leaves 10 MiB");
         proved(rig.submit(WINNING, 1));
         rig.awaitIdle();
@@ -70,7 +71,7 @@ class DeviceTest extends RigTest {
     void aCircuitThatCanNeverFitTheHostFailsItsJob() {
         rig.oneBox(RESIDENT + LEAST, GpuSettings.defaults().withHostBytes(LEAST), JobLog.NONE);
 
-        assertThat(failure(rig.submit(POREP, 1))).contains("needs 80 MiB of host memory");
+        assertThat(failure(Cause.UNSERVED, rig.submit(POREP, 1))).contains("needs 80 MiB of host memory");
     }
 
     @Test
@@ -79,7 +80,7 @@ class DeviceTest extends RigTest {
         Path away = Files.move(file, file.resolveSibling("away"));
         try {
             rig.oneBox();
-            assertThat(failure(rig.submit(WINDOW, 1)))
+            assertThat(failure(Cause.UNSERVED, rig.submit(WINDOW, 1)))
                     .isEqualTo("box/gpu0 cannot prove " + WINDOW + ": " + file + " is missing");
             assertThat(rig.operator().preload(WINDOW).join().getFirst().error()).contains("is missing");
         } finally {

@@ -19,6 +19,7 @@ import sluice.actors.JobData;
 import sluice.actors.JobLog;
 import sluice.actors.Link;
 import sluice.actors.Site;
+import sluice.actors.jobs.Diagnosis.Cause;
 import sluice.actors.jobs.JobHistory;
 import sluice.actors.jobs.PartitionProof;
 import sluice.actors.protocol.Credits;
@@ -200,7 +201,8 @@ class NetworkTest extends RigTest {
         rig.gpu(rig.site("a"), "gpu0", Rig.ROOMY, SETTINGS);
         rig.start();
 
-        assertThat(Rig.failure(rig.submit(POREP, 1))).contains("synth/synth cannot synthesise " + POREP);
+        assertThat(Rig.failure(Cause.UNSERVED, rig.submit(POREP, 1)))
+                .contains("synth/synth cannot synthesise " + POREP);
     }
 
     @Test

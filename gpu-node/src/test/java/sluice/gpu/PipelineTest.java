@@ -10,11 +10,13 @@ import static sluice.gpu.Samples.WINNING;
 
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import sluice.actors.JobData;
 import sluice.actors.JobLog;
 import sluice.actors.jobs.AttemptRecord;
+import sluice.actors.jobs.Diagnosis.Cause;
 import sluice.actors.jobs.JobHistory;
 import sluice.actors.jobs.JobOutcome;
 import sluice.actors.jobs.PartitionProof;
@@ -181,14 +183,14 @@ class PipelineTest extends RigTest {
                 return super.publicInputs(partition + 1);
             }
         };
-        Function<JobData, String> reason =
-                data -> failure(rig.dispatcher().submit(rig.spec(POREP, 1), data, JobHistory.NONE));
+        BiFunction<Cause, JobData, String> reason =
+                (cause, data) -> failure(cause, rig.dispatcher().submit(rig.spec(POREP, 1), data, JobHistory.NONE));
 
-        assertThat(reason.apply(unreadable)).isEqualTo("the spool file is gone");
-        assertThat(reason.apply(rig.samples.new Data(POREP, Samples.UNUSABLE)))
+        assertThat(reason.apply(Cause.GATEWAY, unreadable)).isEqualTo("the spool file is gone");
+        assertThat(reason.apply(Cause.REQUEST, rig.samples.new Data(POREP, Samples.UNUSABLE)))
                 .isEqualTo("partition 0: the input is of another version");
-        assertThat(reason.apply(falseStatement)).contains("failed the pairing check 3 times");
-        assertThat(failure(rig.submit(new JobSpec("foreign", POREP, "another key", 1, 0, false, 1, 1))))
+        assertThat(reason.apply(Cause.PAIRING, falseStatement)).contains("failed the pairing check 3 times");
+        assertThat(failure(Cause.UNSERVED, rig.submit(new JobSpec("foreign", POREP, "another key", 1, 0, false, 1, 1))))
                 .contains("do not match the gateway's verifying key");
         rig.awaitIdle();
         assertThat(rig.gpu().offer().mode()).isEqualTo(Mode.SERVING);

@@ -21,6 +21,7 @@ import sluice.actors.JobLog;
 import sluice.actors.Link;
 import sluice.actors.Operator;
 import sluice.actors.Site;
+import sluice.actors.jobs.Diagnosis.Cause;
 import sluice.actors.jobs.JobHistory;
 import sluice.actors.jobs.JobOutcome;
 import sluice.actors.jobs.JobPolicy;
@@ -164,9 +165,9 @@ final class Rig implements AutoCloseable {
         return (JobOutcome.Completed) outcome;
     }
 
-    static String failure(CompletableFuture<JobOutcome> job) {
+    static String failure(Cause cause, CompletableFuture<JobOutcome> job) {
         JobOutcome outcome = job.orTimeout(60, TimeUnit.SECONDS).join();
-        assertThat(outcome).isInstanceOf(JobOutcome.Failed.class);
+        assertThat(outcome).isInstanceOf(JobOutcome.Failed.class).hasFieldOrPropertyWithValue("cause", cause);
         return ((JobOutcome.Failed) outcome).reason();
     }
 

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import sluice.actors.jobs.Diagnosis.Cause;
 import sluice.actors.protocol.AttemptId;
 import sluice.actors.protocol.BufferRef;
 import sluice.actors.protocol.Ending;
@@ -24,6 +25,7 @@ import sluice.actors.protocol.Order;
 import sluice.actors.protocol.Outbox;
 import sluice.actors.protocol.Party;
 import sluice.actors.protocol.Peer;
+import sluice.actors.protocol.Role;
 import sluice.actors.protocol.Stage;
 import sluice.actors.protocol.StageTimes;
 import sluice.actors.protocol.Status.GatewayStatus;
@@ -89,7 +91,7 @@ public final class JobBook implements Party {
 
     /** Ends a job for a reason of the gateway's own, such as an unreadable input. */
     public void fail(String id, String reason, long now) {
-        endById(id, new JobOutcome.Failed(reason), now);
+        endById(id, new JobOutcome.Failed(Cause.GATEWAY, reason), now);
     }
 
     /** The attempt is on record, and its input is in a buffer. */
@@ -186,6 +188,11 @@ public final class JobBook implements Party {
                 attempts.all().stream().map(attempt -> attempt.describe(now)).toList());
     }
 
+    /** How many GpuWorkers it has heard from lately. */
+    public int provers(long now) {
+        return roster.reachable(Role.GPU, now);
+    }
+
     private void learn(Epoch epoch) {
         if (voice.learn(epoch)) {
             report(true);
@@ -262,16 +269,15 @@ public final class JobBook implements Party {
         }
         String which = "partition " + partition.index;
         if (ending == Ending.BAD_INPUT) {
-            end(partition.job, new JobOutcome.Failed(which + ": " + reason));
+            fail(partition.job, Cause.REQUEST, which + ": " + reason);
         } else if (partition.badProofs.size() >= policy.badProofs()) {
-            end(
+            fail(
                     partition.job,
-                    new JobOutcome.Failed(which + " failed the pairing check " + partition.badProofs.size()
-                            + " times: the input does not satisfy the circuit, or the parameters are damaged"));
+                    Cause.PAIRING,
+                    which + " failed the pairing check " + partition.badProofs.size()
+                            + " times: the input does not satisfy the circuit, or the parameters are damaged");
         } else if (partition.failures >= policy.failures()) {
-            end(
-                    partition.job,
-                    new JobOutcome.Failed(which + " failed " + partition.failures + " times, lastly: " + reason));
+            fail(partition.job, Cause.ATTEMPTS, which + " failed " + partition.failures + " times, lastly: " + reason);
         } else {
             review(partition.job, now);
         }
@@ -286,14 +292,15 @@ public final class JobBook implements Party {
             if (poison(partition, now)) {
                 String nodes =
                         partition.deaths.stream().map(Partition.Death::node).collect(Collectors.joining(", then "));
-                end(
+                fail(
                         job,
-                        new JobOutcome.Failed("partition " + partition.index + " was in flight at the death of " + nodes
-                                + ", so it is not tried again"));
+                        Cause.DEATHS,
+                        "partition " + partition.index + " was in flight at the death of " + nodes
+                                + ", so it is not tried again");
                 return;
             }
         }
-        roster.hopeless(job, now).ifPresent(reason -> end(job, new JobOutcome.Failed(reason)));
+        roster.hopeless(job, now).ifPresent(reason -> fail(job, Cause.UNSERVED, reason));
     }
 
     private boolean poison(Partition partition, long now) {
@@ -310,6 +317,10 @@ public final class JobBook implements Party {
             settle(now);
         }
         return job != null && job.started;
+    }
+
+    private void fail(Job job, Cause cause, String reason) {
+        end(job, new JobOutcome.Failed(cause, reason));
     }
 
     private void end(Job job, JobOutcome outcome) {

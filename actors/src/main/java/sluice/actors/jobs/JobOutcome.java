@@ -15,7 +15,7 @@ public sealed interface JobOutcome {
         }
     }
 
-    record Failed(String reason) implements JobOutcome {}
+    record Failed(Diagnosis.Cause cause, String reason) implements JobOutcome {}
 
     record Cancelled() implements JobOutcome {}
 }

@@ -102,6 +102,10 @@ final class Roster {
         workers.values().removeIf(entry -> now - entry.heardAt > policy.absence());
     }
 
+    int reachable(Role role, long now) {
+        return (int) known(role).filter(entry -> reachable(entry, now)).count();
+    }
+
     /** Whether a node that was given up for dead has spoken since, from the same process. */
     boolean outlived(Partition.Death death) {
         Entry entry = workers.get(death.node());

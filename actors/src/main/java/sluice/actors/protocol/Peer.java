@@ -12,6 +12,11 @@ public record Peer(String name, String process, long incarnation, String address
     /** The name, within its site, of a prover that backs up the WinningPoSt of the gateway beside it, and no other's. */
     public static final String HEDGE = "hedge";
 
+    /** Whether a party or node has this name, or is part of the node that has: {@code box1/gpu0} is within {@code box1}. */
+    public static boolean within(String party, String name) {
+        return (party + "/").startsWith(name + "/");
+    }
+
     public boolean hedge() {
         return name.endsWith("/" + HEDGE);
     }

@@ -9,6 +9,7 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 import sluice.actors.protocol.Credits;
 import sluice.actors.protocol.Offer;
+import sluice.actors.protocol.Peer;
 import sluice.actors.protocol.Status;
 import sluice.actors.protocol.Status.CoordinatorStatus;
 import sluice.actors.protocol.Status.CourierStatus;
@@ -100,7 +101,7 @@ public record ClusterReport(
     /** The worker of this name, or those of the node of this name. */
     List<Worker> workersOf(String name) {
         return workers.stream()
-                .filter(worker -> (worker.name() + "/").startsWith(name + "/"))
+                .filter(worker -> Peer.within(worker.name(), name))
                 .toList();
     }
 

@@ -5,6 +5,7 @@ import java.util.Optional;
 import sluice.dashboard.Job;
 import sluice.dashboard.JobSource;
 import sluice.filecoin.ProofKind;
+import sluice.gateway.JobChanges;
 import sluice.gateway.JobInfo;
 import sluice.gateway.JobResult;
 import sluice.gateway.JobView;
@@ -12,12 +13,11 @@ import sluice.gateway.ProvingService;
 
 /** A gateway's jobs in the dashboard's terms. */
 record GatewayJobs(ProvingService service, int checkThreads) implements JobSource {
-    /** Each cancel withdraws one caller's claim, and a job has one for each retry that is still waiting. */
-    private static final int MOST_CALLERS = 1_000;
-
     @Override
-    public List<Job> all() {
-        return service.jobs().stream().map(GatewayJobs::describe).toList();
+    public Changes changesSince(long mark) {
+        JobChanges changes = service.changesSince(mark);
+        return new Changes(
+                changes.mark(), describe(changes.ended()), changes.resultsKept(), describe(changes.unfinished()));
     }
 
     @Override
@@ -27,18 +27,16 @@ record GatewayJobs(ProvingService service, int checkThreads) implements JobSourc
 
     @Override
     public void cancel(String id) {
-        for (int i = 0;
-                i < MOST_CALLERS
-                        && service.job(id).filter(job -> job.result().isEmpty()).isPresent();
-                i++) {
-            service.cancel(id).join();
-        }
+        service.cancelForAll(id).join();
     }
 
     @Override
-    public String metrics(int provers) {
-        service.metrics().countProvers(provers);
+    public String metrics() {
         return service.metrics().scrape();
+    }
+
+    private static List<Job> describe(List<JobView> jobs) {
+        return jobs.stream().map(GatewayJobs::describe).toList();
     }
 
     private static Job describe(JobView job) {
@@ -58,6 +56,7 @@ record GatewayJobs(ProvingService service, int checkThreads) implements JobSourc
                 state(job),
                 job.result().map(result -> result.timings().totalMs()).orElse(0L),
                 job.result().map(JobResult::error).orElse(""),
+                job.result().map(JobResult::diagnosis).orElse(null),
                 job.proofs(),
                 job.attempts(),
                 job.attemptTimes());

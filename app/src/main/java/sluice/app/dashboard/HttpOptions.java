@@ -21,8 +21,7 @@ import sluice.groth16.SluiceException;
  */
 public record HttpOptions(
         boolean off, Optional<NodeAddress> listen, Path tokenFile, boolean makesToken, Set<String> hosts) {
-    public static final NodeAddress USUAL = new NodeAddress("127.0.0.1", 9821);
-
+    private static final NodeAddress USUAL = new NodeAddress("127.0.0.1", 9821);
     private static final int TOKEN_BYTES = 24;
     private static final int LARGEST_FILE = 1024;
 
@@ -33,11 +32,21 @@ public record HttpOptions(
                 off,
                 off
                         ? Optional.empty()
-                        : values.unless("auto", "http.listen", key -> values.parsed(key, HttpOptions::address)),
+                        : values.unless("auto", "http.listen", key -> values.parsed(key, HttpOptions::parse)),
                 given.orElseGet(() -> values.path("data-dir").resolve("http-token")),
                 given.isEmpty(),
                 Set.copyOf(values.list(
                         "http.hosts", name -> NodeAddress.parse(name).host())));
+    }
+
+    /** Where the dashboard of a node with or without the gateway role listens, if it has one. */
+    public Optional<NodeAddress> address(boolean gateway) {
+        return off ? Optional.empty() : listen.or(() -> Optional.of(USUAL).filter(_ -> gateway));
+    }
+
+    /** A node goes on without the port unless it was asked for by name. */
+    public boolean required() {
+        return listen.isPresent();
     }
 
     String token() throws IOException {
@@ -65,7 +74,7 @@ public record HttpOptions(
         Files.move(Files.writeString(draft, HexFormat.of().formatHex(random) + "\n"), tokenFile);
     }
 
-    private static NodeAddress address(String text) {
+    private static NodeAddress parse(String text) {
         String bare = text.strip().replaceFirst("(?i)^http://", "").replaceFirst("/$", "");
         if (bare.matches(":?\\d+")) {
             throw new SluiceException("'" + text + "' names no host: write 127.0.0.1:" + bare.replace(":", ""));

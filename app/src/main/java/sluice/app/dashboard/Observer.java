@@ -62,17 +62,18 @@ public final class Observer implements Host, AutoCloseable {
 
     /** Opens the HTTP port, if the settings ask for one, and returns the page's address. */
     public Optional<URI> serve(HttpOptions options) throws IOException {
-        if (options.off() || (options.listen().isEmpty() && !gateway)) {
+        Optional<NodeAddress> wanted = options.address(gateway);
+        if (wanted.isEmpty()) {
             return Optional.empty();
         }
-        NodeAddress address = options.listen().orElse(HttpOptions.USUAL);
+        NodeAddress address = wanted.get();
         var socket = new InetSocketAddress(address.resolve(), address.port());
         try {
             dashboard = Optional.of(inspector.serve(new HttpSettings(socket, options.token(), options.hosts())));
             LOG.info("dashboard at {} with its token in {}", dashboard.get().address(), options.tokenFile());
         } catch (BindException e) {
             String problem = "cannot serve the dashboard on " + address + ": " + e.getMessage();
-            if (options.listen().isPresent()) {
+            if (options.required()) {
                 throw new SluiceException(problem, e);
             }
             LOG.warn("{}; going on without it. --http chooses another address", problem);

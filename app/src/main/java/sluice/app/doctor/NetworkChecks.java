@@ -11,7 +11,6 @@ import java.util.Objects;
 import java.util.Optional;
 import javax.net.ssl.SSLException;
 import sluice.app.config.Settings;
-import sluice.app.dashboard.HttpOptions;
 import sluice.cluster.MemberSettings;
 import sluice.cluster.NodeAddress;
 import sluice.cluster.NodeRole;
@@ -29,7 +28,10 @@ record NetworkChecks(Settings settings) {
             findings.add(address(listener));
             listener.tls().map(Certificates::ofListener).ifPresent(findings::add);
         }
-        dashboard().ifPresent(findings::add);
+        settings.http()
+                .address(settings.cluster().has(NodeRole.GATEWAY))
+                .map(this::dashboard)
+                .ifPresent(findings::add);
         try {
             settings.cluster().member().map(this::cluster).ifPresent(findings::addAll);
         } catch (SluiceException | IOException e) {
@@ -39,16 +41,11 @@ record NetworkChecks(Settings settings) {
         return findings;
     }
 
-    private Optional<Finding> dashboard() {
-        HttpOptions http = settings.http();
-        if (http.off() || (http.listen().isEmpty() && !settings.cluster().has(NodeRole.GATEWAY))) {
-            return Optional.empty();
-        }
-        NodeAddress address = http.listen().orElse(HttpOptions.USUAL);
+    private Finding dashboard(NodeAddress address) {
         Finding port = port("dashboard", new Endpoint.Tcp(address.host(), address.port()), "http.listen");
-        // A node goes on without the port unless it was asked for by name.
-        boolean optional = port.level() == Finding.Level.FAIL && http.listen().isEmpty();
-        return Optional.of(optional ? Finding.warn(port.subject(), port.detail(), port.fix()) : port);
+        boolean optional =
+                port.level() == Finding.Level.FAIL && !settings.http().required();
+        return optional ? Finding.warn(port.subject(), port.detail(), port.fix()) : port;
     }
 
     private List<Finding> cluster(MemberSettings member) {

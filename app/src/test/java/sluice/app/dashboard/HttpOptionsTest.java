@@ -30,13 +30,24 @@ class HttpOptionsTest {
     @ParameterizedTest
     @CsvSource({"0.0.0.0:80, 0.0.0.0:80", "box, box:9821", "' HTTP://Box:81/ ', box:81", "[::1], [::1]:9821"})
     void anAddressIsReadAsPeopleWriteIt(String text, String address) throws IOException {
-        assertThat(with("http.listen", text).listen().orElseThrow()).hasToString(address);
+        assertThat(with("http.listen", text).address(false).orElseThrow()).hasToString(address);
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"9821", ":9821", "box:99999", "a b"})
     void aBadAddressIsRefused(String text) {
         assertThatThrownBy(() -> with("http.listen", text)).hasMessageContainingAll("http.listen", text);
+    }
+
+    @Test
+    void onlyAGatewayListensUnaskedAndOnlyANamedPortIsRequired() throws IOException {
+        HttpOptions auto = with("http.listen", "auto");
+
+        assertThat(auto.address(true).orElseThrow()).hasToString("127.0.0.1:9821");
+        assertThat(auto.address(false)).isEmpty();
+        assertThat(auto.required()).isFalse();
+        assertThat(with("http.listen", "off").address(true)).isEmpty();
+        assertThat(with("http.listen", "box").required()).isTrue();
     }
 
     @Test

@@ -63,7 +63,9 @@ class ActorRestartTest {
                             .build());
 
             ActorSystem<Void> first = ActorSystem.create(site.standalone(), "sluice");
-            while (service.jobs().stream().allMatch(job -> job.proofs().isEmpty()) && !call.isDone()) {
+            while (service.unfinishedJobs().stream()
+                            .allMatch(job -> job.proofs().isEmpty())
+                    && !call.isDone()) {
                 Thread.sleep(20);
             }
             stop(first);

@@ -41,7 +41,6 @@ final class Provers {
     }
 
     private GetStatusResponse status(List<GpuStatus> gpus) {
-        service.metrics().countProvers(gpus.size());
         JobMetrics metrics = service.metrics();
         var status =
                 GetStatusResponse.newBuilder().setUptimeSeconds(metrics.uptime().toSeconds());

@@ -116,10 +116,9 @@ final class ProvingEngine extends ProvingEngineGrpc.ProvingEngineImplBase {
     public void getMetrics(GetMetricsRequest request, StreamObserver<GetMetricsResponse> replyTo) {
         answer(
                 replyTo,
-                () -> provers.status()
-                        .thenApplyAsync(_ -> GetMetricsResponse.newBuilder()
-                                .setPrometheusText(service.metrics().scrape())
-                                .build()));
+                () -> CompletableFuture.supplyAsync(() -> GetMetricsResponse.newBuilder()
+                        .setPrometheusText(service.metrics().scrape())
+                        .build()));
     }
 
     @Override

@@ -141,7 +141,7 @@ class ListenerTest {
         try (GrpcServer server = listen(Optional.empty(), Optional.of("secret\n"))) {
             assertRefused(UNAUTHENTICATED, "token", () -> submit(server));
             assertRefused(UNAUTHENTICATED, "token", () -> submit(server, Optional.empty(), Optional.of("secre")));
-            assertThat(gateway.service().jobs()).isEmpty();
+            assertThat(gateway.jobs()).isEmpty();
             assertThat(health(server)).isEqualTo(ServingStatus.NOT_SERVING);
             assertThat(submit(server, Optional.empty(), Optional.of("secret"))).isNotEmpty();
         }

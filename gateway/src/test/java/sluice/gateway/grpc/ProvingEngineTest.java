@@ -97,10 +97,10 @@ class ProvingEngineTest {
     @Test
     void aProveWhoseCallerHasGoneIsStoppedInTheEnd() throws InterruptedException {
         var call = ProvingEngineGrpc.newFutureStub(client.channel()).prove(prove(WINDOW));
-        eventually(() -> !gateway.service().jobs().isEmpty());
+        eventually(() -> !gateway.jobs().isEmpty());
         call.cancel(true);
 
-        String job = gateway.service().jobs().getFirst().info().id();
+        String job = gateway.jobs().getFirst().info().id();
         assertThat(await(job, 0).getErrorMessage()).contains("caller left");
     }
 
@@ -151,8 +151,8 @@ class ProvingEngineTest {
     @Test
     void shutdownAnswersTheCallsThatHaveBegunAndTakesNoMore() throws Exception {
         var call = ProvingEngineGrpc.newFutureStub(client.channel()).prove(prove(WINDOW));
-        eventually(() -> !gateway.service().jobs().isEmpty());
-        String job = gateway.service().jobs().getFirst().info().id();
+        eventually(() -> !gateway.jobs().isEmpty());
+        String job = gateway.jobs().getFirst().info().id();
         eventually(() -> gateway.service().job(job).orElseThrow().state() == JobView.State.QUEUED);
 
         server.shutdown();
