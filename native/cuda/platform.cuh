@@ -21,6 +21,7 @@ constexpr u32 BLOCK = 128;
 // streams.
 #define KERNEL_WITHIN(registers) extern "C" __global__ __maxnreg__(registers) void
 #define UNROLL _Pragma("unroll")
+#define ROLLED _Pragma("unroll 1")
 
 // Waits for every thread of the warp.
 DEVICE bool any_in_warp(bool condition) { return __any_sync(~0u, condition); }

@@ -16,6 +16,7 @@ constexpr u32 BLOCK = 128;
 #define KERNEL(threads, blocks) extern "C" void
 #define KERNEL_WITHIN(registers) extern "C" void
 #define UNROLL
+#define ROLLED
 #define __shared__
 
 struct uint4 {

@@ -16,7 +16,7 @@ DEVICE Fp bytes_reversed(const Fp &x) {
     return reversed;
 }
 
-// Any flag bit makes a coordinate too large, which also refuses the identity: no sound file has it.
+// Any flag bit makes a coordinate too large.
 DEVICE Fp decoded(const Fp &bytes, bool &valid) {
     Fp plain = bytes_reversed(bytes);
     valid &= plain.is_reduced();
@@ -40,7 +40,14 @@ DEVICE Fp quarter_of_b(const Fp &) { return Fp::one(); }
 
 DEVICE Fp2 quarter_of_b(const Fp2 &) { return {Fp::one(), Fp::one()}; }
 
-template <class F> DEVICE Affine<F> decoded_point(Affine<F> bytes, bool &valid) {
+// No sound parameter file has the identity, but prepared points may be it.
+template <class F>
+DEVICE Affine<F> decoded_point(Affine<F> bytes, bool may_be_identity, bool &valid) {
+    if (may_be_identity && first_word(bytes.x) == IDENTITY_FLAG) {
+        first_word(bytes.x) = 0;
+        valid &= bytes.x.is_zero() && bytes.y.is_zero();
+        return {};
+    }
     Affine<F> p = {decoded(bytes.x, valid), decoded(bytes.y, valid)};
     F half_b = quarter_of_b(p.x) + quarter_of_b(p.x);
     valid &= (p.y.square() - p.x.square() * p.x - half_b - half_b).is_zero();
@@ -52,8 +59,8 @@ template <class F> DEVICE Affine<F> decoded_point(Affine<F> bytes, bool &valid) 
 // both in order. One thread a point.
 template <class F>
 DEVICE void decode_points(const Affine<F> *bytes, u32 first, u32 count,
-                          const SelectionWord *selection, u32 selected, Affine<F> *points,
-                          u32 *first_bad) {
+                          const SelectionWord *selection, u32 selected, bool may_be_identity,
+                          Affine<F> *points, u32 *first_bad) {
     u32 i = thread_index();
     if (i >= count) {
         return;
@@ -61,9 +68,23 @@ DEVICE void decode_points(const Affine<F> *bytes, u32 first, u32 count,
     Membership member = look_up(selection, first + i);
     u32 rank = member.rank - look_up(selection, first).rank;
     bool valid = true;
-    points[member.selected ? rank : selected + i - rank] = decoded_point(bytes[i], valid);
+    points[member.selected ? rank : selected + i - rank] =
+        decoded_point(bytes[i], may_be_identity, valid);
     if (!valid) {
         atomicMin(first_bad, first + i);
+    }
+}
+
+// Likewise for G1 points that are to be multiplied, which stay in their order.
+KERNEL(BLOCK, 1) lift_points(const Affine<Fp> *bytes, u32 count, Xyzz<Fp> *points, u32 *first_bad) {
+    u32 i = thread_index();
+    if (i >= count) {
+        return;
+    }
+    bool valid = true;
+    points[i] = lifted(decoded_point(bytes[i], true, valid));
+    if (!valid) {
+        atomicMin(first_bad, i);
     }
 }
 

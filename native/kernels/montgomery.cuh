@@ -60,6 +60,14 @@ template <class P> struct alignas(16) Montgomery {
         return finish(sum);
     }
 
+    // a word / 2^32, in N multiply-adds and one row of a reduction.
+    DEVICE Montgomery times_word(u32 word) const {
+        RunningSum<P, Lanes::ALONE> sum;
+        sum.shift_and_add(limb, word);
+        sum.end_row(0);
+        return finish(sum);
+    }
+
     // (a b + c d) / R, in 2 N^2 multiply-adds and one reduction. The sum stays below 2^34 p.
     template <Lanes LANES>
     DEVICE static Montgomery dot(const Montgomery &a, const Montgomery &b, const Montgomery &c,

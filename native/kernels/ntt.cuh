@@ -7,7 +7,7 @@
 //
 // Twiddles are powers of psi, a root of unity of order 2 n. That lets an inverse transform multiply
 // coefficient k by psi^k or psi^-k at almost no cost, which moves to and from the coset psi
-// <psi^2>.
+// <psi^2>. It can also multiply coefficient k by k / 2^32, which differentiates.
 //
 // Cost: about 14 products an element at n = 2^27, in three passes.
 #pragma once
@@ -67,6 +67,7 @@ template <Direction DIRECTION> struct Pass {
     u32 log_length;
     u32 log_stride;
     int coset; // The power of psi^k by which coefficient k is multiplied: -1, 0 or 1.
+    bool differentiates;
 
     struct Place {
         u32 in_memory;
@@ -146,6 +147,9 @@ template <Direction DIRECTION> struct Pass {
         for (u32 e = threadIdx.x; e < 1u << log_tile; e += blockDim.x) {
             Place at = place(e);
             Fr x = tile.get(at.in_tile);
+            if (INVERSE && differentiates) {
+                x = x.times_word(reverse_bits(at.in_memory, roots.log_order - 1));
+            }
             vector[at.in_memory] = INVERSE ? twisted(x, at.twiddle) : x;
         }
     }
@@ -154,14 +158,15 @@ template <Direction DIRECTION> struct Pass {
 KERNEL(BLOCK, 6)
 ntt_forward(Fr *vector, u32 log_n, const Fr *roots, u32 log_fine, u32 log_length, u32 log_stride) {
     Pass<Direction::FORWARD>{
-        {roots, log_n + 1, log_fine}, min(log_n, LOG_TILE), log_length, log_stride, 0}
+        {roots, log_n + 1, log_fine}, min(log_n, LOG_TILE), log_length, log_stride, 0, false}
         .run(vector);
 }
 
 KERNEL(BLOCK, 6)
 ntt_inverse(Fr *vector, u32 log_n, const Fr *roots, u32 log_fine, u32 log_length, u32 log_stride,
-            int coset) {
+            int coset, u32 differentiates) {
     Pass<Direction::INVERSE>{
-        {roots, log_n + 1, log_fine}, min(log_n, LOG_TILE), log_length, log_stride, coset}
+        {roots, log_n + 1, log_fine}, min(log_n, LOG_TILE), log_length, log_stride, coset,
+        differentiates != 0}
         .run(vector);
 }

@@ -67,27 +67,43 @@ struct Assignment {
     }
 };
 
+// What a row with the values x in A and y in B leaves in the two vectors. DeviceShape.java has the
+// same list.
+enum class RowOutput : u32 {
+    // a = x and b = y.
+    VALUES,
+    // b = x y / R, which for a satisfied row is c / R.
+    PRODUCT,
+    // a = (x b + y a) / R, with x less 1 in a shifted row.
+    CROSS_PRODUCT
+};
+
+// Set in the start of a shifted row's B terms.
+constexpr u32 SHIFTED = 0x80000000;
+
 // Evaluates a template at `copies` placements, one thread a row of each. Neighbouring threads take
 // the same row of different placements, so they read the same terms and finish together.
 // Row r has its A terms from starts[2 r] and its B terms from starts[2 r + 1].
-// With `a` null, b receives the products a b / R, which for a satisfied row is c / R.
 KERNEL(BLOCK, 1)
 evaluate_rows(const u32 *starts, const Term *terms, u32 rows, const Coefficient *coefficients,
               const Placement *placements, u32 copies, const u32 *imports, const Fr *scalars,
-              const u32 *bitmap, Fr *a, Fr *b) {
+              const u32 *bitmap, RowOutput output, Fr *a, Fr *b) {
     u32 row = thread_index() / copies;
     if (row >= rows) {
         return;
     }
     Assignment assignment = {scalars, bitmap, imports, placements[thread_index() % copies]};
-    const Term *middle = terms + starts[2 * row + 1];
-    Fr left = assignment.evaluate(terms + starts[2 * row], middle, coefficients);
-    Fr right = assignment.evaluate(middle, terms + starts[2 * row + 2], coefficients);
+    const Term *middle = terms + (starts[2 * row + 1] & ~SHIFTED);
+    Fr x = assignment.evaluate(terms + starts[2 * row], middle, coefficients);
+    Fr y = assignment.evaluate(middle, terms + starts[2 * row + 2], coefficients);
     u32 at = assignment.placement.first_row + row;
-    if (a) {
-        a[at] = left;
-        b[at] = right;
+    if (output == RowOutput::VALUES) {
+        a[at] = x;
+        b[at] = y;
+    } else if (output == RowOutput::PRODUCT) {
+        b[at] = x * y;
     } else {
-        b[at] = left * right;
+        Fr shift = {{starts[2 * row + 1] & SHIFTED ? 1u : 0u}}, of_x = b[at], of_y = a[at];
+        a[at] = (x - shift) * of_x + y * of_y;
     }
 }

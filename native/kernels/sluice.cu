@@ -3,6 +3,7 @@
 #include "encoding.cuh"
 #include "fixed_base.cuh"
 #include "ntt.cuh"
+#include "point_transform.cuh"
 #include "rates.cuh"
 #include "rows.cuh"
 #include "vectors.cuh"
@@ -28,9 +29,10 @@
     }                                                                                              \
     KERNEL(BLOCK, 1)                                                                               \
     group##_decode_points(const Affine<F> *bytes, u32 first, u32 count,                            \
-                          const SelectionWord *selection, u32 selected, Affine<F> *points,         \
-                          u32 *first_bad) {                                                        \
-        decode_points(bytes, first, count, selection, selected, points, first_bad);                \
+                          const SelectionWord *selection, u32 selected, u32 may_be_identity,       \
+                          Affine<F> *points, u32 *first_bad) {                                     \
+        decode_points(bytes, first, count, selection, selected, may_be_identity, points,           \
+                      first_bad);                                                                  \
     }                                                                                              \
     KERNEL(BLOCK, 1) group##_encode_points(const Xyzz<F> *points, u32 count, Affine<F> *bytes) {   \
         encode_points(points, count, bytes);                                                       \

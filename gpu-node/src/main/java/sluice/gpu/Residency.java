@@ -79,8 +79,9 @@ final class Residency {
         entries.put(circuit, new Entry(loaded, shape.witnessLayout(), footprint, description));
         publish();
         LOG.info(
-                "Loaded {} in {} ms: {} on the device and {} on the host",
+                "Loaded {}{} in {} ms: {} on the device and {} on the host",
                 circuit,
+                loaded.isPrepared() ? ", prepared," : "",
                 description.loadMillis(),
                 size(description.deviceBytes()),
                 size(description.hostBytes()));

@@ -38,7 +38,7 @@ public interface Device {
         }
 
         @Override
-        public Backend open() {
+        public CudaBackend open() {
             return CudaBackend.open(card.ordinal(), budgetBytes);
         }
 

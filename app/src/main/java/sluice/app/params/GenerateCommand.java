@@ -19,6 +19,9 @@ final class GenerateCommand extends Action {
     @Option(names = "--seed", paramLabel = "N", description = "Determines the files (default: 1).")
     private long seed = TestParameters.DEFAULT_SEED;
 
+    @Option(names = "--prepared", description = "Also write the file of 'params prepare', sooner, from the seed.")
+    private boolean prepared;
+
     @Mixin
     private final DeviceOptions options = new DeviceOptions();
 
@@ -29,6 +32,9 @@ final class GenerateCommand extends Action {
         }
         Settings settings = options.load(progress());
         TestParameters.generate(circuit.id(), seed, settings, progress());
+        if (prepared) {
+            TestParameters.prepare(circuit.id(), seed, settings, progress());
+        }
         out().println(new ParameterFolder(settings.params().dir()).params(circuit.id()));
     }
 }

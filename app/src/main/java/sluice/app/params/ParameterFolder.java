@@ -11,9 +11,11 @@ import java.util.Set;
 import java.util.function.Function;
 import sluice.filecoin.CircuitId;
 import sluice.filecoin.OfficialFile;
+import sluice.filecoin.ProofKind;
 import sluice.groth16.SluiceException;
 import sluice.groth16.params.GeneratedMarker;
 import sluice.groth16.params.ParameterFile;
+import sluice.groth16.params.PreparedFile;
 
 /** A folder of {@code .params} and {@code .vk} files under their official names. */
 public record ParameterFolder(Path path) {
@@ -26,6 +28,15 @@ public record ParameterFolder(Path path) {
 
     public Path key(CircuitId circuit) {
         return resolve(circuit.verifyingKeyFile());
+    }
+
+    public Path prepared(CircuitId circuit) {
+        return PreparedFile.beside(params(circuit));
+    }
+
+    /** The PoSt circuits have hardly a row that is zero. */
+    public static boolean gainsFromPreparing(CircuitId circuit) {
+        return circuit.kind() == ProofKind.POREP || circuit.kind() == ProofKind.SNAP;
     }
 
     /** The circuits that have a {@code .params} file here, of those allowed. An empty set allows all. */

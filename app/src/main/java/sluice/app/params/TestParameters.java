@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.OptionalLong;
+import java.util.function.DoubleConsumer;
 import sluice.app.cli.Progress;
 import sluice.app.config.Settings;
 import sluice.app.node.Devices;
@@ -11,13 +12,20 @@ import sluice.filecoin.CircuitId;
 import sluice.filecoin.circuit.ShapeCache;
 import sluice.groth16.params.GeneratedMarker;
 import sluice.groth16.params.GeneratorMultiplier;
+import sluice.groth16.params.ParameterFile;
 import sluice.groth16.params.ParameterGenerator;
+import sluice.groth16.params.PreparedGenerator;
 import sluice.groth16.prover.Backend;
 import sluice.groth16.shape.Shape;
 
 /** Makes parameters from a seed. Whoever knows the seed can forge proofs, so they never go among other files. */
 public final class TestParameters {
     public static final long DEFAULT_SEED = 1;
+
+    @FunctionalInterface
+    private interface Maker {
+        void make(Shape shape, GeneratorMultiplier multiplier, DoubleConsumer progress);
+    }
 
     private TestParameters() {}
 
@@ -31,15 +39,37 @@ public final class TestParameters {
             return;
         }
         GeneratedMarker.requireOnlyGenerated(folder.path());
+        make(
+                circuit,
+                settings,
+                progress,
+                "insecure test parameters",
+                (shape, multiplier, step) -> ParameterGenerator.generate(shape, seed, file, multiplier, step));
+    }
+
+    /** Writes what {@code params prepare} would, for parameters that have been generated from this seed. */
+    static void prepare(CircuitId circuit, long seed, Settings settings, Progress progress) throws IOException {
+        try (ParameterFile file =
+                ParameterFile.open(new ParameterFolder(settings.params().dir()).params(circuit))) {
+            make(
+                    circuit,
+                    settings,
+                    progress,
+                    "the prepared file",
+                    (shape, multiplier, step) -> PreparedGenerator.generate(shape, seed, file, multiplier, step));
+        }
+    }
+
+    private static void make(CircuitId circuit, Settings settings, Progress progress, String what, Maker maker)
+            throws IOException {
         Devices devices = Devices.choose(settings);
-        progress.say(
-                "making insecure test parameters for " + circuit + " on " + devices.first() + ", " + devices.reason());
+        progress.say("making " + what + " for " + circuit + " on " + devices.first() + ", " + devices.reason());
         Shape shape = progress.during("recording " + circuit, _ -> new ShapeCache(settings.shapeDir()).get(circuit));
         try (Backend backend = devices.first().open();
                 GeneratorMultiplier multiplier = backend.generatorMultiplier()) {
             progress.during("making parameters", step -> {
-                ParameterGenerator.generate(shape, seed, file, multiplier, step::reached);
-                return file;
+                maker.make(shape, multiplier, step::reached);
+                return circuit;
             });
         }
     }

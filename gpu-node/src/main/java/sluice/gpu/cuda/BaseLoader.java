@@ -1,8 +1,6 @@
 package sluice.gpu.cuda;
 
 import java.lang.foreign.MemorySegment;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.OptionalInt;
@@ -41,7 +39,7 @@ final class BaseLoader {
     }
 
     /** Returns the first point that is not on the curve, if there is one; loading stops there. */
-    OptionalInt load(SectionPlan plan, Source source, Bases bases, Runnable beforeEachPiece) {
+    OptionalInt load(SectionPlan plan, Source source, boolean mayBeIdentity, Bases bases, Runnable beforeEachPiece) {
         Selection scalarPoints = plan.scalarPoints();
         int points = scalarPoints.size();
         // The readers close first, and that waits for them, so none outlives its buffer.
@@ -63,7 +61,7 @@ final class BaseLoader {
                 beforeEachPiece.run();
                 Piece piece = ahead.remove();
                 int scalars = scalarPoints.membersIn(piece.first(), piece.first() + piece.count());
-                int bad = decode(plan.section().curve(), piece, scalars);
+                int bad = decode(plan.section().curve(), piece, scalars, mayBeIdentity);
                 if (bad >= 0) {
                     return OptionalInt.of(bad);
                 }
@@ -86,7 +84,7 @@ final class BaseLoader {
     }
 
     /** Returns the first bad point, or -1. The piece's buffer is free again afterwards. */
-    private int decode(Curve curve, Piece piece, int scalars) {
+    private int decode(Curve curve, Piece piece, int scalars, boolean mayBeIdentity) {
         Futures.join(piece.read());
         gpu.upload(Gpu.Lane.COMPUTE, encoded, piece.buffer().asSlice(0, (long) piece.count() * curve.pointBytes()));
         gpu.launch(
@@ -97,10 +95,9 @@ final class BaseLoader {
                 piece.count(),
                 selection,
                 scalars,
+                mayBeIdentity ? 1 : 0,
                 decoded,
                 firstBad);
-        return ByteBuffer.wrap(gpu.download(firstBad, Integer.BYTES))
-                .order(ByteOrder.LITTLE_ENDIAN)
-                .getInt();
+        return gpu.downloadInt(firstBad);
     }
 }

@@ -1,7 +1,5 @@
 package sluice.gpu.cuda;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -11,14 +9,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.ObjLongConsumer;
-import java.util.stream.LongStream;
 import sluice.gpu.cuda.Gpu.Lane;
 import sluice.gpu.cuda.Residency.Home;
 
 /** A circuit's decoded bases, on the card or in pinned host memory, and the streaming that hides the difference. */
 final class Bases {
-    private static final int HOST_PAGE = 4096;
-
     private final Gpu gpu;
     private final Residency residency;
     private final long resident;
@@ -40,7 +35,7 @@ final class Bases {
         for (Home home : residency.homes()) {
             if (!home.resident()) {
                 beforeEachChunk.run();
-                streamed.put(home, owner.pin(touched(owner.hostMemory(home.bytes()))));
+                streamed.put(home, owner.pinnedMemory(home.bytes()));
             }
         }
     }
@@ -96,13 +91,5 @@ final class Bases {
 
     private MemorySegment hostCopy(Home home) {
         return Objects.requireNonNull(streamed.get(home));
-    }
-
-    /** The driver would fault the pages in on one thread, which is several times slower. */
-    private static MemorySegment touched(MemorySegment memory) {
-        LongStream.range(0, memory.byteSize() / HOST_PAGE)
-                .parallel()
-                .forEach(page -> memory.set(JAVA_BYTE, page * HOST_PAGE, (byte) 0));
-        return memory;
     }
 }

@@ -99,7 +99,7 @@ final class Buckets {
         return gpu.download(encodedSums, sumCount * curve.pointBytes());
     }
 
-    private long addressOf(int bucket) {
+    long addressOf(int bucket) {
         return buckets + Kernels.xyzzBytes(curve, bucket);
     }
 }

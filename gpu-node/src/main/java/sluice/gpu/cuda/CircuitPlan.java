@@ -10,23 +10,43 @@ import sluice.groth16.shape.Shape;
 /**
  * What follows from a circuit's shape alone: which variables are full field elements, and which have bases.
  *
+ * @param prepared whether sections h and l are those of a prepared file
  * @param scalarAux the aux variables that are full field elements
  */
 record CircuitPlan(
-        Shape shape, Sizes sizes, BitSet scalarAux, SectionPlan h, SectionPlan l, SectionPlan a, SectionPlan b) {
+        Shape shape,
+        Sizes sizes,
+        boolean prepared,
+        BitSet scalarAux,
+        SectionPlan h,
+        SectionPlan l,
+        SectionPlan a,
+        SectionPlan b) {
     static CircuitPlan of(Shape shape, Densities densities, Sizes sizes) {
         BitSet scalarAux = scalarAux(shape);
-        BitSet allAux = new BitSet();
-        allAux.set(0, shape.aux());
         long chunk = sizes.chunkBytes();
         return new CircuitPlan(
                 shape,
                 sizes,
+                false,
                 scalarAux,
-                SectionPlan.quotient(shape, chunk),
-                SectionPlan.witness(Section.L, shape, scalarAux, new BitSet(), allAux, chunk),
+                SectionPlan.quotient((1 << shape.logDomain()) - 1, chunk),
+                SectionPlan.witness(Section.L, shape, scalarAux, new BitSet(), all(shape.aux()), chunk),
                 SectionPlan.witness(Section.A, shape, scalarAux, densities.inputsA(), densities.auxA(), chunk),
                 SectionPlan.witness(Section.B_G2, shape, scalarAux, densities.inputsB(), densities.auxB(), chunk));
+    }
+
+    CircuitPlan asPrepared() {
+        long chunk = sizes.chunkBytes();
+        return new CircuitPlan(
+                shape,
+                sizes,
+                true,
+                scalarAux,
+                SectionPlan.quotient(shape.constraints() + shape.inputs(), chunk),
+                SectionPlan.witness(Section.L, shape, scalarAux, all(shape.inputs()), all(shape.aux()), chunk),
+                a,
+                b);
     }
 
     List<SectionPlan> sections() {
@@ -39,6 +59,12 @@ record CircuitPlan(
      */
     List<BaseSet> byClaimToResidency() {
         return List.of(l.scalars(), a.scalars(), b.scalars(), l.bits(), a.bits(), b.bits(), h.scalars(), h.bits());
+    }
+
+    private static BitSet all(int count) {
+        BitSet all = new BitSet(count);
+        all.set(0, count);
+        return all;
     }
 
     private static BitSet scalarAux(Shape shape) {

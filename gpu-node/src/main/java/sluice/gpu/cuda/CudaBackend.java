@@ -1,13 +1,21 @@
 package sluice.gpu.cuda;
 
 import java.lang.foreign.MemorySegment;
+import java.nio.file.Files;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.WeakHashMap;
+import java.util.function.DoubleConsumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import sluice.groth16.SluiceException;
+import sluice.groth16.Workers;
 import sluice.groth16.params.GeneratorMultiplier;
 import sluice.groth16.params.ParameterFile;
+import sluice.groth16.params.PointSource;
+import sluice.groth16.params.PreparedFile;
+import sluice.groth16.params.PreparedWriter;
 import sluice.groth16.prover.Backend;
 import sluice.groth16.prover.Checkpoint;
 import sluice.groth16.prover.LoadedCircuit;
@@ -17,6 +25,8 @@ import sluice.groth16.shape.Shape;
 
 /** Proves on one CUDA card: rows, transforms and every sum run there. */
 public final class CudaBackend implements Backend {
+    private static final Logger LOG = LoggerFactory.getLogger(CudaBackend.class);
+
     private final CudaDevice device;
     private final Sizes sizes;
     private final Gpu gpu;
@@ -61,27 +71,63 @@ public final class CudaBackend implements Backend {
         return heap.figures();
     }
 
+    /** It covers the parameters both as they come and prepared. */
     @Override
     public Footprint footprint(Shape shape) {
-        return footprints.computeIfAbsent(
-                shape, _ -> plan(shape, Densities.of(shape)).footprint());
+        return footprints.computeIfAbsent(shape, _ -> {
+            CircuitPlan circuit = CircuitPlan.of(shape, Densities.of(shape), sizes);
+            Footprint plain = MemoryPlan.of(gpu, circuit).footprint();
+            Footprint prepared = MemoryPlan.of(gpu, circuit.asPrepared()).footprint();
+            return new Footprint(
+                    Math.max(plain.leastDeviceBytes(), prepared.leastDeviceBytes()),
+                    Math.max(plain.residentDeviceBytes(), prepared.residentDeviceBytes()),
+                    Math.max(plain.mostHostBytes(), prepared.mostHostBytes()),
+                    0);
+        });
     }
 
+    /** Uses the prepared file beside the parameters if there is one. A bad one costs speed, and no proof. */
     @Override
     public LoadedCircuit load(Shape shape, ParameterFile parameters, long deviceBytes, Checkpoint checkpoint) {
         Densities densities = Densities.of(shape);
         parameters.requireFits(shape, densities);
         checkpoint.before(Checkpoint.Phase.LOAD);
-        MemoryPlan plan = plan(shape, densities);
-        DeviceMemory memory = heap.figures();
-        long allowed = Math.min(deviceBytes, memory.budget() - memory.used());
-        Residency residency = plan.residency(allowed);
-        if (plan.deviceBytes(residency) > allowed) {
-            throw new OutOfDeviceMemoryException("this circuit needs %d MiB of the card's memory, and may take %d"
-                    .formatted(plan.footprint().leastDeviceBytes() >> 20, allowed >> 20));
+        CircuitPlan circuit = CircuitPlan.of(shape, densities, sizes);
+        if (Files.exists(PreparedFile.beside(parameters.path()))) {
+            try (PreparedFile prepared = PreparedFile.open(parameters, shape)) {
+                return load(circuit.asPrepared(), prepared, deviceBytes, checkpoint);
+            } catch (PreparedFile.UnusableException e) {
+                LOG.warn("Proving more slowly, since {}", e.getMessage());
+            }
         }
-        return Resources.ownedBy(
-                gpu, owner -> new CudaCircuit(gpu, heap, owner, plan, residency, parameters, checkpoint));
+        return load(circuit, parameters, deviceBytes, checkpoint);
+    }
+
+    /**
+     * Writes the {@link PreparedFile} of any parameters. At 2^27 it takes minutes.
+     *
+     * @param progress is told the fraction done
+     */
+    public void prepare(Shape shape, ParameterFile parameters, DoubleConsumer progress) {
+        parameters.requireFits(shape);
+        PreparedWriter.write(parameters, shape, writer -> {
+            try (Resources owner = new Resources(gpu);
+                    Workers workers = Workers.onAllCores("prepare")) {
+                Region.layOut(
+                                gpu,
+                                heap,
+                                owner,
+                                Slices.NONE,
+                                (tables, scratch) ->
+                                        new Preparation(gpu, tables, scratch, shape, parameters, sizes, workers))
+                        .write(writer, owner, progress);
+            }
+        });
+    }
+
+    /** Two vectors of points. */
+    public static long hostBytesToPrepare(Shape shape) {
+        return 2L * PointTile.POINT_BYTES << shape.logDomain();
     }
 
     @Override
@@ -105,7 +151,15 @@ public final class CudaBackend implements Backend {
         gpu.close();
     }
 
-    private MemoryPlan plan(Shape shape, Densities densities) {
-        return MemoryPlan.of(gpu, CircuitPlan.of(shape, densities, sizes));
+    private LoadedCircuit load(CircuitPlan circuit, PointSource points, long deviceBytes, Checkpoint checkpoint) {
+        MemoryPlan plan = MemoryPlan.of(gpu, circuit);
+        DeviceMemory memory = heap.figures();
+        long allowed = Math.min(deviceBytes, memory.budget() - memory.used());
+        Residency residency = plan.residency(allowed);
+        if (plan.deviceBytes(residency) > allowed) {
+            throw new OutOfDeviceMemoryException("this circuit needs %d MiB of the card's memory, and may take %d"
+                    .formatted(plan.footprint().leastDeviceBytes() >> 20, allowed >> 20));
+        }
+        return Resources.ownedBy(gpu, owner -> new CudaCircuit(gpu, heap, owner, plan, residency, points, checkpoint));
     }
 }

@@ -2,7 +2,7 @@ package sluice.gpu.cuda;
 
 import java.util.ArrayList;
 import java.util.List;
-import sluice.groth16.params.ParameterFile;
+import sluice.groth16.params.PointSource;
 import sluice.groth16.prover.Checkpoint;
 import sluice.groth16.prover.GroupSums;
 import sluice.groth16.prover.LoadedCircuit;
@@ -14,6 +14,7 @@ final class CudaCircuit implements LoadedCircuit {
     private final Gpu gpu;
     private final Resources resources;
     private final WitnessLayout layout;
+    private final boolean prepared;
     private final long hostBytes;
     private final long deviceBytes;
     private final Pipeline pipeline;
@@ -25,11 +26,12 @@ final class CudaCircuit implements LoadedCircuit {
             Resources resources,
             MemoryPlan plan,
             Residency residency,
-            ParameterFile file,
+            PointSource file,
             Checkpoint checkpoint) {
         this.gpu = gpu;
         this.resources = resources;
         this.layout = plan.circuit().shape().witnessLayout();
+        this.prepared = plan.circuit().prepared();
         this.hostBytes = residency.streamedBytes();
         this.deviceBytes = plan.deviceBytes(residency);
         Runnable slice = () -> checkpoint.before(Checkpoint.Phase.LOAD);
@@ -38,7 +40,12 @@ final class CudaCircuit implements LoadedCircuit {
         this.bases = new Bases(gpu, heap, resources, residency, slice);
         for (SectionPlan section : plan.circuit().sections()) {
             pipeline.loader()
-                    .load(section, (first, target) -> file.read(section.section(), first, target), bases, slice)
+                    .load(
+                            section,
+                            (first, target) -> file.read(section.section(), first, target),
+                            prepared,
+                            bases,
+                            slice)
                     .ifPresent(point -> {
                         throw file.damagedAt(section.section(), point);
                     });
@@ -60,6 +67,11 @@ final class CudaCircuit implements LoadedCircuit {
             }
             return sums;
         }
+    }
+
+    @Override
+    public boolean isPrepared() {
+        return prepared;
     }
 
     @Override

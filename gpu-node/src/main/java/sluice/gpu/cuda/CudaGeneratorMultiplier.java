@@ -16,7 +16,6 @@ final class CudaGeneratorMultiplier implements GeneratorMultiplier {
     private static final int WIDTH = 12;
 
     private static final int WINDOWS = Math.ceilDiv(Fr.BITS, WIDTH);
-    private static final int POINTS_PER_INVERSION = 32;
 
     private final Gpu gpu;
     private final DeviceHeap heap;
@@ -63,8 +62,7 @@ final class CudaGeneratorMultiplier implements GeneratorMultiplier {
                     at.scalars(),
                     count,
                     at.multiples());
-            long threads = Math.ceilDiv(count, POINTS_PER_INVERSION);
-            gpu.launch(Kernels.of(curve, "encode_points"), threads, at.multiples(), count, at.encoded());
+            Kernels.encode(gpu, curve, at.multiples(), count, at.encoded());
             gpu.download(points.asSlice(first * curve.pointBytes(), count * curve.pointBytes()), at.encoded());
         }
     }

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import sluice.groth16.field.Fr;
+import sluice.groth16.params.PreparedFile;
 import sluice.groth16.shape.Matrix;
 import sluice.groth16.shape.Placement;
 import sluice.groth16.shape.RankedBits;
@@ -22,6 +23,12 @@ final class DeviceShape {
     private static final int IMPORT = 3;
     private static final int ONE = 3;
 
+    // What a row leaves in the two vectors.
+    private static final int VALUES = 0;
+    private static final int PRODUCT = 1;
+    private static final int CROSS_PRODUCT = 2;
+
+    private static final int SHIFTED = 1 << 31;
     private static final int PLACEMENT_FIELDS = 5;
 
     /** A warp's threads read the variables of this many placements at most, which lie far apart in memory. */
@@ -62,17 +69,25 @@ final class DeviceShape {
     /** Fills two vectors of the domain's size with the rows' A and B values. */
     void evaluate(long scalars, long bitmap, long a, long b, Runnable beforeEachSlice) {
         clearTail(a);
-        gpu.copy(a + (long) shape.constraints() * Fr.BYTES, scalars, (long) shape.inputs() * Fr.BYTES);
-        launch(scalars, bitmap, a, b, beforeEachSlice);
+        clearTail(b);
+        copyInputs(scalars, a);
+        launch(scalars, bitmap, VALUES, a, b, beforeEachSlice);
     }
 
     /** Fills a vector with the rows' C values, each divided by Montgomery's R. */
     void evaluateProducts(long scalars, long bitmap, long c, Runnable beforeEachSlice) {
-        launch(scalars, bitmap, 0, c, beforeEachSlice);
+        clearTail(c);
+        launch(scalars, bitmap, PRODUCT, 0, c, beforeEachSlice);
     }
 
-    private void launch(long scalars, long bitmap, long a, long b, Runnable beforeEachSlice) {
-        clearTail(b);
+    /** Replaces Da by (a·Db + b·Da) / R up to the last input row, with a less 1 where the row is shifted. */
+    void evaluateCrossProducts(long scalars, long bitmap, long da, long db, Runnable beforeEachSlice) {
+        launch(scalars, bitmap, CROSS_PRODUCT, da, db, beforeEachSlice);
+        copyInputs(scalars, da);
+        gpu.launch("multiply_vectors", shape.inputs(), inputRows(da), inputRows(db), shape.inputs());
+    }
+
+    private void launch(long scalars, long bitmap, int output, long a, long b, Runnable beforeEachSlice) {
         for (Group group : groups) {
             for (int first = 0; first < group.copies() && group.rows() > 0; first += MOST_COPIES_AT_ONCE) {
                 beforeEachSlice.run();
@@ -90,10 +105,19 @@ final class DeviceShape {
                         group.imports(),
                         scalars,
                         bitmap,
+                        output,
                         a,
                         b);
             }
         }
+    }
+
+    private void copyInputs(long scalars, long vector) {
+        gpu.copy(inputRows(vector), scalars, (long) shape.inputs() * Fr.BYTES);
+    }
+
+    private long inputRows(long vector) {
+        return vector + (long) shape.constraints() * Fr.BYTES;
     }
 
     private void clearTail(long vector) {
@@ -114,7 +138,8 @@ final class DeviceShape {
         int[] a = template.a().rowStarts();
         int[] b = template.b().rowStarts();
         for (int row = 0; row < template.rows(); row++) {
-            table.setAtIndex(JAVA_INT, 2L * row + 1, a[row + 1] + b[row]);
+            table.setAtIndex(
+                    JAVA_INT, 2L * row + 1, (a[row + 1] + b[row]) | (PreparedFile.shifts(template, row) ? SHIFTED : 0));
             table.setAtIndex(JAVA_INT, 2L * row + 2, a[row + 1] + b[row + 1]);
         }
     }

@@ -111,6 +111,10 @@ final class Gpu implements AutoCloseable {
         }
     }
 
+    int downloadInt(long source) {
+        return MemorySegment.ofArray(download(source, Integer.BYTES)).get(ValueLayout.JAVA_INT_UNALIGNED, 0);
+    }
+
     void copy(long target, long source, long bytes) {
         check(
                 JCudaDriver.cuMemcpyDtoDAsync(Address.of(target), Address.of(source), bytes, stream(Lane.COMPUTE)),

@@ -9,7 +9,6 @@ import java.util.stream.DoubleStream;
 import java.util.stream.LongStream;
 import sluice.groth16.curve.Curve;
 import sluice.groth16.field.Fr;
-import sluice.groth16.params.ParameterFile.Section;
 
 /** Times the prover's own transforms and sums on random data. Each figure is the median of five runs after a first. */
 public final class KernelBench {
@@ -56,10 +55,8 @@ public final class KernelBench {
     /** The seconds for a G1 sum of 2^logSize multiples, with as many bases on the card as fit. */
     public double msmSeconds(int logSize) {
         int size = 1 << logSize;
-        Selection all = Selection.all(size);
-        BaseSet set = new BaseSet(Curve.G1, all, sizes.chunkBytes());
-        SectionPlan section =
-                new SectionPlan(Section.H, all, set, new BaseSet(Curve.G1, Selection.all(0), sizes.chunkBytes()));
+        SectionPlan section = SectionPlan.quotient(size, sizes.chunkBytes());
+        BaseSet set = section.scalars();
         try (Resources owner = new Resources(gpu)) {
             MemorySegment points = randomPoints(owner, Math.min(size, MOST_DISTINCT_BASES));
             Windows windows = Windows.cheapest(set, Pipeline.roomForSums(logSize));
@@ -76,7 +73,7 @@ public final class KernelBench {
             Bases bases = new Bases(gpu, heap, owner, Residency.within(List.of(set), room), Slices.NONE);
             BaseLoader.Source repeated = (first, target) ->
                     target.copyFrom(points.asSlice(set.bytes(first) % points.byteSize(), target.byteSize()));
-            if (loader.load(section, repeated, bases, Slices.NONE).isPresent()) {
+            if (loader.load(section, repeated, false, bases, Slices.NONE).isPresent()) {
                 throw new IllegalStateException("the card made a point that is not on the curve");
             }
             return seconds(() -> Futures.join(sum.sum(bases, scalars, logSize, Slices.NONE)));

@@ -4,10 +4,17 @@ import sluice.groth16.curve.Curve;
 
 /** What differs between the kernels of the two groups. */
 final class Kernels {
+    private static final int POINTS_PER_INVERSION = 32;
+
     private Kernels() {}
 
     static String of(Curve curve, String name) {
         return (curve == Curve.G1 ? "g1_" : "g2_") + name;
+    }
+
+    /** From many points in XYZZ coordinates to the bytes of a parameter file. */
+    static void encode(Gpu gpu, Curve curve, long points, long count, long target) {
+        gpu.launch(of(curve, "encode_points"), Math.ceilDiv(count, POINTS_PER_INVERSION), points, count, target);
     }
 
     /** The size of so many points in XYZZ coordinates. */

@@ -29,6 +29,8 @@ final class Pipeline {
     private final long bitmapBytes;
     private final long scalars;
     private final long bitmaps;
+    private final long first;
+    private final long second;
     private final Quotient quotient;
     private final ScalarSum h;
     private final WitnessSums l;
@@ -52,7 +54,13 @@ final class Pipeline {
         this.bitmapBytes = layout.bitmapBytes();
         this.scalars = scratch.take(layout.bitmapOffset());
         this.bitmaps = scratch.take(BitSums.MOST_WITNESSES * bitmapBytes);
-        this.quotient = new Quotient(gpu, tables, scratch, plan);
+        this.first = scratch.take((long) Fr.BYTES << logDomain);
+        this.second = scratch.take((long) Fr.BYTES << logDomain);
+        var rows = new DeviceShape(gpu, tables, plan.shape(), plan.scalarAux());
+        var transforms = new Transforms(gpu, tables, logDomain, plan.sizes());
+        this.quotient = plan.prepared()
+                ? new RowQuotient(rows, transforms, logDomain)
+                : new CosetQuotient(gpu, tables, rows, transforms, logDomain);
         this.h = scalarSum(tables, scratch, plan.h(), plan.sizes());
         this.l = witnessSums(tables, scratch, plan.l(), plan.sizes());
         this.a = witnessSums(tables, scratch, plan.a(), plan.sizes());
@@ -61,7 +69,7 @@ final class Pipeline {
                 .mapToInt(section -> section.scalarPoints().size())
                 .max()
                 .orElseThrow();
-        this.loader = new BaseLoader(gpu, scratch.reuseFrom(quotient.spare()), plan.sizes(), mostPoints);
+        this.loader = new BaseLoader(gpu, scratch.reuseFrom(second), plan.sizes(), mostPoints);
     }
 
     static long roomForSums(int logDomain) {
@@ -99,10 +107,11 @@ final class Pipeline {
         upload(scalars, witness.scalars(), slices);
         upload(bitmap, witness.bitmap(), slices);
         FaultDrill.strikeIfAsked(gpu);
-        quotient.compute(scalars, bitmap, slices);
+        quotient.compute(scalars, bitmap, first, second, slices);
         Runnable slice = () -> slices.next(Phase.WITNESS_SUMS);
         return new OwnSums(
-                h.sum(bases, quotient.coefficients(), logDomain, () -> slices.next(Phase.QUOTIENT_SUM)),
+                h.sum(bases, first, quotient.reversedBits(), () -> slices.next(Phase.QUOTIENT_SUM))
+                        .thenApply(quotient::term),
                 l.scalars().sum(bases, scalars, 0, slice),
                 a.scalars().sum(bases, scalars, 0, slice),
                 b.scalars().sum(bases, scalars, 0, slice));
@@ -119,11 +128,11 @@ final class Pipeline {
     private WitnessSums witnessSums(Region tables, Region scratch, SectionPlan section, Sizes sizes) {
         return new WitnessSums(
                 scalarSum(tables, scratch, section, sizes),
-                new BitSums(gpu, tables, scratch.reuseFrom(quotient.spare()), section.bits()));
+                new BitSums(gpu, tables, scratch.reuseFrom(second), section.bits()));
     }
 
     private ScalarSum scalarSum(Region tables, Region scratch, SectionPlan section, Sizes sizes) {
         Windows windows = Windows.cheapest(section.scalars(), roomForSums(logDomain));
-        return new ScalarSum(gpu, tables, scratch.reuseFrom(quotient.spare()), section.scalars(), windows, sizes);
+        return new ScalarSum(gpu, tables, scratch.reuseFrom(second), section.scalars(), windows, sizes);
     }
 }

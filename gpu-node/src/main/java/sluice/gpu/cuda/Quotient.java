@@ -1,66 +1,15 @@
 package sluice.gpu.cuda;
 
-import java.lang.foreign.MemorySegment;
-import java.math.BigInteger;
-import sluice.gpu.cuda.Transforms.Coset;
-import sluice.groth16.field.Fr;
-import sluice.groth16.prover.Checkpoint.Phase;
+import sluice.groth16.curve.Point;
 
-/**
- * The coefficients of h = (a·b - c) / (x^n - 1), in six transforms and two vectors.
- *
- * <p>Write a·b as low + x^n·high. On the domain x^n is 1, so c is low + high, and h is high. On the coset of psi x^n is
- * -1, so the product there gives low - high. Half the difference of the two is h.
- */
-final class Quotient {
-    private final Gpu gpu;
-    private final int size;
-    private final DeviceShape rows;
-    private final Transforms transforms;
-    private final long factors;
-    private final long first;
-    private final long second;
+/** The scalars for the bases of section h, made from a witness in two vectors of the domain's size. */
+interface Quotient {
+    /** Leaves them in the first vector, as plain values. The second is free afterwards. */
+    void compute(long scalars, long bitmap, long first, long second, Slices slices);
 
-    Quotient(Gpu gpu, Region tables, Region scratch, CircuitPlan plan) {
-        this.gpu = gpu;
-        this.size = 1 << plan.shape().logDomain();
-        this.rows = new DeviceShape(gpu, tables, plan.shape(), plan.scalarAux());
-        this.transforms = new Transforms(gpu, tables, plan.shape().logDomain(), plan.sizes());
-        this.factors = tables.table(2 * Fr.BYTES, this::writeFactors);
-        this.first = scratch.take((long) size * Fr.BYTES);
-        this.second = scratch.take((long) size * Fr.BYTES);
-    }
+    /** How many bits of the scalars' indexes are reversed. */
+    int reversedBits();
 
-    /** Where {@link #compute} leaves the coefficients: plain, in bit-reversed order. */
-    long coefficients() {
-        return first;
-    }
-
-    /** The scratch from here on is free once {@link #compute} has ended. */
-    long spare() {
-        return second;
-    }
-
-    void compute(long scalars, long bitmap, Slices slices) {
-        Runnable rowSlice = () -> slices.next(Phase.ROWS);
-        Runnable transformSlice = () -> slices.next(Phase.TRANSFORMS);
-        rows.evaluate(scalars, bitmap, first, second, rowSlice);
-        for (long vector : new long[] {first, second}) {
-            transforms.inverse(vector, Coset.ENTER, transformSlice);
-            transforms.forward(vector, transformSlice);
-        }
-        gpu.launch("multiply_vectors", size, first, second, size);
-        transforms.inverse(first, Coset.LEAVE, transformSlice);
-        rows.evaluateProducts(scalars, bitmap, second, rowSlice);
-        transforms.inverse(second, Coset.NONE, transformSlice);
-        gpu.launch("combine_vectors", size, first, second, size, factors);
-    }
-
-    /** Each inverse transform left a factor n, three in the first vector and one in the second, and each product 1/R. */
-    private void writeFactors(MemorySegment table) {
-        Fr overSize = Fr.of(size).inverse();
-        Fr ofSecond = Fr.of(BigInteger.ONE.shiftLeft(255)).multiply(overSize);
-        ofSecond.multiply(overSize.square()).negate().writeMontgomery(table, 0);
-        ofSecond.writeMontgomery(table, Fr.BYTES);
-    }
+    /** What the sum of those multiples adds to the proof. */
+    Point term(Point sum);
 }

@@ -1,10 +1,13 @@
 package sluice.gpu.cuda;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.function.Function;
+import java.util.stream.LongStream;
 import sluice.groth16.blst.NativeMemory;
 import sluice.groth16.prover.Backend;
 
@@ -46,6 +49,15 @@ final class Resources implements AutoCloseable {
     MemorySegment hostMemory(long bytes) {
         MemorySegment padded = NativeMemory.allocate(arena, bytes + 2 * HOST_PAGE);
         return padded.asSlice(Math.floorMod(-padded.address(), HOST_PAGE), bytes);
+    }
+
+    /** Much pinned memory. The driver would fault the pages in on one thread, which is several times slower. */
+    MemorySegment pinnedMemory(long bytes) {
+        MemorySegment memory = hostMemory(bytes);
+        LongStream.range(0, bytes / HOST_PAGE)
+                .parallel()
+                .forEach(page -> memory.set(JAVA_BYTE, page * HOST_PAGE, (byte) 0));
+        return pin(memory);
     }
 
     MemorySegment pin(MemorySegment memory) {

@@ -9,12 +9,12 @@ import sluice.groth16.shape.Shape;
  * Pippenger's method, and those of bits, which are only added.
  *
  * @param scalarPoints which of the section's points go to {@code scalars}
- * @param scalars selects among a witness's scalars, or the quotient's coefficients
+ * @param scalars selects among a witness's scalars, or the quotient's
  * @param bits selects among the aux variables
  */
 record SectionPlan(Section section, Selection scalarPoints, BaseSet scalars, BaseSet bits) {
-    static SectionPlan quotient(Shape shape, long chunkBytes) {
-        Selection all = Selection.all((1 << shape.logDomain()) - 1);
+    static SectionPlan quotient(int points, long chunkBytes) {
+        Selection all = Selection.all(points);
         return of(Section.H, all, all, Selection.all(0), chunkBytes);
     }
 

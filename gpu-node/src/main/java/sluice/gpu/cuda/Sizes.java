@@ -7,7 +7,8 @@ package sluice.gpu.cuda;
  * @param passKeys keys that are sorted together, unless one window of one chunk has more; their additions are one slice
  * @param piecePoints points that are read and decoded together, a multiple of 64
  * @param logCoarseRoots the size of the larger table of roots of unity
+ * @param logTilePoints the fewest points that are on the card together while parameters are prepared
  */
-record Sizes(long chunkBytes, int passKeys, int piecePoints, int logCoarseRoots) {
-    static final Sizes STANDARD = new Sizes(768L << 20, 1 << 24, 1 << 18, 19);
+record Sizes(long chunkBytes, int passKeys, int piecePoints, int logCoarseRoots, int logTilePoints) {
+    static final Sizes STANDARD = new Sizes(768L << 20, 1 << 24, 1 << 18, 19, 22);
 }

@@ -15,7 +15,7 @@ import sluice.groth16.SluiceException;
 /** The card that tests run on: the machine's first, or the emulator of native/emulator where there is no driver. */
 final class Cards {
     /** Small enough that a circuit of a few hundred rows has several chunks, passes and pieces. */
-    static final Sizes TINY = new Sizes(128 * 96, 300, 64, 4);
+    static final Sizes TINY = new Sizes(128 * 96, 300, 64, 4, 0);
 
     private static final int COMMAND_NOT_FOUND = 127;
     private static final boolean REAL = hasDriver();

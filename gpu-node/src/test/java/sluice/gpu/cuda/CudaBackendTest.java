@@ -8,10 +8,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.CancellationException;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
@@ -21,22 +19,17 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import sluice.groth16.SluiceException;
-import sluice.groth16.params.GeneratorMultiplier;
 import sluice.groth16.params.ParameterFile;
 import sluice.groth16.params.ParameterFile.Section;
-import sluice.groth16.params.ParameterGenerator;
 import sluice.groth16.prover.Backend;
 import sluice.groth16.prover.Checkpoint;
 import sluice.groth16.prover.Checkpoint.Phase;
 import sluice.groth16.prover.CpuBackend;
-import sluice.groth16.prover.GroupSums;
 import sluice.groth16.prover.LoadedCircuit;
 import sluice.groth16.prover.OutOfDeviceMemoryException;
 import sluice.groth16.sample.SampleCircuits;
-import sluice.groth16.sample.SampleCircuits.Sample;
 import sluice.groth16.sample.SampleCircuits.Spec;
 import sluice.groth16.shape.Shape;
-import sluice.groth16.shape.Witness;
 
 /** The CUDA prover against the CPU one, which is itself held to bellperson's proofs. */
 class CudaBackendTest {
@@ -44,18 +37,6 @@ class CudaBackendTest {
 
     @TempDir
     Path folder;
-
-    private record Case(Shape shape, Path parameters, List<Witness> witnesses, List<String> expected) {
-        LoadedCircuit loadOn(Backend backend, long deviceBytes) {
-            try (ParameterFile file = ParameterFile.open(parameters)) {
-                return backend.load(shape, file, deviceBytes, Checkpoint.NONE);
-            }
-        }
-
-        void checkOn(LoadedCircuit circuit, Checkpoint checkpoint) {
-            assertThat(hex(circuit.prove(witnesses, checkpoint))).isEqualTo(expected);
-        }
-    }
 
     @AfterAll
     static void closeCpu() {
@@ -110,7 +91,7 @@ class CudaBackendTest {
                     }
                 };
                 try (LoadedCircuit circuit = sample.loadOn(backend, Long.MAX_VALUE)) {
-                    assertThat(hex(circuit.prove(sample.witnesses(), twoOnly)))
+                    assertThat(Case.hex(circuit.prove(sample.witnesses(), twoOnly)))
                             .isEqualTo(sample.expected().subList(0, 6));
                 }
             }
@@ -120,7 +101,7 @@ class CudaBackendTest {
     @ParameterizedTest
     @ValueSource(ints = {16, 20})
     void anyAllowanceGivesTheSameSumsOnACard(int logDomain) {
-        Sizes sizes = new Sizes(96L << (logDomain - 3), 1 << logDomain, 1 << (logDomain - 4), 12);
+        Sizes sizes = new Sizes(96L << (logDomain - 3), 1 << logDomain, 1 << (logDomain - 4), 12, 0);
         try (CudaBackend cuda = new CudaBackend(Cards.real(), 0, sizes)) {
             Case sample = sample(Spec.filling(logDomain), 3, cuda);
             Backend.Footprint footprint = cuda.footprint(sample.shape());
@@ -142,7 +123,7 @@ class CudaBackendTest {
     void generatesTheCpuProversParameterFile() {
         Shape shape = SampleCircuits.generate(Spec.SMALL, 1).shape();
         try (CudaBackend cuda = new CudaBackend(Cards.any(), 0, Cards.TINY)) {
-            assertThat(generate(shape, cuda)).hasSameBinaryContentAs(generate(shape, CPU));
+            assertThat(Case.generate(shape, cuda, folder)).hasSameBinaryContentAs(Case.generate(shape, CPU, folder));
         }
     }
 
@@ -222,25 +203,10 @@ class CudaBackendTest {
     }
 
     private Case sample(Spec spec, int witnessCount, Backend generator) {
-        Sample sample = SampleCircuits.generate(spec, 7);
-        List<Witness> witnesses =
-                LongStream.range(0, witnessCount).mapToObj(sample::witness).toList();
-        Path parameters = generate(sample.shape(), generator);
-        try (ParameterFile file = ParameterFile.open(parameters);
-                LoadedCircuit reference = CPU.load(sample.shape(), file, 0, Checkpoint.NONE)) {
-            return new Case(sample.shape(), parameters, witnesses, hex(reference.prove(witnesses, Checkpoint.NONE)));
-        }
+        return Case.of(spec, witnessCount, generator, folder);
     }
 
-    private Path generate(Shape shape, Backend backend) {
-        Path file = folder.resolve(backend.getClass().getSimpleName() + shape.aux() + ".params");
-        try (GeneratorMultiplier multiplier = backend.generatorMultiplier()) {
-            ParameterGenerator.generate(shape, 1, file, multiplier, _ -> {});
-        }
-        return file;
-    }
-
-    private static long damageLastPoint(Path parameters, Section section) throws IOException {
+    static long damageLastPoint(Path parameters, Section section) throws IOException {
         byte[] bytes = Files.readAllBytes(parameters);
         try (ParameterFile file = ParameterFile.open(parameters)) {
             long after = Arrays.stream(Section.values())
@@ -251,12 +217,5 @@ class CudaBackendTest {
             Files.write(parameters, bytes);
             return file.count(section) - 1;
         }
-    }
-
-    private static List<String> hex(List<GroupSums> sums) {
-        return sums.stream()
-                .flatMap(sum -> Stream.of(sum.a(), sum.b(), sum.c()))
-                .map(HexFormat.of()::formatHex)
-                .toList();
     }
 }

@@ -128,7 +128,7 @@ final class Exponents {
     }
 
     /** Leaves (beta·A + alpha·B + C) / divisor in place of C. An input's is never zero, thanks to its own row. */
-    private static void combine(FrVector values, FrVector factors, int index) {
+    static void combine(FrVector values, FrVector factors, int index) {
         values.multiply(Polynomials.A, factors, 0);
         values.multiply(Polynomials.B, factors, 1);
         values.add(Polynomials.C, values, Polynomials.A);

@@ -1,10 +1,7 @@
 package sluice.groth16.params;
 
-import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,11 +18,9 @@ import sluice.groth16.shape.Shape;
  * and its pages are not counted as this process's. Any thread may use it. Every failure is a {@link SluiceException}
  * that names the file.
  */
-public final class ParameterFile implements AutoCloseable {
-    private static final int BYTES_PER_READ = 1 << 26;
-
+public final class ParameterFile implements PointSource, AutoCloseable {
     private final Path path;
-    private final FileChannel channel;
+    private final OpenFile file;
     private final FileLayout layout;
     private @Nullable VerifyingKey verifyingKey;
 
@@ -62,27 +57,15 @@ public final class ParameterFile implements AutoCloseable {
         }
     }
 
-    private ParameterFile(Path path, FileChannel channel) throws IOException {
-        this.path = path;
-        this.channel = channel;
+    private ParameterFile(OpenFile file) {
+        this.path = file.path();
+        this.file = file;
         this.layout = readLayout();
     }
 
     /** Reads only the counts, and checks the file's length against them. */
     public static ParameterFile open(Path path) {
-        try {
-            FileChannel channel = FileChannel.open(path);
-            try {
-                return new ParameterFile(path, channel);
-            } catch (IOException | RuntimeException e) {
-                channel.close();
-                throw e;
-            }
-        } catch (NoSuchFileException e) {
-            throw new SluiceException("the parameter file " + path + " is missing", e);
-        } catch (IOException e) {
-            throw unreadable(path, e);
-        }
+        return OpenFile.ownedBy(path, ParameterFile::new);
     }
 
     public Path path() {
@@ -92,9 +75,7 @@ public final class ParameterFile implements AutoCloseable {
     /** Read and validated on first use. */
     public synchronized VerifyingKey verifyingKey() {
         if (verifyingKey == null) {
-            ByteBuffer bytes = ByteBuffer.allocate((int) VerifyingKey.size(layout.inputs()));
-            readFully(bytes, 0);
-            verifyingKey = VerifyingKey.parse(bytes.array(), path.toString());
+            verifyingKey = VerifyingKey.parse(file.read(0, (int) VerifyingKey.size(layout.inputs())), path.toString());
         }
         return verifyingKey;
     }
@@ -104,18 +85,13 @@ public final class ParameterFile implements AutoCloseable {
         return layout.count(section);
     }
 
-    /** Fills the target with whole points, as the file holds them and unchecked. */
+    @Override
     public void read(Section section, long firstPoint, MemorySegment target) {
-        long size = target.byteSize();
-        Objects.checkFromIndexSize(firstPoint, Math.ceilDiv(size, section.pointBytes()), count(section));
-        long start = layout.offsetOf(section, firstPoint);
-        for (long done = 0; done < size; done += BYTES_PER_READ) {
-            readFully(
-                    target.asSlice(done, Math.min(BYTES_PER_READ, size - done)).asByteBuffer(), start + done);
-        }
+        Objects.checkFromIndexSize(firstPoint, Math.ceilDiv(target.byteSize(), section.pointBytes()), count(section));
+        file.read(layout.offsetOf(section, firstPoint), target);
     }
 
-    /** The error for a point that turned out not to be on its curve. */
+    @Override
     public SluiceException damagedAt(Section section, long point) {
         return new SluiceException("the parameter file %s is damaged: point %d of section %s is not on the curve"
                 .formatted(path, point, section));
@@ -137,11 +113,7 @@ public final class ParameterFile implements AutoCloseable {
 
     @Override
     public void close() {
-        try {
-            channel.close();
-        } catch (IOException e) {
-            throw unreadable(path, e);
-        }
+        file.close();
     }
 
     private void requireCount(String what, long found, long wanted) {
@@ -152,7 +124,7 @@ public final class ParameterFile implements AutoCloseable {
         }
     }
 
-    private FileLayout readLayout() throws IOException {
+    private FileLayout readLayout() {
         long inputs = readCount(VerifyingKey.INPUT_COUNT);
         if (inputs == 0 || inputs > VerifyingKey.MOST_INPUTS) {
             throw new SluiceException(path + " is not a parameter file: it claims " + inputs + " inputs");
@@ -162,7 +134,7 @@ public final class ParameterFile implements AutoCloseable {
             counts.add(readCount(new FileLayout(inputs, counts).bytes()));
         }
         FileLayout found = new FileLayout(inputs, List.copyOf(counts));
-        long size = channel.size();
+        long size = file.size();
         if (size != found.bytes()) {
             throw new SluiceException("the parameter file %s is %s: it has %d bytes, and its counts call for %d"
                     .formatted(path, size < found.bytes() ? "truncated" : "too long", size, found.bytes()));
@@ -171,25 +143,7 @@ public final class ParameterFile implements AutoCloseable {
     }
 
     private long readCount(long position) {
-        ByteBuffer count = ByteBuffer.allocate(Integer.BYTES);
-        readFully(count, position);
-        return Integer.toUnsignedLong(count.getInt(0));
-    }
-
-    private void readFully(ByteBuffer target, long position) {
-        try {
-            while (target.hasRemaining()) {
-                if (channel.read(target, position + target.position()) < 0) {
-                    throw new SluiceException(
-                            "the parameter file " + path + " is truncated: it ends after " + channel.size() + " bytes");
-                }
-            }
-        } catch (IOException e) {
-            throw unreadable(path, e);
-        }
-    }
-
-    private static SluiceException unreadable(Path path, IOException cause) {
-        return new SluiceException("cannot read the parameter file " + path + ": " + cause, cause);
+        return Integer.toUnsignedLong(
+                ByteBuffer.wrap(file.read(position, Integer.BYTES)).getInt());
     }
 }

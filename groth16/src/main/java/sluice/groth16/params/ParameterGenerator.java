@@ -1,5 +1,6 @@
 package sluice.groth16.params;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
@@ -7,23 +8,18 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.DoubleConsumer;
-import java.util.function.Function;
 import sluice.groth16.PendingFile;
 import sluice.groth16.SluiceException;
 import sluice.groth16.Workers;
 import sluice.groth16.curve.Curve;
 import sluice.groth16.curve.Point;
 import sluice.groth16.field.Fr;
-import sluice.groth16.params.Exponents.Buffers;
-import sluice.groth16.params.Exponents.Run;
 import sluice.groth16.params.ParameterFile.Section;
 import sluice.groth16.shape.Densities;
 import sluice.groth16.shape.Shape;
@@ -32,19 +28,14 @@ import sluice.groth16.shape.Shape;
  * Makes insecure test parameters: byte for byte what bellperson's {@code generate_parameters} makes from the same
  * {@link Trapdoor} and the standard generators.
  *
- * <p>The file is made in stretches, three at a time: all cores find the scalars of the next, the multiplier turns this
- * one into points, and the one before is written. A domain of 2^27 takes about 7 GiB off the heap.
+ * <p>A domain of 2^27 takes about 7 GiB off the heap.
  */
 public final class ParameterGenerator {
-    private static final int SHORTEST_STRETCH = 1 << 12;
-    private static final int LONGEST_STRETCH = 1 << 21;
-
     private final Shape shape;
     private final long seed;
     private final Trapdoor trapdoor;
     private final Densities densities;
     private final FileLayout layout;
-    private final int stretch;
 
     private ParameterGenerator(Shape shape, long seed) {
         this.shape = shape;
@@ -52,7 +43,6 @@ public final class ParameterGenerator {
         this.trapdoor = Trapdoor.of(seed);
         this.densities = Densities.of(shape);
         this.layout = FileLayout.of(shape, densities);
-        this.stretch = Math.clamp(layout.count(Section.H) / 32 + 1, SHORTEST_STRETCH, LONGEST_STRETCH);
     }
 
     /**
@@ -69,12 +59,6 @@ public final class ParameterGenerator {
             new ParameterGenerator(shape, seed).writeFiles(paramsFile, multiplier, progress);
         } catch (IOException | UncheckedIOException e) {
             throw unwritable(paramsFile, e);
-        } catch (CompletionException e) {
-            switch (e.getCause()) {
-                case UncheckedIOException cause -> throw unwritable(paramsFile, cause);
-                case SluiceException cause -> throw cause;
-                case null, default -> throw e;
-            }
         }
     }
 
@@ -90,7 +74,7 @@ public final class ParameterGenerator {
         GeneratedMarker.requireOnlyGenerated(folder);
         try (PendingFile params = new PendingFile(paramsFile);
                 PendingFile key = new PendingFile(keyFile)) {
-            requireRoom(folder);
+            requireRoom(paramsFile, layout.bytes());
             writeFrame(params.channel());
             writePoints(params.channel(), multiplier, progress);
             long keyBytes = VerifyingKey.size(shape.inputs());
@@ -101,6 +85,7 @@ public final class ParameterGenerator {
             GeneratedMarker.requireOnlyGenerated(folder);
             for (Path old : List.of(paramsFile, keyFile)) {
                 if (GeneratedMarker.seedOf(old).orElse(seed) != seed) {
+                    Files.deleteIfExists(PreparedFile.beside(old));
                     Files.delete(old);
                 }
             }
@@ -111,12 +96,13 @@ public final class ParameterGenerator {
         progress.accept(1);
     }
 
-    private void requireRoom(Path folder) {
+    static void requireRoom(Path file, long bytes) {
+        File folder = Objects.requireNonNull(file.toFile().getAbsoluteFile().getParentFile());
         // Some file systems report no size at all.
-        long free = folder.toFile().getUsableSpace();
-        if (folder.toFile().getTotalSpace() > 0 && free < layout.bytes()) {
+        long free = folder.getUsableSpace();
+        if (folder.getTotalSpace() > 0 && free < bytes) {
             throw new SluiceException("the parameters need %d MiB, and %s has %d MiB free"
-                    .formatted(Math.ceilDiv(layout.bytes(), 1 << 20), folder, free >> 20));
+                    .formatted(Math.ceilDiv(bytes, 1 << 20), folder, free >> 20));
         }
     }
 
@@ -137,61 +123,26 @@ public final class ParameterGenerator {
         }
     }
 
-    /** The resources close in reverse, so the background threads have ended before their memory is freed. */
+    /** Section h comes first, since it does not need the polynomials, which are made meanwhile. */
     private void writePoints(FileChannel file, GeneratorMultiplier multiplier, DoubleConsumer progress) {
         try (Arena arena = Arena.ofShared();
                 Workers workers = Workers.onAllCores("parameter-scalars");
-                ExecutorService background = Executors.newFixedThreadPool(2);
-                PointWriter writer = new PointWriter(file, multiplier, stretch)) {
-            List<Function<Buffers, List<Run>>> steps = steps(
-                    new Exponents(shape, densities, trapdoor, layout, workers),
-                    CompletableFuture.supplyAsync(() -> polynomials(arena), background));
-            List<Buffers> buffers = List.of(new Buffers(arena, stretch), new Buffers(arena, stretch));
-            List<Run> ready = List.of();
-            long written = 0;
-            for (int step = 0; step <= steps.size(); step++) {
-                int index = step;
-                CompletableFuture<List<Run>> next = CompletableFuture.supplyAsync(
-                        () -> index < steps.size() ? steps.get(index).apply(buffers.get(index % 2)) : List.of(),
-                        background);
-                for (Run run : ready) {
-                    written += writer.write(run);
-                    progress.accept((double) written / layout.bytes());
-                }
-                ready = next.join();
-            }
-            writer.finish();
+                ExecutorService background = Executors.newSingleThreadExecutor()) {
+            var exponents = new Exponents(shape, densities, trapdoor, layout, workers);
+            var polynomials = CompletableFuture.supplyAsync(() -> polynomials(arena), background);
+            new Stretches(shape.logDomain())
+                    .add((int) layout.count(Section.H), exponents::ofQuotient)
+                    .add(
+                            shape.inputs(),
+                            (from, to, buffers) -> exponents.ofInputs(polynomials.join(), from, to, buffers))
+                    .add(shape.aux(), (from, to, buffers) -> exponents.ofAux(polynomials.join(), from, to, buffers))
+                    .write(file, layout.bytes(), multiplier, progress);
         }
-    }
-
-    /** Section h comes first, since it does not need the polynomials, which are prepared meanwhile. */
-    private List<Function<Buffers, List<Run>>> steps(Exponents exponents, CompletableFuture<Polynomials> polynomials) {
-        List<Function<Buffers, List<Run>>> steps = new ArrayList<>();
-        for (Stretch part : stretches((int) layout.count(Section.H))) {
-            steps.add(buffers -> exponents.ofQuotient(part.from(), part.to(), buffers));
-        }
-        for (Stretch part : stretches(shape.inputs())) {
-            steps.add(buffers -> exponents.ofInputs(polynomials.join(), part.from(), part.to(), buffers));
-        }
-        for (Stretch part : stretches(shape.aux())) {
-            steps.add(buffers -> exponents.ofAux(polynomials.join(), part.from(), part.to(), buffers));
-        }
-        return steps;
-    }
-
-    private record Stretch(int from, int to) {}
-
-    private List<Stretch> stretches(int count) {
-        List<Stretch> stretches = new ArrayList<>();
-        for (int from = 0; from < count; from += stretch) {
-            stretches.add(new Stretch(from, Math.min(count, from + stretch)));
-        }
-        return stretches;
     }
 
     private Polynomials polynomials(Arena arena) {
         try (Workers workers = Workers.onAllCores("parameter-polynomials")) {
-            return new Polynomials(shape, trapdoor.tau(), arena, workers);
+            return Polynomials.at(trapdoor.tau(), shape, arena, workers);
         }
     }
 
@@ -199,7 +150,7 @@ public final class ParameterGenerator {
         return Point.generator(curve).multiply(scalar).encode();
     }
 
-    private static SluiceException unwritable(Path file, Exception failure) {
+    static SluiceException unwritable(Path file, Exception failure) {
         Throwable cause = failure instanceof UncheckedIOException ? failure.getCause() : failure;
         return new SluiceException("cannot write the parameter file " + file + ": " + cause, failure);
     }

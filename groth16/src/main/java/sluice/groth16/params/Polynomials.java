@@ -17,9 +17,9 @@ import sluice.groth16.shape.Shape;
 import sluice.groth16.shape.Template;
 
 /**
- * Each variable's three polynomials at the point tau: on each side, the sum over its terms of the coefficient times the
- * row's Lagrange polynomial. Only the Lagrange values are held, 32 bytes a row, and the few sums that placements add to
- * the variables they import. The rest is computed when asked for, by any thread.
+ * For each variable and side, the sum over its terms of the coefficient times a weight of the row. With the rows'
+ * Lagrange polynomials at tau for weights, those are the variable's polynomials at tau. Only the weights are held, and
+ * the few sums that placements add to the variables they import. The rest is computed when asked for, by any thread.
  */
 final class Polynomials {
     static final int A = 0;
@@ -28,7 +28,6 @@ final class Polynomials {
     /** The length of the vector that {@link #evaluate} fills: the three sides, and one element to work in. */
     static final int SLOTS = 4;
 
-    private static final int SIDES = 3;
     private static final int SPARE = 3;
     private static final int ROWS_PER_INVERSION = 1 << 13;
 
@@ -36,7 +35,7 @@ final class Polynomials {
     private final FrVector coefficients;
     private final int plusOne;
     private final int minusOne;
-    private final FrVector lagrange;
+    private final List<Side> sides;
     /** By placement, then by side. */
     private final Columns[][] columns;
 
@@ -45,13 +44,16 @@ final class Polynomials {
 
     private record Column(int variable, int side) {}
 
-    Polynomials(Shape shape, Fr tau, Arena arena, Loops loops) {
+    /** {@link #A}, {@link #B} or {@link #C}, and a weight for each row. */
+    record Side(int slot, FrVector weights) {}
+
+    Polynomials(Shape shape, List<Side> sides, Arena arena, Loops loops) {
         this.shape = shape;
         this.coefficients = FrVector.of(arena, shape.coefficients());
         this.plusOne = shape.coefficients().indexOf(Fr.ONE);
         this.minusOne = shape.coefficients().indexOf(Fr.ONE.negate());
-        this.columns = transpose(shape, arena, loops);
-        this.lagrange = lagrange(shape, tau, arena, loops);
+        this.sides = sides;
+        this.columns = transpose(shape, sides, arena, loops);
         for (Placement placement : shape.placements()) {
             for (int variable : placement.imports()) {
                 if (variable >= 0) {
@@ -59,17 +61,25 @@ final class Polynomials {
                 }
             }
         }
-        loops.forEach(shape.placements().size() * SIDES, task -> sumImports(task / SIDES, task % SIDES));
+        int count = sides.size();
+        loops.forEach(shape.placements().size() * count, task -> sumImports(task / count, sides.get(task % count)));
     }
 
-    /** Leaves the variable's values in the slots {@link #A}, {@link #B} and {@link #C}. */
+    static Polynomials at(Fr tau, Shape shape, Arena arena, Loops loops) {
+        FrVector lagrange = lagrange(shape, tau, arena, loops);
+        return new Polynomials(
+                shape, List.of(new Side(A, lagrange), new Side(B, lagrange), new Side(C, lagrange)), arena, loops);
+    }
+
+    /** Leaves the variable's values in the slots of the sides. */
     void evaluate(int variable, FrVector slots) {
         boolean imported = variable < 0 || importedAux.get(variable);
-        for (int side = 0; side < SIDES; side++) {
-            slots.set(side, imported ? importedSums.getOrDefault(new Column(variable, side), Fr.ZERO) : Fr.ZERO);
-        }
-        if (variable < 0) {
-            slots.add(A, lagrange, (long) shape.constraints() + ~variable);
+        for (Side side : sides) {
+            int slot = side.slot();
+            slots.set(slot, imported ? importedSums.getOrDefault(new Column(variable, slot), Fr.ZERO) : Fr.ZERO);
+            if (variable < 0 && slot == A) {
+                slots.add(A, side.weights(), (long) shape.constraints() + ~variable);
+            }
         }
         if (variable != Shape.ONE) {
             int index = shape.placementOfVariable(variable);
@@ -77,48 +87,50 @@ final class Polynomials {
             int local = variable < 0
                     ? owner.template().imports() + ~variable - owner.firstInput()
                     : owner.template().firstAux() + variable - owner.firstAux();
-            for (int side = 0; side < SIDES; side++) {
-                addColumn(columns[index][side], local, owner.firstRow(), slots, side);
+            for (Side side : sides) {
+                addColumn(columns[index][side.slot()], local, owner.firstRow(), slots, side);
             }
         }
     }
 
-    private void sumImports(int index, int side) {
+    private void sumImports(int index, Side side) {
         Placement placement = shape.placements().get(index);
+        int slot = side.slot();
         try (Arena arena = Arena.ofConfined()) {
             FrVector slots = new FrVector(arena, SLOTS);
             for (int local = 0; local < placement.imports().length; local++) {
-                slots.set(side, Fr.ZERO);
-                addColumn(columns[index][side], local, placement.firstRow(), slots, side);
-                importedSums.merge(new Column(placement.imports()[local], side), slots.get(side), Fr::add);
+                slots.set(slot, Fr.ZERO);
+                addColumn(columns[index][slot], local, placement.firstRow(), slots, side);
+                importedSums.merge(new Column(placement.imports()[local], slot), slots.get(slot), Fr::add);
             }
         }
     }
 
-    private void addColumn(Columns matrix, int local, long firstRow, FrVector slots, int side) {
+    private void addColumn(Columns matrix, int local, long firstRow, FrVector slots, Side side) {
         int end = matrix.start(local + 1);
         for (int term = matrix.start(local); term < end; term++) {
             long row = firstRow + matrix.row(term);
             int coefficient = matrix.coefficient(term);
             if (coefficient == plusOne) {
-                slots.add(side, lagrange, row);
+                slots.add(side.slot(), side.weights(), row);
             } else if (coefficient == minusOne) {
-                slots.subtract(side, lagrange, row);
+                slots.subtract(side.slot(), side.weights(), row);
             } else {
-                slots.setProduct(SPARE, lagrange, row, coefficients, coefficient);
-                slots.add(side, slots, SPARE);
+                slots.setProduct(SPARE, side.weights(), row, coefficients, coefficient);
+                slots.add(side.slot(), slots, SPARE);
             }
         }
     }
 
-    private static Columns[][] transpose(Shape shape, Arena arena, Loops loops) {
+    private static Columns[][] transpose(Shape shape, List<Side> sides, Arena arena, Loops loops) {
         List<Template> templates = shape.templates();
         IdentityHashMap<Template, Columns[]> byTemplate = new IdentityHashMap<>();
-        templates.forEach(template -> byTemplate.put(template, new Columns[SIDES]));
-        loops.forEach(templates.size() * SIDES, task -> {
-            Template template = templates.get(task / SIDES);
-            Matrix matrix = List.of(template.a(), template.b(), template.c()).get(task % SIDES);
-            Objects.requireNonNull(byTemplate.get(template))[task % SIDES] =
+        templates.forEach(template -> byTemplate.put(template, new Columns[C + 1]));
+        loops.forEach(templates.size() * sides.size(), task -> {
+            Template template = templates.get(task / sides.size());
+            int slot = sides.get(task % sides.size()).slot();
+            Matrix matrix = List.of(template.a(), template.b(), template.c()).get(slot);
+            Objects.requireNonNull(byTemplate.get(template))[slot] =
                     new Columns(matrix, template.firstAux() + template.aux(), arena);
         });
         return shape.placements().stream()

@@ -17,6 +17,11 @@ public interface LoadedCircuit extends AutoCloseable {
 
     long deviceBytes();
 
+    /** Whether it proves with a {@link sluice.groth16.params.PreparedFile}. */
+    default boolean isPrepared() {
+        return false;
+    }
+
     @Override
     void close();
 }

@@ -1,0 +1,165 @@
+package sluice.gpu.cuda;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+import sluice.groth16.params.GeneratorMultiplier;
+import sluice.groth16.params.ParameterFile;
+import sluice.groth16.params.PreparedFile;
+import sluice.groth16.params.PreparedGenerator;
+import sluice.groth16.prover.Backend;
+import sluice.groth16.prover.Checkpoint;
+import sluice.groth16.prover.CpuBackend;
+import sluice.groth16.prover.LoadedCircuit;
+import sluice.groth16.sample.SampleCircuits.Spec;
+
+/** Prepared parameters: the card's transform against the trapdoor's, and their proofs against the CPU prover's. */
+class PreparationTest {
+    private static final Spec TWO_TILES = new Spec(5, 8, 2, 0.3, 6, true);
+
+    @TempDir
+    Path folder;
+
+    static Stream<Spec> circuits() {
+        return CudaBackendTest.circuits();
+    }
+
+    static Stream<Spec> tinyCircuits() {
+        return Stream.of(new Spec(1, 3, 1, 0.3, 2, false), TWO_TILES, new Spec(40, 10, 3, 0.3, 9, true));
+    }
+
+    @ParameterizedTest
+    @MethodSource("circuits")
+    void theyGiveTheCpuProversSums(Spec spec) {
+        try (CudaBackend cuda = new CudaBackend(Cards.any(), 0, Cards.TINY)) {
+            Case sample = preparedFromSeed(spec);
+            check(cuda, sample, true);
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("tinyCircuits")
+    void theTransformGivesTheTrapdoorsFile(Spec spec) throws IOException {
+        try (CudaBackend cuda = new CudaBackend(Cards.any(), 0, Cards.TINY)) {
+            compareTransform(cuda, preparedFromSeed(spec));
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"13, 9", "16, 22", "19, 14", "22, 17"})
+    void andSoItDoesOnACard(int logDomain, int logTile) throws IOException {
+        Sizes sizes = new Sizes(96L << (logDomain - 3), 1 << logDomain, 1 << (logDomain - 4), 12, logTile);
+        try (CudaBackend cuda = new CudaBackend(Cards.real(), 0, sizes)) {
+            Case sample = Case.of(Spec.filling(logDomain), 1, cuda, folder);
+            prepareFromSeed(sample, cuda);
+            compareTransform(cuda, sample);
+            check(cuda, sample, true);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "0, is not a prepared file",
+        "18, 'has version 257, which this release cannot read'",
+        "60, was made from other parameters"
+    })
+    void aHeadThatDoesNotFitIsNamedAndCostsNoProof(int changedByte, String complaint) throws IOException {
+        Case sample = preparedFromSeed(TWO_TILES);
+        flip(PreparedFile.beside(sample.parameters()), changedByte);
+        assertRefusedAndBypassed(sample, complaint);
+    }
+
+    @Test
+    void soIsATruncatedFile() throws IOException {
+        Case sample = preparedFromSeed(TWO_TILES);
+        Path prepared = PreparedFile.beside(sample.parameters());
+        Files.write(prepared, Arrays.copyOf(Files.readAllBytes(prepared), 1000));
+        assertRefusedAndBypassed(sample, "has 1000 bytes instead of");
+    }
+
+    @Test
+    void aDamagedPointCostsNoProof() throws IOException {
+        Case sample = preparedFromSeed(TWO_TILES);
+        Path prepared = PreparedFile.beside(sample.parameters());
+        flip(prepared, (int) Files.size(prepared) - 5);
+        try (CudaBackend cuda = new CudaBackend(Cards.any(), 0, Cards.TINY)) {
+            check(cuda, sample, false);
+            assertThat(cuda.deviceMemory().used()).isZero();
+        }
+    }
+
+    @Test
+    void damagedParametersAreNamedAndLeaveNoFile() throws IOException {
+        try (CudaBackend cuda = new CudaBackend(Cards.any(), 0, Cards.TINY)) {
+            Case sample = Case.of(TWO_TILES, 0, cuda, folder);
+            long last = CudaBackendTest.damageLastPoint(sample.parameters(), ParameterFile.Section.H);
+            assertThatThrownBy(() -> transform(cuda, sample)).hasMessageContaining("point " + last + " of section h");
+            assertThat(folder).isDirectoryNotContaining("glob:**.{prepared,partial}");
+            assertThat(cuda.deviceMemory().used()).isZero();
+        }
+    }
+
+    private Case preparedFromSeed(Spec spec) {
+        try (CpuBackend cpu = new CpuBackend()) {
+            Case sample = Case.of(spec, 1, cpu, folder);
+            prepareFromSeed(sample, cpu);
+            return sample;
+        }
+    }
+
+    private void compareTransform(CudaBackend cuda, Case sample) throws IOException {
+        Path prepared = PreparedFile.beside(sample.parameters());
+        Path expected = Files.move(prepared, folder.resolve("expected"));
+        transform(cuda, sample);
+        assertThat(Files.mismatch(prepared, expected)).isEqualTo(-1);
+    }
+
+    private static void assertRefusedAndBypassed(Case sample, String complaint) {
+        try (ParameterFile file = ParameterFile.open(sample.parameters());
+                CudaBackend cuda = new CudaBackend(Cards.any(), 0, Cards.TINY)) {
+            assertThatThrownBy(() -> PreparedFile.open(file, sample.shape()))
+                    .hasMessageContainingAll(
+                            PreparedFile.beside(sample.parameters()).toString(), complaint, "params prepare");
+            check(cuda, sample, false);
+        }
+    }
+
+    /** Both with the least memory and with the most. */
+    private static void check(CudaBackend cuda, Case sample, boolean prepared) {
+        for (long allowed : new long[] {cuda.footprint(sample.shape()).leastDeviceBytes(), Long.MAX_VALUE}) {
+            try (LoadedCircuit circuit = sample.loadOn(cuda, allowed)) {
+                assertThat(circuit.isPrepared()).isEqualTo(prepared);
+                sample.checkOn(circuit, Checkpoint.NONE);
+            }
+        }
+    }
+
+    private static void transform(CudaBackend cuda, Case sample) {
+        try (ParameterFile file = ParameterFile.open(sample.parameters())) {
+            cuda.prepare(sample.shape(), file, _ -> {});
+        }
+    }
+
+    private static void prepareFromSeed(Case sample, Backend backend) {
+        try (ParameterFile file = ParameterFile.open(sample.parameters());
+                GeneratorMultiplier multiplier = backend.generatorMultiplier()) {
+            PreparedGenerator.generate(sample.shape(), Case.SEED, file, multiplier, _ -> {});
+        }
+    }
+
+    private static void flip(Path file, int position) throws IOException {
+        byte[] bytes = Files.readAllBytes(file);
+        bytes[position] ^= 1;
+        Files.write(file, bytes);
+    }
+}
