@@ -151,6 +151,12 @@ class BadInputTest {
     }
 
     @Test
+    void preparingNeedsACircuitThatGainsAndItsParameters() {
+        Cli.run("params", "prepare", "--circuit", WPOST, "--dir", inputs).fails("only PoRep and SnapDeals");
+        Cli.run("params", "prepare", "--circuit", "snap-2k", "--dir", inputs).fails("snap-2k", "missing");
+    }
+
+    @Test
     void officialFilesNeverGoAmongTestParameters() {
         Cli.run(
                         "params",

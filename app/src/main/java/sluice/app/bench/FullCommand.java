@@ -102,6 +102,9 @@ final class FullCommand extends Action {
         report.put("circuit", id.toString())
                 .put("devices", devices.all().stream().map(Object::toString).toList())
                 .put("cores", settings.machine().cores())
+                .put(
+                        "has_prepared_file",
+                        Files.exists(new ParameterFolder(settings.params().dir()).prepared(id)))
                 .put("partitions", id.partitions())
                 .put("witness_bytes", Circuits.layout(id).bytes());
         var loading = Stopwatch.start();

@@ -1,6 +1,7 @@
 package sluice.app.doctor;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import sluice.app.cli.Progress;
@@ -18,6 +19,8 @@ import sluice.filecoin.fixture.Fixtures;
 import sluice.gateway.Submission;
 import sluice.gpu.GpuSettings;
 import sluice.groth16.SluiceException;
+import sluice.groth16.params.ParameterFile;
+import sluice.groth16.params.PreparedFile;
 import sluice.groth16.prover.Backend;
 import sluice.groth16.shape.Shape;
 
@@ -69,6 +72,26 @@ final class ProverChecks {
             if (opens && passes(device.id(), PROOF_FIX, () -> prove(device))) {
                 checkFit(device, share, circuits);
             }
+        }
+        if (devices.first() instanceof Device.Card) {
+            circuits.stream().filter(ParameterFolder::gainsFromPreparing).forEach(this::checkPrepared);
+        }
+    }
+
+    /** Only a warning, since a card proves without the file too. */
+    private void checkPrepared(CircuitId circuit) {
+        var folder = new ParameterFolder(settings.params().dir());
+        String subject = circuit + " prepared";
+        String fix = "for faster proofs, run once: sluice params prepare --circuit " + circuit;
+        if (!Files.exists(folder.prepared(circuit))) {
+            findings.add(Finding.warn(subject, "no", fix));
+            return;
+        }
+        try (ParameterFile file = ParameterFile.open(folder.params(circuit));
+                PreparedFile _ = PreparedFile.open(file, new ShapeCache(settings.shapeDir()).get(circuit))) {
+            findings.add(Finding.ok(subject, "yes"));
+        } catch (SluiceException e) {
+            findings.add(Finding.warn(subject, String.valueOf(e.getMessage()), fix));
         }
     }
 
