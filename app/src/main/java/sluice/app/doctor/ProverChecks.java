@@ -11,6 +11,7 @@ import sluice.app.config.Settings;
 import sluice.app.node.Device;
 import sluice.app.node.Devices;
 import sluice.app.node.LocalProver;
+import sluice.app.params.ParameterFolder;
 import sluice.app.params.TestParameters;
 import sluice.cluster.NodeRole;
 import sluice.filecoin.CircuitId;
