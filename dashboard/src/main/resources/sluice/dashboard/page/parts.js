@@ -58,23 +58,22 @@ export function Pending({ error }) {
     : html`<p class="loading" aria-busy="true">Loading</p>`;
 }
 
+/** A changed filter starts again at the first page. @param {{currentTarget: {name: string, value: string}}} event */
+const refilter = ({ currentTarget: field }) => change({ [field.name]: field.value, offset: "", before: "" });
+
 /** @param {{name: string, label: string, params: Params}} props */
 export function Search({ name, label, params }) {
-  /** @param {{currentTarget: HTMLInputElement}} event */
-  const search = (event) => change({ [name]: event.currentTarget.value, offset: "", before: "" });
   const input = useRef(/** @type {HTMLInputElement | null} */ (null));
   // The address lags behind typing, so it sets the field only when the change came from elsewhere.
   useEffect(() => {
     if (input.current && input.current !== document.activeElement) input.current.value = params[name] ?? "";
   }, [name, params]);
-  return html`<input type="search" ref=${input} name=${name} aria-label=${label} placeholder=${label} onInput=${search} />`;
+  return html`<input type="search" ref=${input} name=${name} aria-label=${label} placeholder=${label} onInput=${refilter} />`;
 }
 
 /** @param {{name: string, label: string, options: string[][], params: Params}} props options are values with their texts */
 export function Choice({ name, label, options, params }) {
-  /** @param {{currentTarget: HTMLSelectElement}} event */
-  const choose = (event) => change({ [name]: event.currentTarget.value, offset: "", before: "" });
-  return html`<select name=${name} aria-label=${label} value=${params[name] ?? ""} onChange=${choose}>
+  return html`<select name=${name} aria-label=${label} value=${params[name] ?? ""} onChange=${refilter}>
     ${options.map(([value, text]) => html`<option value=${value}>${text}</option>`)}
   </select>`;
 }

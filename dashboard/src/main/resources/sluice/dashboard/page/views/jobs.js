@@ -39,7 +39,7 @@ function Listing({ list, filtered }) {
   }
   return filtered
     ? html`<${Empty} heading="No job matches">Try fewer filters.<//>`
-    : html`<${Empty} heading="No jobs yet">Point Curio at a gateway, or send one with <code>sluice single</code>.<//>`;
+    : html`<${Empty} heading="No jobs yet">Point Curio at a gateway, or send one with <code>sluice bench single</code>.<//>`;
 }
 
 /** @param {{params: Params, now: number}} props */

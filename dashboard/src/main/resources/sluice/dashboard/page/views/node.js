@@ -8,9 +8,9 @@ export const silent = (state) => state === "unreachable" || state === "left";
 
 /**
  * A card for one node, with its state and its controls.
- * @param {{node: ClusterNode, children: Children, orders?: Children}} props
+ * @param {{node: ClusterNode, children: Children}} props
  */
-export function NodeCard({ node, children, orders }) {
+export function NodeCard({ node, children }) {
   const modes = new Set(node.workers.map((worker) => worker.mode));
   const notes = [
     node.roles.map(title).join(", "),
@@ -25,7 +25,7 @@ export function NodeCard({ node, children, orders }) {
       <${Badge} state=${node.state} />
       ${[...modes].filter((mode) => !["serving", "lost", node.state].includes(mode)).map((mode) => html`<${Badge} state=${mode} />`)}
       <span class="hint">${notes.filter((note) => note).join(" · ")}</span>
-      <span class="orders">${orders}<${NodeOrders} node=${node} /></span>
+      <span class="orders"><${NodeOrders} node=${node} /></span>
       ${
         node.last_failure &&
         html`<p class="problem">Last failure, at ${clock(node.last_failure.at)}: ${node.last_failure.reason}.</p>`
