@@ -28,7 +28,9 @@ import sluice.groth16.SluiceException;
  */
 final class RequestFile {
     private static final int MAGIC = 0x534c5251; // "SLRQ"
+    /** Raise the store's schema version with it, so that an older Sluice refuses the folder before it fails any job. */
     private static final int VERSION = 1;
+
     private static final int C1_DOCUMENT = -1;
     private static final int BUFFER_BYTES = 1 << 16;
 
@@ -80,8 +82,10 @@ final class RequestFile {
         try (InputStream stream = Files.newInputStream(file)) {
             var counted = new CountingInputStream(new BufferedInputStream(stream, BUFFER_BYTES));
             var in = new DataInputStream(counted);
-            if (in.readInt() != MAGIC || in.readInt() != VERSION) {
-                throw new SluiceException(file + " was written by another version of Sluice; send the request again");
+            int version = in.readInt() == MAGIC ? in.readInt() : 0;
+            if (version != VERSION) {
+                throw new SluiceException("%s has version %d, and this Sluice reads version %d; send the request again"
+                        .formatted(file, version, VERSION));
             }
             return new ProofRequest(
                     ProofKind.parse(in.readUTF()),

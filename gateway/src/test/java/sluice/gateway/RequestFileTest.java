@@ -8,12 +8,14 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import sluice.filecoin.ProofKind;
+import sluice.filecoin.hash.Sha254;
 import sluice.filecoin.request.Payload;
 import sluice.filecoin.request.ProofRequest;
 
@@ -74,6 +76,42 @@ class RequestFileTest {
             Files.write(file, bad);
             assertThatThrownBy(() -> RequestFile.read(file, digest)).hasMessageContaining("has changed");
         }
+    }
+
+    @Test
+    void aFileOfANewerVersionIsRefused() throws IOException {
+        Path file = write(request(new Payload.Entries(List.of())));
+        byte[] newer = Files.readAllBytes(file);
+        newer[7]++;
+        Files.write(file, newer);
+
+        assertThatThrownBy(() -> RequestFile.read(file, HexFormat.of().formatHex(Sha254.sha256(newer))))
+                .hasMessageContainingAll(file.toString(), "has version 2, and this Sluice reads version 1");
+    }
+
+    /** If this fails, the format has changed and needs a new version. */
+    @Test
+    void theBytesOfVersionOne() throws IOException {
+        byte[] none = {};
+        var request = new ProofRequest(
+                ProofKind.WINDOW_POST,
+                1,
+                2,
+                3,
+                4,
+                new byte[] {5},
+                none,
+                none,
+                none,
+                new Payload.Entries(List.of(new byte[] {6})));
+
+        assertThat(write(request))
+                .binaryContent()
+                .asHexString()
+                .isEqualTo(
+                        "534C5251 00000001 0005 77706F7374 0000000000000001 0000000000000002 0000000000000003 00000004"
+                                        .replace(" ", "")
+                                + "00000001 05 00000000 00000000 00000000 00000001 00000001 06".replace(" ", ""));
     }
 
     private Path write(ProofRequest request) throws IOException {
