@@ -49,6 +49,14 @@ public final class Operator {
                 .thenApply(answers -> answers.stream().map(Answer::status).toList());
     }
 
+    /** As {@link #statuses}, of the devices alone. */
+    public CompletableFuture<List<GpuStatus>> devices() {
+        return survey(List.of(Role.GPU))
+                .thenApply(answers -> answers.stream()
+                        .map(answer -> (GpuStatus) answer.status)
+                        .toList());
+    }
+
     /** Loads a circuit on every device that offers it. If none does, each device says why. */
     public CompletableFuture<List<ControlResult>> preload(String circuit) {
         return survey(List.of(Role.GPU)).thenCompose(devices -> {

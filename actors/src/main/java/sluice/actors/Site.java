@@ -24,7 +24,7 @@ import sluice.actors.protocol.Timing;
  */
 public final class Site implements AutoCloseable {
     /** The actor that sends and receives bulk data. Give {@code /user/SITE/courier} the large-message lane. */
-    public static final String COURIER = "courier";
+    private static final String COURIER = "courier";
 
     /** It fits a frame of the large-message lane, which is 2 MiB. */
     public static final int CHUNK_BYTES = 1 << 20;

@@ -10,7 +10,7 @@ import sluice.groth16.SluiceException;
 
 /** Where a node meets the others. Its spelling is its identity: a name and the number it stands for are two nodes. */
 public record NodeAddress(String host, int port) implements Comparable<NodeAddress> {
-    public static final int DEFAULT_PORT = 9822;
+    private static final int DEFAULT_PORT = 9822;
 
     static final String SYSTEM = "sluice";
 

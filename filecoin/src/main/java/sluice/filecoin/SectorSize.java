@@ -43,7 +43,7 @@ public enum SectorSize {
     }
 
     /** Tree D, over the unsealed data: binary, hashed with SHA-256. */
-    public TreeShape dataTree() {
+    TreeShape dataTree() {
         return new TreeShape(nodeBits, 1);
     }
 

@@ -23,10 +23,6 @@ public record SynthSettings(int threads, Credits slots, long bufferBytes, Set<St
         return new SynthSettings(threads, new Credits(4, 2, threads + 2), 0, Set.of());
     }
 
-    public SynthSettings withSlots(Credits newSlots) {
-        return new SynthSettings(threads, newSlots, bufferBytes, circuits);
-    }
-
     public SynthSettings withBufferBytes(long bytes) {
         return new SynthSettings(threads, slots, bytes, circuits);
     }

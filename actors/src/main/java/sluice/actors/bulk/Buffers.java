@@ -45,11 +45,11 @@ public final class Buffers {
         return buffer == null ? null : buffer.borrow();
     }
 
-    public int count() {
+    int count() {
         return live.size();
     }
 
-    public long bytes() {
+    long bytes() {
         return live.values().stream().mapToLong(buffer -> buffer.ref().bytes()).sum();
     }
 }

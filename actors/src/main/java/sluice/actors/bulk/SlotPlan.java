@@ -49,7 +49,7 @@ public record SlotPlan(Credits slots, Map<String, Long> witnessBytes, Map<String
         return new SlotPlan(Credits.from(work -> counts[work.ordinal()]), served, refusals);
     }
 
-    public long slotBytes(WorkClass work) {
+    long slotBytes(WorkClass work) {
         return slotBytes(witnessBytes, work);
     }
 

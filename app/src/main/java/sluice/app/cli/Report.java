@@ -33,11 +33,11 @@ public final class Report {
         };
     }
 
-    public String toJson() {
+    String toJson() {
         return fields.toPrettyString();
     }
 
-    public void printText(PrintWriter out) {
+    void printText(PrintWriter out) {
         List<List<String>> rows = new ArrayList<>();
         addRows(fields, "", rows);
         Table.print(out, rows);

@@ -90,10 +90,7 @@ public final class LocalProver implements AutoCloseable {
     }
 
     public List<GpuStatus> devices() {
-        return join(node.service().operator().statuses()).stream()
-                .filter(GpuStatus.class::isInstance)
-                .map(GpuStatus.class::cast)
-                .toList();
+        return join(node.operator().devices());
     }
 
     /** Nothing restarts a failed device here, so its fault ends the wait. */

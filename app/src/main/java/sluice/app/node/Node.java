@@ -41,7 +41,7 @@ import sluice.synth.SynthSettings;
 import sluice.synth.SynthesisWorker;
 
 /** The parties of one process. Add them, and then either {@link #runAlone} or {@link #join}. */
-public final class Node implements AutoCloseable {
+final class Node implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Node.class);
     private static final Duration LISTING_DELAY = Duration.ofMillis(200);
 
@@ -159,7 +159,7 @@ public final class Node implements AutoCloseable {
     }
 
     /** Only a node with a gateway has one. */
-    public ProvingService service() {
+    ProvingService service() {
         return requireNonNull(service);
     }
 
@@ -172,7 +172,7 @@ public final class Node implements AutoCloseable {
     }
 
     /** Completes when the kept circuits are loaded and warm. */
-    public CompletableFuture<Void> ready() {
+    CompletableFuture<Void> ready() {
         return site.ready();
     }
 

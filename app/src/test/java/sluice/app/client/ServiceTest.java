@@ -71,9 +71,7 @@ class ServiceTest {
                         "cuzk_proof_duration_seconds_count{proof_kind=\"window_post\"}",
                         "sluice_stage_duration_seconds_bucket{proof_kind=\"window_post\",stage=\"prove\"",
                         "cuzk_proof_duration_seconds_count{proof_kind=\"snap_update\"} 0");
-        while (!server.metrics().contains("cuzk_gpu_workers 1")) {
-            Thread.sleep(100);
-        }
+        eventually(() -> server.metrics().contains("cuzk_gpu_workers 1"));
     }
 
     @Test

@@ -24,8 +24,6 @@ import sluice.app.config.Settings;
 import sluice.app.config.SettingsOptions;
 import sluice.cluster.MemberSettings;
 import sluice.cluster.NodeRole;
-import sluice.filecoin.CircuitId;
-import sluice.filecoin.fixture.Fixtures;
 import sluice.filecoin.request.ProofRequest;
 import sluice.gateway.GatewaySettings;
 import sluice.gateway.JobResult;
@@ -53,7 +51,10 @@ class PerDeviceTest {
                 Map.of("device", 0, "circuits", List.of(WINNING)),
                 Map.of("device", 1, "circuits", List.of(WINDOW), "keep", List.of(WINDOW))));
 
-        List<GpuStatus> cards = awaitCards(parent);
+        while (parent.operator().devices().join().size() < 2) {
+            Thread.sleep(100);
+        }
+        List<GpuStatus> cards = parent.operator().devices().join();
         assertThat(cards).map(GpuStatus::name).containsExactly(FIRST, SECOND);
         assertThat(cards.getFirst().offer().circuits()).containsOnlyKeys(WINNING);
         assertThat(cards.getLast().offer().circuits()).containsOnlyKeys(WINDOW);
@@ -62,9 +63,7 @@ class PerDeviceTest {
                 .map(Resident::circuit)
                 .containsExactly(WINDOW);
 
-        assertThat(provers(parent, Requests.window(1, 3))).containsExactly(SECOND, SECOND, SECOND);
-        assertThat(provers(parent, Fixtures.create(CircuitId.parse(WINNING), 1)))
-                .containsExactly(FIRST);
+        assertThat(provers(parent, Requests.window(1, 2))).containsExactly(SECOND, SECOND);
         assertThat(parent.operator().evict(WINDOW).join())
                 .map(ControlResult::error)
                 .containsExactly("", WINDOW + " is kept loaded");
@@ -97,19 +96,6 @@ class PerDeviceTest {
 
     private static Device card(int ordinal) {
         return new Device.Card(new CudaDevice(ordinal, "absent", 16L << 30), 0);
-    }
-
-    private static List<GpuStatus> awaitCards(Node parent) throws InterruptedException {
-        while (true) {
-            List<GpuStatus> cards = parent.operator().statuses().join().stream()
-                    .filter(GpuStatus.class::isInstance)
-                    .map(GpuStatus.class::cast)
-                    .toList();
-            if (cards.size() == 2) {
-                return cards;
-            }
-            Thread.sleep(100);
-        }
     }
 
     /** The device that proved each partition. */

@@ -24,7 +24,7 @@ public final class Circuits {
     private Circuits() {}
 
     /** Records the shape, which takes seconds. {@link ShapeCache} does so only once. */
-    public static Shape shape(CircuitId circuit) {
+    static Shape shape(CircuitId circuit) {
         return ShapeRecorder.record(circuitOf(BlankInputs.of(circuit)));
     }
 

@@ -29,11 +29,6 @@ public final class ShapeCache {
         return slots.computeIfAbsent(circuit, Slot::new).shape();
     }
 
-    /** Stops keeping the shape in memory. Its file stays. */
-    public void evict(CircuitId circuit) {
-        slots.remove(circuit);
-    }
-
     private final class Slot {
         private final CircuitId circuit;
         private @Nullable Shape shape;

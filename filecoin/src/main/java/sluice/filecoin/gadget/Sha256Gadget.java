@@ -37,7 +37,7 @@ public final class Sha256Gadget {
     }
 
     /** The hash of field elements, as in a node of tree D. */
-    public static Num hash(ConstraintSystem cs, List<Num> nums) {
+    static Num hash(ConstraintSystem cs, List<Num> nums) {
         List<Word> message = new ArrayList<>();
         for (Num num : nums) {
             message.addAll(unpack(cs, num).words());

@@ -1,10 +1,7 @@
 package sluice.filecoin.request;
 
-import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.stream.Collectors;
 import sluice.groth16.SluiceException;
 
@@ -13,29 +10,25 @@ public final class FaultySectorsException extends SluiceException {
     private static final long serialVersionUID = 1L;
     private static final int REASONS_SHOWN = 3;
 
-    private final transient SortedMap<Long, String> reasons;
+    private final transient List<Long> sectors;
 
-    FaultySectorsException(SortedMap<Long, String> reasons, int sectors) {
-        super(message(reasons, sectors));
-        this.reasons = Collections.unmodifiableSortedMap(new TreeMap<>(reasons));
+    /** @param reasons what failed first, for each faulty sector among {@code total} */
+    FaultySectorsException(SortedMap<Long, String> reasons, int total) {
+        super(message(reasons, total));
+        this.sectors = List.copyOf(reasons.keySet());
     }
 
     /** The faulty sectors' numbers, unsigned and rising. */
     public List<Long> sectors() {
-        return List.copyOf(reasons.keySet());
+        return sectors;
     }
 
-    /** What failed first, for each faulty sector. */
-    public Map<Long, String> reasons() {
-        return reasons;
-    }
-
-    private static String message(SortedMap<Long, String> reasons, int sectors) {
+    private static String message(SortedMap<Long, String> reasons, int total) {
         String numbers = reasons.keySet().stream().map(Long::toUnsignedString).collect(Collectors.joining(", "));
         String shown = reasons.entrySet().stream()
                 .limit(REASONS_SHOWN)
                 .map(fault -> "sector " + Long.toUnsignedString(fault.getKey()) + ": " + fault.getValue())
                 .collect(Collectors.joining("; ", "", reasons.size() > REASONS_SHOWN ? "; ..." : ""));
-        return "faulty sectors, %d of %d: %s (%s)".formatted(reasons.size(), sectors, numbers, shown);
+        return "faulty sectors, %d of %d: %s (%s)".formatted(reasons.size(), total, numbers, shown);
     }
 }

@@ -24,9 +24,4 @@ public sealed interface Statement permits PoRepStatement, SnapStatement, PostSta
     default String toJson() {
         return StatementJson.write(this).toString();
     }
-
-    /** Reads what {@link #toJson} wrote, or throws a {@link sluice.groth16.SluiceException}. */
-    static Statement fromJson(String json) {
-        return StatementJson.read(json);
-    }
 }

@@ -1,16 +1,9 @@
 package sluice.filecoin.statement;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.math.BigInteger;
-import java.util.List;
-import sluice.filecoin.ProofKind;
-import sluice.filecoin.RegisteredProof;
-import sluice.groth16.SluiceException;
 import sluice.groth16.field.Fr;
 
 /** The stored form of a statement. */
@@ -41,29 +34,6 @@ final class StatementJson {
         };
     }
 
-    static Statement read(String text) {
-        try {
-            JsonNode json = new ObjectMapper().readTree(text);
-            if (number(json, "version") != VERSION) {
-                throw new SluiceException("the statement has version " + json.get("version") + ", not " + VERSION);
-            }
-            ProofKind kind = ProofKind.parse(json.path("kind").asText());
-            RegisteredProof proof = RegisteredProof.of(kind, number(json, "registered_proof"));
-            return switch (kind) {
-                case POREP -> readPoRep(json, proof);
-                case SNAP ->
-                    new SnapStatement(
-                            proof,
-                            element(json, "comm_r_old"),
-                            element(json, "comm_r_new"),
-                            element(json, "comm_d_new"));
-                case WINDOW_POST, WINNING_POST -> readPost(json, proof);
-            };
-        } catch (JsonProcessingException e) {
-            throw new SluiceException("the statement is not whole JSON", e);
-        }
-    }
-
     static BigInteger unsigned(long value) {
         return new BigInteger(Long.toUnsignedString(value));
     }
@@ -79,58 +49,7 @@ final class StatementJson {
         return json;
     }
 
-    private static PoRepStatement readPoRep(JsonNode json, RegisteredProof proof) {
-        return new PoRepStatement(
-                proof,
-                number(json, "miner_id"),
-                number(json, "sector_number"),
-                element(json, "comm_r"),
-                element(json, "comm_d"),
-                bytes(json, "ticket"),
-                bytes(json, "seed"));
-    }
-
-    private static PostStatement readPost(JsonNode json, RegisteredProof proof) {
-        List<PostStatement.Sector> sectors = json.path("sectors")
-                .valueStream()
-                .map(sector -> new PostStatement.Sector(number(sector, "number"), element(sector, "comm_r")))
-                .toList();
-        if (sectors.isEmpty()) {
-            throw bad("sectors", "a list of sectors");
-        }
-        int partitionIndex = (int) number(json, "partition_index");
-        return new PostStatement(proof, number(json, "miner_id"), element(json, "randomness"), partitionIndex, sectors);
-    }
-
     private static String hex(Fr element) {
         return Bytes32.of(element.toBytes()).hex();
-    }
-
-    private static long number(JsonNode json, String key) {
-        try {
-            return Long.parseUnsignedLong(json.path(key).asText());
-        } catch (NumberFormatException e) {
-            throw bad(key, "a whole number");
-        }
-    }
-
-    private static Bytes32 bytes(JsonNode json, String key) {
-        try {
-            return new Bytes32(json.path(key).asText());
-        } catch (IllegalArgumentException e) {
-            throw bad(key, "64 hex digits");
-        }
-    }
-
-    private static Fr element(JsonNode json, String key) {
-        try {
-            return Fr.fromBytes(bytes(json, key).bytes());
-        } catch (IllegalArgumentException e) {
-            throw bad(key, "a canonical field element");
-        }
-    }
-
-    private static SluiceException bad(String key, String wanted) {
-        return new SluiceException("the statement's " + key + " is not " + wanted);
     }
 }

@@ -21,12 +21,10 @@ class ShapeCacheTest {
     Path folder;
 
     @Test
-    void keepsAShapeUntilItIsEvicted() {
+    void keepsAShapeInMemory() {
         ShapeCache cache = new ShapeCache(folder.resolve("not/yet/there"));
         Shape first = cache.get(CIRCUIT);
         assertThat(cache.get(CIRCUIT)).isSameAs(first);
-        cache.evict(CIRCUIT);
-        assertThat(cache.get(CIRCUIT)).isNotSameAs(first);
     }
 
     @Test

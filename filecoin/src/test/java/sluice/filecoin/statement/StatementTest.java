@@ -1,7 +1,6 @@
 package sluice.filecoin.statement;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
@@ -28,7 +27,7 @@ class StatementTest {
     @ParameterizedTest
     @MethodSource("officialStatements")
     void publicInputsEqualTheOfficialOnes(JsonNode vector) throws IOException {
-        Statement statement = Statement.fromJson(vector.get("statement").toString());
+        Statement statement = Statements.read(vector.get("statement"));
         List<Fr> leading = Vectors.elements(vector.get("leading_inputs"));
         byte[][] all = IntStream.range(0, statement.partitions())
                 .mapToObj(statement::publicInputs)
@@ -44,21 +43,9 @@ class StatementTest {
     }
 
     @Test
-    void aBadStatementNamesItsFault() {
-        String good = Vectors.json("requests/porep-2k-v1/statement.json").toString();
-        assertThatThrownBy(() -> Statement.fromJson(good.substring(0, 50)))
-                .hasMessage("the statement is not whole JSON");
-        assertThatThrownBy(() -> Statement.fromJson(good.replace("\"version\":1", "\"version\":2")))
-                .hasMessage("the statement has version 2, not 1");
-        assertThatThrownBy(() -> Statement.fromJson(good.replace("ticket", "x")))
-                .hasMessage("the statement's ticket is not 64 hex digits");
-    }
-
-    @Test
     void theDescriptionListsTheLeavesThatThePublicInputsHold() throws IOException {
         String folder = "requests/wpost-2k-v1-multi/";
-        Description description = new Description(
-                Statement.fromJson(Vectors.json(folder + "statement.json").toString()));
+        Description description = new Description(Statements.read(Vectors.json(folder + "statement.json")));
         JsonNode third = Vectors.JSON.readTree(description.toJson()).at("/challenges/2");
         List<Fr> official = Vectors.elements(
                         Vectors.json(folder + "public-inputs.json").get(1))

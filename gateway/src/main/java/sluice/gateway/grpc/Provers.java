@@ -7,7 +7,6 @@ import cuzk.v1.PreloadSrsResponse;
 import cuzk.v1.QueueStatus;
 import cuzk.v1.SRSStatus;
 import io.grpc.Status;
-import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
@@ -31,13 +30,7 @@ final class Provers {
     }
 
     CompletableFuture<GetStatusResponse> status() {
-        return service.operator()
-                .statuses()
-                .thenApply(statuses -> status(statuses.stream()
-                        .filter(GpuStatus.class::isInstance)
-                        .map(GpuStatus.class::cast)
-                        .sorted(Comparator.comparing(GpuStatus::name))
-                        .toList()));
+        return service.operator().devices().thenApply(this::status);
     }
 
     private GetStatusResponse status(List<GpuStatus> gpus) {
