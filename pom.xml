@@ -255,18 +255,19 @@
 
   <profiles>
     <profile>
-      <!-- Error Prone on all code and NullAway on source, with every warning an error. -->
+      <!-- Error Prone on all code and NullAway on source, with every warning an error.
+           EnumOrdinal is off: counters are arrays indexed by WorkClass, and no ordinal is stored. -->
       <id>lint</id>
       <build>
         <plugins>
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
-              <failOnWarning>false</failOnWarning>
+              <failOnWarning>true</failOnWarning>
               <compilerArgs>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
-                <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.* -XepOpt:NullAway:AnnotatedPackages=sluice -Xep:NullAway:ERROR</arg>
+                <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.* -XepOpt:NullAway:AnnotatedPackages=sluice -Xep:NullAway:ERROR -Xep:EnumOrdinal:OFF</arg>
               </compilerArgs>
               <annotationProcessorPaths>
                 <path>
@@ -288,7 +289,7 @@
                   <compilerArgs>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
-                    <arg>-Xplugin:ErrorProne -XepCompilingTestOnlyCode -Xep:NullAway:OFF</arg>
+                    <arg>-Xplugin:ErrorProne -XepCompilingTestOnlyCode -Xep:NullAway:OFF -Xep:EnumOrdinal:OFF</arg>
                   </compilerArgs>
                 </configuration>
               </execution>

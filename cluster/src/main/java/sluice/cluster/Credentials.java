@@ -58,7 +58,11 @@ public final class Credentials {
         return parse(text.replaceFirst("^\uFEFF", ""), file.toString());
     }
 
-    /** @param origin names the text in errors */
+    /**
+     * Reads what {@link #toPem} wrote.
+     *
+     * @param origin names the text in errors
+     */
     public static Credentials parse(String pem, String origin) {
         try (var reader = new PemReader(new StringReader(pem.replaceAll("(?m)^\\h+", "")))) {
             List<PemObject> parts = new ArrayList<>();

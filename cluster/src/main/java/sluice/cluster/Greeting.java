@@ -13,6 +13,8 @@ sealed interface Greeting extends Wire {
     record Hello(int protocol, String name, NodeAddress from) implements Greeting {}
 
     /**
+     * Where the sender stands.
+     *
      * @param cluster the id of the cluster that the sender is in, or 0
      * @param voters how many coordinator nodes of that cluster it reaches
      * @param whole whether it reaches every member

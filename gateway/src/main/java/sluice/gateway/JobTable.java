@@ -5,12 +5,10 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 
@@ -29,7 +27,7 @@ final class JobTable {
         final Job job;
         final CompletableFuture<Void> stored = new CompletableFuture<>();
         final Deque<Ticket> tickets = new ArrayDeque<>();
-        final Set<CompletableFuture<JobResult>> watchers = new HashSet<>();
+        final List<CompletableFuture<JobResult>> watchers = new ArrayList<>();
         long abandonedAt;
         boolean stopping;
         boolean ending;

@@ -156,7 +156,11 @@ public final class ProvingService implements AutoCloseable {
         return table.find(jobId).map(Job::view);
     }
 
-    /** @param mark that of the caller's last call, or 0 for every job whose result has not expired */
+    /**
+     * The jobs that have ended since a mark, and all that are unfinished.
+     *
+     * @param mark that of the caller's last call, or 0 for every job whose result has not expired
+     */
     public JobChanges changesSince(long mark) {
         return table.changesSince(mark);
     }

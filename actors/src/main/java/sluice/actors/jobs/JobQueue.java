@@ -6,6 +6,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
@@ -111,7 +112,7 @@ final class JobQueue {
         return List.copyOf(byCircuit.values());
     }
 
-    private void showHead(TreeSet<Job> lane) {
+    private void showHead(SortedSet<Job> lane) {
         int partitions = 0;
         for (Job job : lane) {
             if (shown.add(job)) {

@@ -35,10 +35,16 @@ public record ClusterReport(
 
     public record Member(String name, String address, List<String> roles, String state) {}
 
-    /** @param inFlight the Finalizer credits that open attempts hold */
+    /**
+     * One gateway's jobs.
+     *
+     * @param inFlight the Finalizer credits that open attempts hold
+     */
     public record Gateway(String name, int pending, int inProgress, int inFlight) {}
 
     /**
+     * A device or a synthesis worker.
+     *
      * @param reason why it is set aside, or empty
      * @param held the attempts that it has taken
      * @param inFlight its witness buffers in use
@@ -55,7 +61,11 @@ public record ClusterReport(
             long done,
             List<String> circuits) {}
 
-    /** @param inFlight the buffers of that process that are alive */
+    /**
+     * One process's courier.
+     *
+     * @param inFlight the buffers of that process that are alive
+     */
     public record Transfers(String name, int inFlight, long bytesReceived, long corruptChunks) {}
 
     public static ClusterReport of(List<NodeInfo> members, List<Status> statuses) {

@@ -55,7 +55,11 @@ public final class Maintenance {
 
     private Maintenance() {}
 
-    /** @param guarded whether every caller has shown a token. If not, only this machine may give orders */
+    /**
+     * The gRPC service behind {@code sluice cluster}.
+     *
+     * @param guarded whether every caller has shown a token. If not, only this machine may give orders
+     */
     public static ServerServiceDefinition service(
             Operator operator, Supplier<List<NodeInfo>> members, boolean guarded) {
         ServerCallHandler<Order, Results> control = handler(order -> control(operator, order));

@@ -30,7 +30,11 @@ public interface Device {
         }
     }
 
-    /** @param budgetBytes the most device memory to take, or 0 for all that is free */
+    /**
+     * A CUDA device.
+     *
+     * @param budgetBytes the most device memory to take, or 0 for all that is free
+     */
     record Card(CudaDevice card, long budgetBytes) implements Device {
         @Override
         public String id() {

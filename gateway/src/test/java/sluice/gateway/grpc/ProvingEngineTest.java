@@ -18,6 +18,7 @@ import cuzk.v1.CancelProofRequest;
 import cuzk.v1.GetMetricsRequest;
 import cuzk.v1.GetStatusRequest;
 import cuzk.v1.PreloadSrsRequest;
+import cuzk.v1.ProofKind;
 import cuzk.v1.ProveRequest;
 import cuzk.v1.ProvingEngineGrpc;
 import cuzk.v1.ProvingEngineGrpc.ProvingEngineBlockingStub;
@@ -125,8 +126,9 @@ class ProvingEngineTest {
 
     @Test
     void aBadPayloadFailsInBandAndIsCountedUnderCuzksNames() {
-        var foreign =
-                SubmitProofRequest.newBuilder().setProofKindValue(1).setVanillaProof(ByteString.copyFromUtf8("{}"));
+        var foreign = SubmitProofRequest.newBuilder()
+                .setProofKind(ProofKind.POREP_SEAL_COMMIT)
+                .setVanillaProof(ByteString.copyFromUtf8("{}"));
         var shortRandomness = WINDOW.toBuilder().setRandomness(ByteString.copyFromUtf8("short"));
 
         for (var bad : new SubmitProofRequest.Builder[] {foreign, shortRandomness}) {

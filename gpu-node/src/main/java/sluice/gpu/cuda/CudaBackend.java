@@ -127,7 +127,7 @@ public final class CudaBackend implements Backend {
 
     /** Two vectors of points. */
     public static long hostBytesToPrepare(Shape shape) {
-        return 2L * PointTile.POINT_BYTES << shape.logDomain();
+        return (2L * PointTile.POINT_BYTES) << shape.logDomain();
     }
 
     @Override
