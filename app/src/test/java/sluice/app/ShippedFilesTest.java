@@ -37,6 +37,15 @@ class ShippedFilesTest {
     }
 
     @Test
+    void aRepeatedJoinFlagReplacesAProfilesList() {
+        Path profile = ROOT.resolve("deploy/profiles/cluster-synth.conf");
+        assertThat(Cli.run("config", "--config", profile, "--join=box1,box2", "--join=box3")
+                        .succeeds()
+                        .out())
+                .containsPattern("join=\\[\\s*box1,\\s*box2,\\s*box3\\s*]");
+    }
+
+    @Test
     void theReadmeListsEveryPage() throws IOException {
         assertThat(Files.readString(ROOT.resolve("README.md")))
                 .contains(filesIn("docs").stream()

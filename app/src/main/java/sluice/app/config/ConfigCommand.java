@@ -8,7 +8,7 @@ import sluice.app.cli.Action;
 @Command(name = "config", description = "Checks the settings and prints them in full. It also converts a cuzk.toml.")
 public final class ConfigCommand extends Action {
     @Mixin
-    private final DeviceOptions options = new DeviceOptions();
+    private final NodeOptions options = new NodeOptions();
 
     @Override
     protected void run() throws IOException {

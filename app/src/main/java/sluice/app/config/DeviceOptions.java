@@ -4,7 +4,7 @@ import java.util.List;
 import picocli.CommandLine.Option;
 
 /** The flags of commands that prove: the usual settings, and the choice of device. */
-public final class DeviceOptions extends SettingsOptions {
+public class DeviceOptions extends SettingsOptions {
     @Option(
             names = "--backend",
             paramLabel = "NAME",

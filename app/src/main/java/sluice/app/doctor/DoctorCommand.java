@@ -6,12 +6,11 @@ import java.util.List;
 import java.util.Locale;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 import sluice.app.cli.Action;
 import sluice.app.cli.Report;
 import sluice.app.cli.ReportOptions;
 import sluice.app.cli.Table;
-import sluice.app.config.DeviceOptions;
+import sluice.app.config.NodeOptions;
 import sluice.app.config.Settings;
 import sluice.groth16.SluiceException;
 
@@ -21,15 +20,10 @@ import sluice.groth16.SluiceException;
                 "Checks this machine before it serves: devices, memory, disk, parameters, ports, certificates, peers.")
 public final class DoctorCommand extends Action {
     @Mixin
-    private final DeviceOptions options = new DeviceOptions();
+    private final NodeOptions options = new NodeOptions();
 
     @Mixin
     private final ReportOptions format = new ReportOptions();
-
-    @Option(names = "--allow-test-params", description = "Accept parameters whose proofs would fail on chain.")
-    void allowTestParams(boolean allow) {
-        options.override("--allow-test-params", "params.allow-test", allow);
-    }
 
     @Override
     protected void run() throws IOException {

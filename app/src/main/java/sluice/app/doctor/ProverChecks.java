@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import sluice.app.cli.Progress;
+import sluice.app.cli.RequestOptions;
 import sluice.app.cli.Sizes;
 import sluice.app.config.DeviceSettings;
 import sluice.app.config.Settings;
@@ -83,7 +84,8 @@ final class ProverChecks {
     private void checkPrepared(CircuitId circuit) {
         var folder = new ParameterFolder(settings.params().dir());
         String subject = circuit + " prepared";
-        String fix = "for faster proofs, run once: sluice params prepare --circuit " + circuit;
+        String fix = "for faster proofs, run once: sluice params prepare --circuit " + circuit + " --dir "
+                + RequestOptions.quoted(folder.path().toString());
         if (!Files.exists(folder.prepared(circuit))) {
             findings.add(Finding.warn(subject, "no", fix));
             return;

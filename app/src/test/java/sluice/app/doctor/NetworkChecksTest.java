@@ -87,9 +87,9 @@ class NetworkChecksTest {
     private Cli doctor(String certificate, int port, int peerPort) {
         return Cli.run(
                 "doctor",
-                "--set=cluster.roles=[synth]",
-                "--set=cluster.certificate=" + folder.resolve(certificate),
-                "--set=cluster.bind=\"127.0.0.1:" + port + "\"",
-                "--set=cluster.join=[\"127.0.0.1:" + peerPort + "\"]");
+                "--roles=synth",
+                "--certificate=" + folder.resolve(certificate),
+                "--bind=127.0.0.1:" + port,
+                "--join=127.0.0.1:" + peerPort);
     }
 }

@@ -46,7 +46,7 @@ class ParameterChecksTest {
     }
 
     private static List<String> gateway() {
-        return List.of("--set=cluster.roles=[gateway,coordinator]", "--set=cluster.bind=\"127.0.0.1:0\"");
+        return List.of("--roles=gateway,coordinator", "--bind=127.0.0.1:0");
     }
 
     private Cli doctor(Path params, Object... flags) {
@@ -54,9 +54,9 @@ class ParameterChecksTest {
                 "doctor",
                 "--params",
                 params,
-                "--set=grpc.listen=\"127.0.0.1:0\"",
-                "--set=http.listen=off",
-                "--set=data-dir=" + folder,
+                "--listen=127.0.0.1:0",
+                "--http=off",
+                "--data-dir=" + folder,
                 "--set=jobs.disk-reserve=0",
                 Cli.words(flags));
     }
