@@ -56,8 +56,9 @@ record PoRepCircuit(PoRepInput input) implements Circuit {
             PoRepInput.Challenge challenge = input.challenges().get(copy);
             Num data = Num.allocate(cs, challenge.data().leaf());
             MerkleGadget.SHA256.openAtPublicIndex(cs, data, challenge.data().path(), commD);
-            List<List<Num>> drgParents = openColumns(cs, challenge.drgParents());
-            List<List<Num>> expanderParents = openColumns(cs, challenge.expanderParents());
+            MerkleGadget trees = MerkleGadget.poseidon();
+            List<List<Num>> drgParents = openColumns(cs, trees, challenge.drgParents());
+            List<List<Num>> expanderParents = openColumns(cs, trees, challenge.expanderParents());
             List<Bit> node = Bits.allocate(cs, challenge.node(), Long.SIZE);
             Bits.publish(cs, node);
 
@@ -71,15 +72,15 @@ record PoRepCircuit(PoRepInput input) implements Circuit {
             }
 
             Num encoded = Num.total(cs, List.of(labels.getLast(), data));
-            MerkleGadget.POSEIDON.openAtPublicIndex(cs, encoded, challenge.replicaPath(), commRLast);
-            MerkleGadget.POSEIDON.openAtPublicIndex(cs, PoseidonGadget.hash(cs, labels), challenge.columnPath(), commC);
+            trees.openAtPublicIndex(cs, encoded, challenge.replicaPath(), commRLast);
+            trees.openAtPublicIndex(cs, PoseidonGadget.hash(cs, labels), challenge.columnPath(), commC);
         }
 
-        private List<List<Num>> openColumns(ConstraintSystem cs, List<PoRepInput.Column> columns) {
+        private List<List<Num>> openColumns(ConstraintSystem cs, MerkleGadget trees, List<PoRepInput.Column> columns) {
             List<List<Num>> opened = new ArrayList<>();
             for (PoRepInput.Column column : columns) {
                 List<Num> labels = Num.allocate(cs, column.labels());
-                MerkleGadget.POSEIDON.openAtPublicIndex(cs, PoseidonGadget.hash(cs, labels), column.path(), commC);
+                trees.openAtPublicIndex(cs, PoseidonGadget.hash(cs, labels), column.path(), commC);
                 opened.add(labels);
             }
             return opened;

@@ -31,8 +31,9 @@ record PostCircuit(PostInput input) implements Circuit, Circuit.Body {
         Num commC = Num.allocate(cs, sector.commC());
         Num commR = Num.allocatePublic(cs, sector.commR());
         commR.constrainEqual(cs, PoseidonGadget.hash(cs, List.of(commC, commRLast)));
+        MerkleGadget tree = MerkleGadget.poseidon();
         for (Opening opening : sector.openings()) {
-            MerkleGadget.POSEIDON.openAtPublicIndex(cs, Num.allocate(cs, opening.leaf()), opening.path(), commRLast);
+            tree.openAtPublicIndex(cs, Num.allocate(cs, opening.leaf()), opening.path(), commRLast);
         }
     }
 }

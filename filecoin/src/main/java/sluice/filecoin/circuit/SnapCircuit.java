@@ -135,7 +135,7 @@ record SnapCircuit(SnapInput input) implements Circuit {
         private static void openReplica(ConstraintSystem cs, Num leaf, List<Bit> node, MerklePath path, Num root) {
             List<List<Num>> siblings =
                     MerkleGadget.allocateLevels(cs, path, 0, path.shape().levels());
-            MerkleGadget.POSEIDON.open(cs, leaf, node, siblings, root);
+            MerkleGadget.poseidon().open(cs, leaf, node, siblings, root);
         }
     }
 }

@@ -1,23 +1,30 @@
 package sluice.filecoin.gadget;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiFunction;
+import sluice.filecoin.hash.PoseidonTrace;
 import sluice.filecoin.input.MerklePath;
+import sluice.groth16.field.Fr;
 import sluice.groth16.synthesis.ConstraintSystem;
 
 /** Shows that a leaf is in a Merkle tree. */
-public enum MerkleGadget {
-    /** Tree D. */
-    SHA256(Sha256Gadget::hash),
-    /** Trees C and R. */
-    POSEIDON(PoseidonGadget::hash);
+public final class MerkleGadget {
+    /** For tree D. */
+    public static final MerkleGadget SHA256 = new MerkleGadget(Sha256Gadget::hash);
 
-    @SuppressWarnings("ImmutableEnumChecker") // References to static methods.
     private final BiFunction<ConstraintSystem, List<Num>, Num> hash;
 
-    MerkleGadget(BiFunction<ConstraintSystem, List<Num>, Num> hash) {
+    private MerkleGadget(BiFunction<ConstraintSystem, List<Num>, Num> hash) {
         this.hash = hash;
+    }
+
+    /** For trees C and R, and for one thread. Paths meet near the root, so it computes each node's variables once. */
+    public static MerkleGadget poseidon() {
+        Map<List<Fr>, PoseidonTrace> known = new HashMap<>();
+        return new MerkleGadget((cs, children) -> PoseidonGadget.hash(cs, children, known));
     }
 
     /** Allocates the path level by level, index bits before siblings, and adds the leaf's index as a public input. */

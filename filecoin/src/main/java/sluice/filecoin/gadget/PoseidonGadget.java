@@ -1,6 +1,8 @@
 package sluice.filecoin.gadget;
 
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import sluice.filecoin.hash.Poseidon;
 import sluice.filecoin.hash.PoseidonConstants;
 import sluice.filecoin.hash.PoseidonTrace;
@@ -19,18 +21,23 @@ public final class PoseidonGadget {
 
     /** The hash of tree nodes, columns and comm_r. */
     public static Num hash(ConstraintSystem cs, List<Num> inputs) {
-        return hash(cs, Poseidon.merkleTag(inputs.size()), inputs);
+        return hash(cs, inputs, new HashMap<>());
     }
 
     /** The hash from which SnapDeals draws its randomness. */
     public static Num snapHash(ConstraintSystem cs, Num left, Num right) {
-        return hash(cs, Poseidon.SNAP_TAG, List.of(left, right));
+        return hash(cs, Poseidon.SNAP_TAG, List.of(left, right), new HashMap<>());
     }
 
-    private static Num hash(ConstraintSystem cs, Fr tag, List<Num> inputs) {
+    /** Takes the variables from those known, by their inputs, or adds them there. */
+    static Num hash(ConstraintSystem cs, List<Num> inputs, Map<List<Fr>, PoseidonTrace> known) {
+        return hash(cs, Poseidon.merkleTag(inputs.size()), inputs, known);
+    }
+
+    private static Num hash(ConstraintSystem cs, Fr tag, List<Num> inputs, Map<List<Fr>, PoseidonTrace> known) {
         PoseidonConstants constants = PoseidonConstants.of(inputs.size());
-        PoseidonTrace trace =
-                PoseidonTrace.of(tag, inputs.stream().map(Num::value).toList());
+        PoseidonTrace trace = known.computeIfAbsent(
+                inputs.stream().map(Num::value).toList(), values -> PoseidonTrace.of(tag, values));
         int first = cs.scalars(trace.words());
         cs.constrain(rows -> new PoseidonRows(constants, rows, first).add(constants.tagOutput(tag), inputs));
         return new Num(first + trace.variables() - 1, trace.digest());
