@@ -1,0 +1,142 @@
+package sluice.groth16.params;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import sluice.groth16.Fixtures;
+import sluice.groth16.curve.Curve;
+import sluice.groth16.curve.Point;
+import sluice.groth16.field.Domain;
+import sluice.groth16.field.Fr;
+import sluice.groth16.params.ParameterFile.Section;
+import sluice.groth16.sample.SampleCircuits;
+import sluice.groth16.sample.SampleCircuits.Spec;
+import sluice.groth16.shape.Matrix;
+import sluice.groth16.shape.Placement;
+import sluice.groth16.shape.Shape;
+import sluice.groth16.shape.Template;
+
+class PreparedGeneratorTest {
+    private static final Shape SHAPE =
+            SampleCircuits.generate(new Spec(4, 5, 2, 0.3, 4, true), 1).shape();
+    private static final Domain DOMAIN = new Domain(SHAPE.logDomain());
+    private static final int SIZE = 1 << SHAPE.logDomain();
+    private static final Point INFINITY = Point.infinity(Curve.G1);
+
+    @TempDir
+    private Path folder;
+
+    /** This pins version 1: the expected bytes follow docs/formats.md term by term, from the public points. */
+    @Test
+    void theFileIsAsDocumented() throws IOException {
+        Path params = prepare(1);
+        var expected = new ByteArrayOutputStream();
+        expected.write("sluice-prepared\n".getBytes(US_ASCII));
+        int rows = SHAPE.constraints() + SHAPE.inputs();
+        expected.write(ByteBuffer.allocate(12)
+                .putInt(1)
+                .putInt(rows)
+                .putInt(SHAPE.inputs() + SHAPE.aux())
+                .array());
+        expected.write(Files.readAllBytes(params), VerifyingKey.DELTA_G1, Curve.G1.pointBytes());
+
+        List<Point> h = points(params, Section.H);
+        h.add(INFINITY);
+        List<Point> g = transform(h, -1);
+        Fr overSize = Fr.of(SIZE).inverse();
+        List<Point> l = points(params, Section.L);
+        l.addAll(0, Collections.nCopies(SHAPE.inputs(), INFINITY));
+        fold(Template::b, transform(weighed(transform(whereCIsEmpty(g), 1), overSize.pow(3)), -1), l);
+        fold(Template::c, transform(weighed(h, overSize.square().negate()), -1), l);
+        g.subList(0, rows).forEach(point -> expected.writeBytes(point.encode()));
+        l.forEach(point -> expected.writeBytes(point.encode()));
+
+        assertThat(folder.resolve("test.prepared")).hasBinaryContent(expected.toByteArray());
+    }
+
+    @Test
+    void parametersOfAnotherSeedRemoveIt() {
+        prepare(1);
+        Fixtures.generate(SHAPE, 2, folder);
+        assertThat(folder.resolve("test.prepared")).doesNotExist();
+    }
+
+    private Path prepare(long seed) {
+        Path params = Fixtures.generate(SHAPE, seed, folder);
+        try (ParameterFile file = ParameterFile.open(params);
+                CpuMultiplier multiplier = new CpuMultiplier(1)) {
+            PreparedGenerator.generate(SHAPE, seed, file, multiplier, _ -> {});
+        }
+        return params;
+    }
+
+    private static List<Point> points(Path params, Section section) {
+        List<Point> points = new ArrayList<>();
+        try (ParameterFile file = ParameterFile.open(params)) {
+            while (points.size() < file.count(section)) {
+                byte[] bytes = new byte[section.pointBytes()];
+                file.read(section, points.size(), MemorySegment.ofArray(bytes));
+                points.add(Point.decode(Curve.G1, bytes).orElseThrow());
+            }
+        }
+        return points;
+    }
+
+    private static List<Point> transform(List<Point> vector, int sign) {
+        return IntStream.range(0, SIZE)
+                .mapToObj(i -> IntStream.range(0, SIZE)
+                        .mapToObj(k -> vector.get(k).multiply(DOMAIN.root().pow(Math.floorMod(sign * i * k, SIZE))))
+                        .reduce(INFINITY, Point::add))
+                .toList();
+    }
+
+    private static List<Point> weighed(List<Point> vector, Fr factor) {
+        return IntStream.range(0, SIZE)
+                .mapToObj(k -> vector.get(k).multiply(factor.multiply(Fr.of(k))))
+                .toList();
+    }
+
+    private static List<Point> whereCIsEmpty(List<Point> vector) {
+        List<Point> kept = new ArrayList<>(Collections.nCopies(SIZE, INFINITY));
+        for (Placement placement : SHAPE.placements()) {
+            int[] starts = placement.template().c().rowStarts();
+            IntStream.range(0, placement.template().rows())
+                    .filter(row -> starts[row] == starts[row + 1])
+                    .map(row -> placement.firstRow() + row)
+                    .forEach(row -> kept.set(row, vector.get(row)));
+        }
+        assertThat(kept).anyMatch(point -> !point.isInfinity());
+        return kept;
+    }
+
+    private static void fold(Function<Template, Matrix> side, List<Point> rows, List<Point> variables) {
+        for (Placement placement : SHAPE.placements()) {
+            Matrix matrix = side.apply(placement.template());
+            for (int row = 0; row < matrix.rows(); row++) {
+                for (int term = matrix.rowStarts()[row]; term < matrix.rowStarts()[row + 1]; term++) {
+                    int variable = placement.variable(matrix.variables()[term]);
+                    int at = variable < 0 ? ~variable : SHAPE.inputs() + variable;
+                    Fr coefficient = SHAPE.coefficients().get(matrix.coefficients()[term]);
+                    variables.set(
+                            at,
+                            variables
+                                    .get(at)
+                                    .add(rows.get(placement.firstRow() + row).multiply(coefficient)));
+                }
+            }
+        }
+    }
+}
