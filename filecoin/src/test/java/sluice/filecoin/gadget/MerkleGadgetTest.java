@@ -22,22 +22,21 @@ class MerkleGadgetTest {
     /** The row counts, with a public root, are those that rust-fil-proofs' own tests assert. */
     @ParameterizedTest
     @CsvSource({
-        "SHA256, 6, 1, 272295",
-        "POSEIDON, 6, 1, 1887",
-        "POSEIDON, 6, 3, 1063",
-        "POSEIDON, 7, 3, 1377",
-        "POSEIDON, 9, 3, 1593",
-        "POSEIDON, 10, 3, 1907"
+        "true, 6, 1, 272295",
+        "false, 6, 1, 1887",
+        "false, 6, 3, 1063",
+        "false, 7, 3, 1377",
+        "false, 9, 3, 1593",
+        "false, 10, 3, 1907"
     })
-    void opensOnlyTheTrueLeaf(MerkleGadget gadget, int indexBits, int levelBits, int rows) {
+    void opensOnlyTheTrueLeaf(boolean sha256, int indexBits, int levelBits, int rows) {
+        MerkleGadget gadget = sha256 ? MerkleGadget.SHA256 : MerkleGadget.poseidon();
         MerklePath path = randomPath(new TreeShape(indexBits, levelBits));
         Fr leaf = Fr.random(random);
         Fr root = leaf;
         for (int level = 0; level < path.shape().levels(); level++) {
             List<Fr> children = path.children(level, root);
-            root = gadget == MerkleGadget.SHA256
-                    ? Sha254.hash(children.get(0), children.get(1))
-                    : Poseidon.hash(children);
+            root = sha256 ? Sha254.hash(children.get(0), children.get(1)) : Poseidon.hash(children);
         }
 
         var run = open(gadget, leaf, path, root);
