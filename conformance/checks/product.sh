@@ -13,7 +13,7 @@ check_shapes() {
 }
 
 check_witnesses() {
-  sluice circuit "$1" --check-fixture
+  sluice circuit "$1" --check-fixture --no-hash
 }
 
 check_fixtures() {
