@@ -7,17 +7,18 @@ import java.util.List;
 import sluice.groth16.field.Fr;
 
 /**
- * Field elements as five consecutive longs of an array, 52 bits to a limb, least significant first. The top limb takes
- * whatever is left, so a value may be many times the modulus p. Montgomery's R is 2^260 here, which is about 35p.
+ * Field elements as ten consecutive longs of an array: five limbs of 52 bits, least significant first, and then the
+ * same five as the bits of doubles, since an {@link Accumulator} multiplies both.
  */
 final class Limbs {
     static final int COUNT = 5;
+    /** The longs of an element. */
+    static final int SIZE = 2 * COUNT;
+
     static final int BITS = 52;
     static final long MASK = (1L << BITS) - 1;
     /** The 64-bit words of a canonical value. */
     static final int WORDS = Fr.BYTES / Long.BYTES;
-
-    static final Fr R = Fr.of(2).pow(COUNT * BITS);
 
     static final long P0 = 0xfffff00000001L;
     static final long P1 = 0x2fffe5bfefffL;
@@ -29,15 +30,19 @@ final class Limbs {
 
     /** The canonical values, end to end. */
     static long[] of(List<Fr> values) {
-        long[] limbs = new long[values.size() * COUNT];
+        long[] limbs = new long[values.size() * SIZE];
         int at = 0;
         for (Fr value : values) {
             long[] words = value.toWords();
-            limbs[at++] = words[0] & MASK;
-            limbs[at++] = (words[0] >>> 52 | words[1] << 12) & MASK;
-            limbs[at++] = (words[1] >>> 40 | words[2] << 24) & MASK;
-            limbs[at++] = (words[2] >>> 28 | words[3] << 36) & MASK;
-            limbs[at++] = words[3] >>> 16;
+            store(
+                    limbs,
+                    at,
+                    words[0] & MASK,
+                    (words[0] >>> 52 | words[1] << 12) & MASK,
+                    (words[1] >>> 40 | words[2] << 24) & MASK,
+                    (words[2] >>> 28 | words[3] << 36) & MASK,
+                    words[3] >>> 16);
+            at += SIZE;
         }
         return limbs;
     }
@@ -47,11 +52,16 @@ final class Limbs {
         long t1 = l1 + (l0 >> BITS);
         long t2 = l2 + (t1 >> BITS);
         long t3 = l3 + (t2 >> BITS);
-        target[at] = l0 & MASK;
-        target[at + 1] = t1 & MASK;
-        target[at + 2] = t2 & MASK;
-        target[at + 3] = t3 & MASK;
-        target[at + 4] = l4 + (t3 >> BITS);
+        set(target, at, l0 & MASK);
+        set(target, at + 1, t1 & MASK);
+        set(target, at + 2, t2 & MASK);
+        set(target, at + 3, t3 & MASK);
+        set(target, at + 4, l4 + (t3 >> BITS));
+    }
+
+    /** The copy of the limb at an index. */
+    static double asDouble(long[] a, int index) {
+        return Double.longBitsToDouble(a[index + COUNT]);
     }
 
     /** Brings a value below p by repeated subtraction, so it should be small already. */
@@ -74,6 +84,11 @@ final class Limbs {
         ByteBuffer bytes = ByteBuffer.allocate(Fr.BYTES).order(ByteOrder.LITTLE_ENDIAN);
         bytes.asLongBuffer().put(words, at, WORDS);
         return Fr.read(MemorySegment.ofBuffer(bytes), 0);
+    }
+
+    private static void set(long[] target, int index, long limb) {
+        target[index] = limb;
+        target[index + COUNT] = Double.doubleToRawLongBits((double) limb);
     }
 
     private static boolean isBelowModulus(long[] a, int at) {

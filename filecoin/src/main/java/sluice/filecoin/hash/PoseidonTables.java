@@ -2,53 +2,53 @@ package sluice.filecoin.hash;
 
 import static sluice.filecoin.hash.PoseidonConstants.HALF_FULL_ROUNDS;
 
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Gatherers;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import sluice.groth16.field.Fr;
 
-/**
- * The constants of one arity as {@link Limbs}, in the order in which {@link PoseidonTrace} reads them. A factor of a
- * canonical value carries R², and a factor of a value in Montgomery form carries R, so every sum comes out in that form.
- */
+/** The constants of one arity, as an {@link Accumulator} takes them and in the order that {@link PoseidonTrace} does. */
 final class PoseidonTables {
     /**
      * How many partial rounds pass between updates of the elements that have no S-box there. An update costs each a
-     * reduction, and every round of delay costs element 0 one more product.
+     * reduction, and every round of delay costs element 0 one more product. With 11 inputs, a fifth would overfill the sum.
      */
     static final int BLOCK_ROUNDS = 4;
 
-    static final Fr R_SQUARED = Limbs.R.square();
-
     final int width;
     final int partialRounds;
-    final long[] firstKeysTimesR;
-    /** The keys that follow an S-box, with zeros for the last round. */
+    /** With zeros for the last round's S-boxes. */
     final long[] keys;
-    /** One column after another. */
-    final long[] mds;
-    /** One column after another. */
+    /**
+     * What element i contributes to element j is 1 / (i + j + width). Over a common denominator that is a number of at
+     * most 44 bits, which stands here at i + j.
+     */
+    final long[] mdsNumerators;
+    /** The table of one over that denominator. */
+    final long[] mdsScale;
+    /** The tables of one column after another. */
     final long[] preSparse;
-    /** For each block of partial rounds: each round's factors for element 0, then each other element's update. */
+    /** For each block of partial rounds, the tables of each round's element 0, then of each other element's update. */
     final long[] sparse;
 
     PoseidonTables(PoseidonConstants constants) {
         width = constants.width();
         partialRounds = constants.partialRounds();
-        List<Fr> all = constants.roundConstants();
-        firstKeysTimesR =
-                Limbs.of(all.stream().limit(width).map(Limbs.R::multiply).toList());
-        keys = Limbs.of(IntStream.range(width, all.size() + width)
-                .mapToObj(i -> i < all.size() ? all.get(i) : Fr.ZERO)
+        keys = Limbs.of(Stream.concat(
+                        constants.roundConstants().stream(),
+                        Stream.generate(() -> Fr.ZERO).limit(width))
                 .toList());
-        mds = Limbs.of(IntStream.range(0, width * width)
-                .mapToObj(i -> constants.mds(i % width, i / width).multiply(R_SQUARED))
+        long denominator = mdsDenominators().reduce(1, PoseidonTables::leastCommonMultiple);
+        mdsNumerators = mdsDenominators().map(own -> denominator / own).toArray();
+        mdsScale = Accumulator.table(List.of(Fr.of(denominator).inverse()));
+        preSparse = Accumulator.table(IntStream.range(0, width * width)
+                .mapToObj(i -> constants.preSparse(i % width, i / width))
                 .toList());
-        preSparse = Limbs.of(IntStream.range(0, width * width)
-                .mapToObj(i -> constants.preSparse(i % width, i / width).multiply(R_SQUARED))
-                .toList());
-        sparse = Limbs.of(IntStream.range(0, partialRounds)
+        sparse = Accumulator.table(IntStream.range(0, partialRounds)
                 .mapToObj(constants::sparse)
                 .gather(Gatherers.windowFixed(BLOCK_ROUNDS))
                 .flatMap(block -> blockFactors(block).stream())
@@ -70,17 +70,23 @@ final class PoseidonTables {
                 factors.add(IntStream.range(1, width)
                         .mapToObj(i ->
                                 column.get(i).multiply(earlier.restOfFirstRow().get(i - 1)))
-                        .reduce(Fr.ZERO, Fr::add)
-                        .multiply(R_SQUARED));
+                        .reduce(Fr.ZERO, Fr::add));
             }
-            factors.add(column.getFirst().multiply(R_SQUARED));
-            column.subList(1, width).forEach(factor -> factors.add(factor.multiply(Limbs.R)));
+            factors.addAll(column);
         }
         for (int i = 1; i < width; i++) {
             for (PoseidonConstants.Sparse matrix : block) {
-                factors.add(matrix.restOfFirstRow().get(i - 1).multiply(R_SQUARED));
+                factors.add(matrix.restOfFirstRow().get(i - 1));
             }
         }
         return factors;
+    }
+
+    private LongStream mdsDenominators() {
+        return LongStream.range(width, 3L * width - 1);
+    }
+
+    private static long leastCommonMultiple(long a, long b) {
+        return a / BigInteger.valueOf(a).gcd(BigInteger.valueOf(b)).longValueExact() * b;
     }
 }

@@ -1,6 +1,7 @@
 package sluice.filecoin.hash;
 
-import static sluice.filecoin.hash.Limbs.COUNT;
+import static sluice.filecoin.hash.Accumulator.TABLE;
+import static sluice.filecoin.hash.Limbs.SIZE;
 import static sluice.filecoin.hash.PoseidonConstants.HALF_FULL_ROUNDS;
 import static sluice.filecoin.hash.PoseidonTables.BLOCK_ROUNDS;
 
@@ -12,28 +13,19 @@ import sluice.groth16.field.Fr;
 /**
  * One Poseidon hash with the values of all its variables, in the order that the circuits give them. This is nearly all
  * the work of checking a request and of a WindowPoSt witness, so it runs on {@link Limbs} and makes no object for a value.
- *
- * <p>A witness holds canonical values, and converting each from Montgomery form would cost a reduction. So the two
- * forms alternate instead. The state is in Montgomery form, xR. A product of that with a canonical value is canonical,
- * which gives the S-box's x⁴ and x⁵ directly, and matrix entries carry R² to turn S-box outputs back.
- *
- * <p>The state is not kept below p. Its largest elements gain about p in each block of partial rounds and end below 20p,
- * which is still below R.
  */
 public final class PoseidonTrace {
     private static final Map<Integer, PoseidonTables> TABLES = new ConcurrentHashMap<>();
-    private static final long[] R_SQUARED = Limbs.of(List.of(PoseidonTables.R_SQUARED));
 
     private final PoseidonTables tables;
     private final int width;
     private final Accumulator sum = new Accumulator();
-    /** The S-box inputs, times R. */
+    /** The S-box inputs. */
     private final long[] state;
-    /** The S-box outputs of a full round, or of a block of partial ones. They are canonical. */
+    /** The S-box outputs of a full round, or of a block of partial ones. */
     private final long[] outputs;
 
-    private final long[] power = new long[COUNT];
-    private final long[] squareTimesR = new long[COUNT];
+    private final long[] scratch = new long[SIZE];
     private final long[] words;
     private int written;
     private int nextKey;
@@ -41,8 +33,8 @@ public final class PoseidonTrace {
     private PoseidonTrace(PoseidonTables tables) {
         this.tables = tables;
         width = tables.width;
-        state = new long[width * COUNT];
-        outputs = new long[Math.max(width, BLOCK_ROUNDS) * COUNT];
+        state = new long[width * SIZE];
+        outputs = new long[Math.max(width, BLOCK_ROUNDS) * SIZE];
         words = new long[tables.variables() * Limbs.WORDS];
     }
 
@@ -53,15 +45,17 @@ public final class PoseidonTrace {
         PoseidonTrace trace = new PoseidonTrace(tables);
         trace.firstRound(constants.tagOutput(tag), inputs);
         for (int round = 1; round < 2 * HALF_FULL_ROUNDS; round++) {
-            trace.mix(round == HALF_FULL_ROUNDS ? tables.preSparse : tables.mds);
             if (round == HALF_FULL_ROUNDS) {
+                trace.mixPreSparse();
                 trace.partialRounds();
+            } else {
+                trace.mix();
             }
             trace.fullRound();
         }
         // Of the last mixing only the digest, element 1, is needed.
-        trace.mixElement(tables.mds, 1);
-        trace.emitFromMontgomery(trace.state, COUNT);
+        trace.mixElement(1);
+        trace.emit(trace.state, SIZE);
         return trace;
     }
 
@@ -80,20 +74,20 @@ public final class PoseidonTrace {
     }
 
     private void firstRound(Fr tagOutput, List<Fr> inputs) {
-        System.arraycopy(Limbs.of(List.of(tagOutput)), 0, outputs, 0, COUNT);
-        nextKey = COUNT;
+        System.arraycopy(Limbs.of(List.of(tagOutput)), 0, outputs, 0, SIZE);
+        nextKey = (width + 1) * SIZE;
         long[] limbs = Limbs.of(inputs);
-        for (int at = COUNT; at < state.length; at += COUNT) {
-            sum.addProduct(limbs, at - COUNT, R_SQUARED, 0);
-            sum.addToResult(tables.firstKeysTimesR, at);
+        for (int at = SIZE; at < state.length; at += SIZE) {
+            sum.add(limbs, at - SIZE);
+            sum.add(tables.keys, at);
             sum.reduceInto(state, at);
             fifthPower(at, at);
         }
     }
 
     private void fullRound() {
-        for (int at = 0; at < state.length; at += COUNT) {
-            emitFromMontgomery(state, at);
+        for (int at = 0; at < state.length; at += SIZE) {
+            emit(state, at);
             fifthPower(at, at);
         }
     }
@@ -101,65 +95,75 @@ public final class PoseidonTrace {
     private void partialRounds() {
         int factor = 0;
         for (int left = tables.partialRounds; left > 0; left -= BLOCK_ROUNDS) {
-            int end = Math.min(left, BLOCK_ROUNDS) * COUNT;
-            for (int output = 0; output < end; output += COUNT) {
-                emitFromMontgomery(state, 0);
+            int end = Math.min(left, BLOCK_ROUNDS) * SIZE;
+            for (int output = 0; output < end; output += SIZE) {
+                emit(state, 0);
                 fifthPower(0, output);
-                factor = addProducts(outputs, 0, output + COUNT, tables.sparse, factor);
-                factor = addProducts(state, COUNT, state.length, tables.sparse, factor);
+                factor = addProducts(outputs, 0, output + SIZE, tables.sparse, factor);
+                factor = addProducts(state, SIZE, state.length, tables.sparse, factor);
                 sum.reduceInto(state, 0);
             }
-            for (int at = COUNT; at < state.length; at += COUNT) {
+            for (int at = SIZE; at < state.length; at += SIZE) {
                 factor = addProducts(outputs, 0, end, tables.sparse, factor);
-                sum.addToResult(state, at);
+                sum.add(state, at);
                 sum.reduceInto(state, at);
             }
         }
     }
 
-    private void mix(long[] matrix) {
+    private void mixPreSparse() {
+        int factor = 0;
+        for (int at = 0; at < state.length; at += SIZE) {
+            factor = addProducts(outputs, 0, state.length, tables.preSparse, factor);
+            sum.reduceInto(state, at);
+        }
+    }
+
+    private void mix() {
         for (int to = 0; to < width; to++) {
-            mixElement(matrix, to);
+            mixElement(to);
         }
     }
 
-    private void mixElement(long[] matrix, int to) {
-        addProducts(outputs, 0, state.length, matrix, to * state.length);
-        sum.reduceInto(state, to * COUNT);
+    private void mixElement(int to) {
+        for (int from = 0; from < width; from++) {
+            sum.addMultiple(tables.mdsNumerators[from + to], outputs, from * SIZE);
+        }
+        sum.reduceInto(scratch, 0);
+        sum.addScaled(scratch, 0, tables.mdsScale, 0);
+        sum.reduceInto(state, to * SIZE);
     }
 
-    /** Adds a range of values times consecutive factors to the sum, and returns where the next factor is. */
+    /** Adds a range of values times consecutive factors to the sum, and returns where the next factor's table is. */
     private int addProducts(long[] values, int from, int to, long[] factors, int firstFactor) {
-        for (int at = from; at < to; at += COUNT) {
-            sum.addProduct(values, at, factors, firstFactor + at - from);
+        int factor = firstFactor;
+        for (int at = from; at < to; at += SIZE) {
+            sum.addScaled(values, at, factors, factor);
+            factor += TABLE;
         }
-        return firstFactor + to - from;
+        return factor;
     }
 
     /** Emits a state element's x², x⁴, and x⁵ plus the next key. The last is left in the outputs too. */
     private void fifthPower(int at, int output) {
         sum.addProduct(state, at, state, at);
-        sum.reduceInto(squareTimesR, 0);
-        emitFromMontgomery(squareTimesR, 0);
-        sum.addProduct(power, 0, squareTimesR, 0);
-        emit(power, 0);
-        sum.addProduct(power, 0, state, at);
-        sum.addToResult(tables.keys, nextKey);
-        nextKey += COUNT;
-        emit(outputs, output);
+        emitSum(scratch, 0);
+        sum.addProduct(scratch, 0, scratch, 0);
+        emitSum(scratch, 0);
+        sum.addProduct(scratch, 0, state, at);
+        sum.add(tables.keys, nextKey);
+        nextKey += SIZE;
+        emitSum(outputs, output);
     }
 
-    /** Leaves the canonical value in {@code power}. */
-    private void emitFromMontgomery(long[] source, int at) {
-        sum.add(source, at);
-        emit(power, 0);
-    }
-
-    /** Reduces the sum to the next variable's canonical value, and leaves that in the target too. */
-    private void emit(long[] target, int at) {
+    /** Makes the sum the next variable, and leaves it in the target too. */
+    private void emitSum(long[] target, int at) {
         sum.reduceInto(target, at);
-        Limbs.makeCanonical(target, at);
-        Limbs.toWords(target, at, words, written);
+        emit(target, at);
+    }
+
+    private void emit(long[] source, int at) {
+        Limbs.toWords(source, at, words, written);
         written += Limbs.WORDS;
     }
 }

@@ -9,30 +9,55 @@ import org.junit.jupiter.api.Test;
 import sluice.groth16.field.Fr;
 
 class AccumulatorTest {
-    private static final BigInteger P = Fr.MODULUS;
-    private static final int R_BITS = Limbs.COUNT * Limbs.BITS;
-
     private final SplittableRandom random = new SplittableRandom(3);
 
     @Test
-    void sumsOfProductsAreRightUpToTheStatedBounds() {
+    void sumsOfProductsEqualThoseOfTheField() {
         Accumulator sum = new Accumulator();
         for (int trial = 0; trial < 2000; trial++) {
-            long[] addend = limbs(3);
-            sum.addToResult(addend, 0);
-            BigInteger expected = number(addend).shiftLeft(R_BITS);
-            for (int term = random.nextInt(17); term > 0; term--) {
-                long[] a = limbs(3);
-                long[] b = limbs(0);
-                sum.addProduct(a, 0, b, 0);
-                expected = expected.add(number(a).multiply(number(b)));
+            Fr expected = element();
+            sum.add(limbs(expected), 0);
+            for (int room = random.nextInt(16); room > 0; room--) {
+                Fr a = element();
+                Fr b = element();
+                if (room > 1 && random.nextBoolean()) {
+                    sum.addProduct(limbs(a), 0, limbs(b), 0);
+                    room--;
+                } else {
+                    sum.addScaled(limbs(a), 0, Accumulator.table(List.of(b)), 0);
+                }
+                expected = expected.add(a.multiply(b));
             }
-            long[] result = new long[Limbs.COUNT];
-            sum.reduceInto(result, 0);
+            assertThat(reduced(sum)).isEqualTo(limbs(expected));
+        }
+    }
 
-            BigInteger excess = number(result).shiftLeft(R_BITS).subtract(expected);
-            assertThat(excess.mod(P)).isZero();
-            assertThat(excess).isBetween(BigInteger.ZERO, P.shiftLeft(R_BITS));
+    /** The same large term, again and again, tends to round the same way each time. */
+    @Test
+    void roundingIsHarmlessUpToTheStatedBound() {
+        Accumulator sum = new Accumulator();
+        for (int trial = 0; trial < 2000; trial++) {
+            long k = Limbs.MASK - random.nextLong(1L << 40);
+            Fr a = element();
+            for (int term = 0; term < 64; term++) {
+                sum.addMultiple(k, limbs(a), 0);
+            }
+            assertThat(reduced(sum)).isEqualTo(limbs(a.multiply(Fr.of(64 * k))));
+        }
+    }
+
+    /** Multiples of p - 1 lie just below multiples of p, and an addend carries them across. */
+    @Test
+    void theQuotientIsRightUpToTheStatedBound() {
+        Accumulator sum = new Accumulator();
+        for (int terms = 1; terms <= 64; terms++) {
+            for (int offset = -1; offset <= 1; offset++) {
+                for (int term = 0; term < terms; term++) {
+                    sum.addMultiple(Limbs.MASK, limbs(Fr.of(-1)), 0);
+                }
+                sum.add(limbs(Fr.of(terms * Limbs.MASK + offset)), 0);
+                assertThat(reduced(sum)).isEqualTo(limbs(Fr.of(offset)));
+            }
         }
     }
 
@@ -40,7 +65,7 @@ class AccumulatorTest {
     void valuesAroundMultiplesOfTheModulusBecomeCanonical() {
         for (int multiple = 1; multiple <= 3; multiple++) {
             for (int offset = -2; offset <= 2; offset++) {
-                long[] limbs = new long[Limbs.COUNT];
+                long[] limbs = new long[Limbs.SIZE];
                 Limbs.store(
                         limbs,
                         0,
@@ -59,25 +84,30 @@ class AccumulatorTest {
         }
     }
 
-    /** Limbs that are often empty or full, since those are where carries go wrong. */
-    private long[] limbs(int extraTopBits) {
-        long[] limbs = new long[Limbs.COUNT];
-        for (int i = 0; i < limbs.length; i++) {
-            long full = (1L << (Limbs.BITS + (i == limbs.length - 1 ? extraTopBits : 0))) - 1;
-            limbs[i] = switch (random.nextInt(4)) {
-                case 0 -> 0;
-                case 1 -> random.nextLong(full);
-                default -> full;
-            };
+    /** Its limbs are often empty or full, since those are where carries go wrong. */
+    private Fr element() {
+        BigInteger number = BigInteger.valueOf(limb(Limbs.P4 - 1));
+        for (int i = 1; i < Limbs.COUNT; i++) {
+            number = number.shiftLeft(Limbs.BITS).add(BigInteger.valueOf(limb(Limbs.MASK)));
         }
-        return limbs;
+        return Fr.of(number);
     }
 
-    private static BigInteger number(long[] limbs) {
-        BigInteger number = BigInteger.ZERO;
-        for (int i = limbs.length - 1; i >= 0; i--) {
-            number = number.shiftLeft(Limbs.BITS).add(BigInteger.valueOf(limbs[i]));
-        }
-        return number;
+    private long limb(long full) {
+        return switch (random.nextInt(4)) {
+            case 0 -> 0;
+            case 1 -> random.nextLong(full);
+            default -> full;
+        };
+    }
+
+    private static long[] limbs(Fr value) {
+        return Limbs.of(List.of(value));
+    }
+
+    private static long[] reduced(Accumulator sum) {
+        long[] result = new long[Limbs.SIZE];
+        sum.reduceInto(result, 0);
+        return result;
     }
 }

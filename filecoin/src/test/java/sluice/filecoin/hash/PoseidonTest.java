@@ -24,7 +24,7 @@ class PoseidonTest {
         });
     }
 
-    /** The limbs are reduced lazily, so the largest and smallest values are the likeliest to overflow them. */
+    /** The largest and smallest values are the likeliest to upset a carry or a reduction. */
     @ParameterizedTest
     @ValueSource(ints = {2, 8, 11})
     void agreesWithTheTextbookRounds(int arity) {
