@@ -42,10 +42,12 @@ public final class GrpcServer implements AutoCloseable {
 
     private final HealthStatusManager health = new HealthStatusManager();
     private final EventLoopGroup loops = EventLoops.create("grpc-server");
+    private final ProvingEngine engine;
     private final Server server;
     private final Endpoint endpoint;
 
     private GrpcServer(ListenerSettings settings, ProvingService service, List<ServerServiceDefinition> others) {
+        engine = new ProvingEngine(service);
         setReady(false);
         Optional<InheritedSocket> inherited = InheritedSocket.find();
         try {
@@ -118,7 +120,7 @@ public final class GrpcServer implements AutoCloseable {
                 // Curio sends no pings, so this is how a caller whose machine died is found to have gone.
                 .keepAliveTime(1, TimeUnit.MINUTES)
                 .permitKeepAliveTime(10, TimeUnit.SECONDS)
-                .addService(new ProvingEngine(service))
+                .addService(engine)
                 .addService(health.getHealthService())
                 .addService(ProtoReflectionServiceV1.newInstance())
                 .addService(ProtoReflectionService.newInstance())
@@ -172,10 +174,13 @@ public final class GrpcServer implements AutoCloseable {
         }
     }
 
-    /** Leaves a moment for answers that are on their way, and then drops all calls. Their jobs stay in the store. */
+    /** Leaves a moment for answers that are on their way, and then ends all calls. Their jobs stay in the store. */
     @Override
     public void close() {
         shutdown();
+        if (!awaitCalls(LAST_ANSWERS)) {
+            engine.dismissCallers();
+        }
         if (!awaitCalls(LAST_ANSWERS)) {
             server.shutdownNow();
             awaitCalls(LAST_ANSWERS);
