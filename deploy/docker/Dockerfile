@@ -2,7 +2,7 @@
 # The NVIDIA Container Toolkit supplies the driver, which is all of CUDA that Sluice needs.
 FROM debian:12-slim
 
-RUN useradd --system --uid 9820 --user-group --home-dir /var/lib/sluice sluice \
+RUN useradd --uid 9820 --user-group --home-dir /var/lib/sluice sluice \
     && install -d -o sluice -g sluice /var/lib/sluice /etc/sluice
 ADD build/sluice-linux-x86_64.tar.xz /opt/
 

@@ -25,7 +25,7 @@ services:
     build: {context: ../.., dockerfile: deploy/docker/Dockerfile}
     working_dir: /etc/sluice
     entrypoint: [sh, -ec]
-    command: ["test -f gpu.pem || sluice cluster init --dir . gateway synth gpu; rm -f authority.key"]
+    command: ["test -f gpu.pem || sluice cluster init --dir . gateway synth gpu; rm -fv authority.key"]
     volumes: ["certificates:/etc/sluice"]
 
   gateway:
