@@ -6,6 +6,7 @@ import com.typesafe.config.Config;
 import com.typesafe.config.ConfigRenderOptions;
 import com.typesafe.config.ConfigValueFactory;
 import java.nio.file.Path;
+import java.util.List;
 import org.slf4j.LoggerFactory;
 import sluice.actors.protocol.Timing;
 import sluice.app.dashboard.HttpOptions;
@@ -90,6 +91,13 @@ public record Settings(
                 .findFirst()
                 .map(rule -> rule.applyTo(this))
                 .orElse(this);
+    }
+
+    /** The ordinals that {@code gpu.per-device} names. */
+    public List<Integer> cardsWithRules() {
+        return CardRule.readAll(new Values(config)).stream()
+                .map(CardRule::ordinal)
+                .toList();
     }
 
     /** For a process that runs for long. */

@@ -133,6 +133,11 @@ final class Daemon {
     private List<Device> chooseDevices() {
         Devices devices = Devices.choose(settings);
         LOG.info("proving on {}", devices);
+        for (int ordinal : settings.cardsWithRules()) {
+            if (!devices.hasCard(ordinal)) {
+                LOG.warn("gpu.per-device names device {}, which is not in use: that entry has no effect", ordinal);
+            }
+        }
         return devices.first() instanceof Device.Cpu cpu
                 ? Collections.nCopies(Math.max(1, cluster.cpuProcesses()), cpu)
                 : devices.all();

@@ -52,6 +52,12 @@ public record Devices(List<Device> all, String reason) {
         return all.getFirst();
     }
 
+    boolean hasCard(int ordinal) {
+        return all.stream()
+                .anyMatch(device ->
+                        device instanceof Device.Card used && used.card().ordinal() == ordinal);
+    }
+
     @Override
     public String toString() {
         return all.stream().map(Device::toString).collect(Collectors.joining(" and ")) + ", " + reason;

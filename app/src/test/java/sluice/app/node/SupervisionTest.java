@@ -41,7 +41,8 @@ class SupervisionTest {
 
     @BeforeAll
     static void start(@TempDir Path folder) throws Exception {
-        node = new NodeProcess(folder, List.of(), "--set=cluster.cpu-processes=1");
+        node = new NodeProcess(
+                folder, List.of(), "--set=cluster.cpu-processes=1", "--set=gpu.per-device=[{device = 3}]");
         node.start();
         node.awaitReady();
         client = node.connect();
@@ -111,6 +112,11 @@ class SupervisionTest {
         while (state.toFile().exists() && !commandLine(state).isEmpty()) {
             Thread.sleep(100);
         }
+    }
+
+    @Test
+    void saysThatAnEntryForAnAbsentCardHasNoEffect() throws IOException {
+        assertThat(node.log()).contains("gpu.per-device names device 3, which is not in use");
     }
 
     @Test
