@@ -62,7 +62,9 @@ require_maven() {
 
 maven() {
   require_maven
-  (cd "${root:?}" && mvn --batch-mode --no-transfer-progress -Dstyle.color=never "$@")
+  # A build ends before the optimising JIT repays its time. Tests run in JVMs of their own, which keep it.
+  (cd "${root:?}" && MAVEN_OPTS="-XX:TieredStopAtLevel=1 ${MAVEN_OPTS:-}" \
+    mvn --batch-mode --no-transfer-progress -Dstyle.color=never "$@")
 }
 
 has_nvcc() { has "${NVCC:-nvcc}"; }
