@@ -15,7 +15,7 @@ compile_jars() {
   require_maven
   say "building"
   rm -rf "$root/build/staged"
-  if ! MAVEN_OPTS="-XX:TieredStopAtLevel=1 -XX:+UseSerialGC ${MAVEN_OPTS:-}" \
+  if ! MAVEN_OPTS="-XX:+UseSerialGC ${MAVEN_OPTS:-}" \
     maven --quiet -Pjars -Dmaven.test.skip package >"$log" 2>&1 </dev/null; then
     head -n 40 "$log" >&2
     die "the build failed; all of Maven's output is in $log"
