@@ -8,11 +8,16 @@ exec_jvm() {
   shift 2
   read -ra extra <<<"${SLUICE_JAVA_OPTS:-}"
   # The large buffers are off the heap. The heap may grow while a shape is recorded, but its young generation is
-  # small and it hands memory back, as does malloc with few arenas.
+  # small and it hands memory back, as does malloc with few arenas. G1 would answer the frequent young collections by
+  # growing the heap to its limit, and old garbage would then fill tens of gigabytes. So it grows by one small region at a
+  # time, which is slower than the garbage comes.
   local memory=(
-    -XX:+UseG1GC -Xms64m -XX:MaxNewSize=256m -XX:MaxRAMPercentage=50
-    -XX:MinHeapFreeRatio=10 -XX:MaxHeapFreeRatio=30 -XX:G1PeriodicGCInterval=60000
+    -XX:+UseG1GC -XX:MaxNewSize=256m -XX:MaxRAMPercentage=50
+    -XX:+UnlockExperimentalVMOptions -XX:G1ExpandByPercentOfAvailable=0 -XX:G1HeapRegionSize=4m
+    -XX:MinHeapFreeRatio=30 -XX:MaxHeapFreeRatio=50 -XX:G1PeriodicGCInterval=60000
   )
+  # Room for a whole young generation. Java would not start if that were more than a limit which the user has set.
+  if [[ ${extra[*]} =~ -Xmx|MaxHeapSize ]]; then memory+=(-Xms64m); else memory+=(-Xms512m); fi
   export MALLOC_ARENA_MAX=${MALLOC_ARENA_MAX:-4}
   # Java decodes arguments and file names by the locale, and a service or a container often has none.
   export LC_ALL=C.UTF-8
