@@ -113,7 +113,7 @@ final class ProverChecks {
     private String prove(Device device) throws IOException {
         Settings trial = settings.with(
                 "params.dir", settings.cacheDir().resolve("doctor").toString());
-        progress.say("trying " + device.id() + " with test parameters, which stay in "
+        progress.say("trying " + device.id() + " with test parameters, which the CPU makes once and which stay in "
                 + trial.params().dir());
         TestParameters.generate(SMALLEST, TestParameters.DEFAULT_SEED, trial.with("gpu.backend", "cpu"), progress);
         var submission = Submission.of("", Fixtures.create(SMALLEST, 1));

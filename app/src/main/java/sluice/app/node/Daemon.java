@@ -97,6 +97,12 @@ final class Daemon {
                     "{} has no parameters: every job will fail until 'sluice params fetch' brings them", folder.path());
         } else {
             LOG.info("parameters in {}: {}", folder.path(), circuits);
+            allowed.stream()
+                    .filter(name -> !circuits.contains(CircuitId.parse(name)))
+                    .sorted()
+                    .forEach(name -> LOG.warn(
+                            "gpu.circuits names {}, whose parameters are missing: 'sluice params fetch' brings them",
+                            name));
         }
         if (settings.params().allowTest()) {
             LOG.warn("test parameters are allowed: proofs made with them fail on chain");

@@ -97,7 +97,9 @@ final class Supervisor implements Observer.Supervised {
                 long start = System.nanoTime();
                 String ending = runOnce();
                 onEnd.run();
-                if (!stopAsked.isDone()) {
+                if (stopAsked.isDone()) {
+                    LOG.info("stopped {} with its node", briefing.name());
+                } else {
                     hasFailed = true;
                     description = new Host.Child(
                             briefing.name(),

@@ -42,7 +42,11 @@ class SupervisionTest {
     @BeforeAll
     static void start(@TempDir Path folder) throws Exception {
         node = new NodeProcess(
-                folder, List.of(), "--set=cluster.cpu-processes=1", "--set=gpu.per-device=[{device = 3}]");
+                folder,
+                List.of(),
+                "--set=cluster.cpu-processes=1",
+                "--set=gpu.per-device=[{device = 3}]",
+                "--set=gpu.circuits=[wpost-2k, wpost-32g]");
         node.start();
         node.awaitReady();
         client = node.connect();
@@ -117,6 +121,13 @@ class SupervisionTest {
     @Test
     void saysThatAnEntryForAnAbsentCardHasNoEffect() throws IOException {
         assertThat(node.log()).contains("gpu.per-device names device 3, which is not in use");
+    }
+
+    @Test
+    void saysWhichOfItsCircuitsHaveNoParameters() throws IOException {
+        assertThat(node.log())
+                .contains("gpu.circuits names wpost-32g, whose parameters are missing")
+                .doesNotContain("gpu.circuits names wpost-2k");
     }
 
     @Test
