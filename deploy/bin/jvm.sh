@@ -9,8 +9,8 @@ exec_jvm() {
   read -ra extra <<<"${SLUICE_JAVA_OPTS:-}"
   # The large buffers are off the heap. The heap may grow while a shape is recorded, but its young generation is
   # small and it hands memory back, as does malloc with few arenas. G1 would answer the frequent young collections by
-  # growing the heap to its limit, and old garbage would then fill tens of gigabytes. So it grows by one small region at a
-  # time, which is slower than the garbage comes.
+  # growing the heap to its limit, and old garbage would then fill tens of gigabytes. So it grows by one small region
+  # at a time, which is slower than the garbage comes.
   local memory=(
     -XX:+UseG1GC -XX:MaxNewSize=256m -XX:MaxRAMPercentage=50
     -XX:+UnlockExperimentalVMOptions -XX:G1ExpandByPercentOfAvailable=0 -XX:G1HeapRegionSize=4m
