@@ -10,6 +10,7 @@
   <modules>
     <module>groth16</module>
     <module>filecoin</module>
+    <module>params</module>
     <module>actors</module>
     <module>cluster</module>
     <module>synth-node</module>
@@ -68,6 +69,11 @@
       <dependency>
         <groupId>sluice</groupId>
         <artifactId>sluice-filecoin</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>sluice</groupId>
+        <artifactId>sluice-params</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -12,11 +12,11 @@
   <dependencies>
     <dependency>
       <groupId>sluice</groupId>
-      <artifactId>sluice-cluster</artifactId>
+      <artifactId>sluice-actors</artifactId>
     </dependency>
     <dependency>
       <groupId>sluice</groupId>
-      <artifactId>sluice-filecoin</artifactId>
+      <artifactId>sluice-params</artifactId>
     </dependency>
     <dependency>
       <groupId>io.grpc</groupId>

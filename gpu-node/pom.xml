@@ -12,7 +12,7 @@
   <dependencies>
     <dependency>
       <groupId>sluice</groupId>
-      <artifactId>sluice-cluster</artifactId>
+      <artifactId>sluice-actors</artifactId>
     </dependency>
     <dependency>
       <groupId>org.jcuda</groupId>

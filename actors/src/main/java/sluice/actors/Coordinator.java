@@ -2,15 +2,18 @@ package sluice.actors;
 
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
+import sluice.actors.host.ActorHost;
+import sluice.actors.host.HostedActor;
+import sluice.actors.host.Link;
+import sluice.actors.model.Role;
+import sluice.actors.model.Timing;
 import sluice.actors.protocol.Message;
-import sluice.actors.protocol.Party;
-import sluice.actors.protocol.Role;
+import sluice.actors.protocol.StateMachine;
 import sluice.actors.protocol.Status;
-import sluice.actors.protocol.Timing;
 import sluice.actors.scheduler.Scheduler;
 
 /** The actor around the {@link Scheduler}. A cluster runs one as a singleton, and each begins with no state. */
-public final class Coordinator extends Station {
+public final class Coordinator extends ActorHost {
     private final Scheduler scheduler;
 
     private Coordinator(String name, Timing timing) {
@@ -23,11 +26,11 @@ public final class Coordinator extends Station {
     }
 
     public static Behavior<Message> create(String name, Timing timing, Link link) {
-        return Behaviors.setup(_ -> StationActor.create(new Coordinator(name, timing), name, timing, null, link));
+        return Behaviors.setup(_ -> HostedActor.create(new Coordinator(name, timing), name, timing, null, link));
     }
 
     @Override
-    protected Party party() {
+    protected StateMachine party() {
         return scheduler;
     }
 

@@ -5,14 +5,16 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import org.jspecify.annotations.Nullable;
+import sluice.actors.host.ActorHost;
+import sluice.actors.host.Threads;
+import sluice.actors.model.Peer;
+import sluice.actors.model.Role;
+import sluice.actors.model.WorkClass;
 import sluice.actors.protocol.Message;
 import sluice.actors.protocol.Outbox;
-import sluice.actors.protocol.Party;
-import sluice.actors.protocol.Peer;
-import sluice.actors.protocol.Role;
+import sluice.actors.protocol.StateMachine;
 import sluice.actors.protocol.Status;
 import sluice.actors.protocol.Status.FinalizerStatus;
-import sluice.actors.protocol.WorkClass;
 import sluice.groth16.field.Fr;
 import sluice.groth16.params.VerifyingKey;
 import sluice.groth16.prover.GroupSums;
@@ -23,7 +25,7 @@ import sluice.groth16.prover.Verifier;
  * Turns a device's sums into a proof and runs the pairing check, off the device's time and off every dispatcher. Its
  * queue is bounded by the credits that its gateway's {@link JobBook} holds for it.
  */
-final class Finalizer extends Station implements Party {
+final class Finalizer extends ActorHost implements StateMachine {
     /** The proof, or null if the sums do not prove the statement. */
     @SuppressWarnings("ArrayRecordComponent") // Never changed or compared.
     record Verdict(byte @Nullable [] proof, long millis) {}
@@ -35,8 +37,8 @@ final class Finalizer extends Station implements Party {
     private long rejected;
     private long busyMillis;
 
-    Finalizer(Site site, int threads) {
-        super(site.nameOf("finalizer"), Role.FINALIZER, site.timing());
+    Finalizer(NodeRuntime runtime, int threads) {
+        super(runtime.nameOf("finalizer"), Role.FINALIZER, runtime.timing());
         this.threads = threads;
         this.pools = Threads.poolsByClass("finalizer", threads);
     }
@@ -80,7 +82,7 @@ final class Finalizer extends Station implements Party {
     public void tick(long now) {}
 
     @Override
-    protected Party party() {
+    protected StateMachine party() {
         return this;
     }
 

@@ -1,7 +1,7 @@
 package sluice.actors;
 
-import sluice.actors.jobs.AttemptRecord;
-import sluice.actors.jobs.PartitionProof;
+import sluice.actors.attempts.AttemptRecord;
+import sluice.actors.attempts.PartitionProof;
 
 /**
  * Where a gateway makes progress durable. Calls may block. They come in order on one thread, and never for

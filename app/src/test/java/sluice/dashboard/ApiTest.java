@@ -62,7 +62,7 @@ class ApiTest {
     private static JsonNode json(String path) throws IOException {
         Answer answer = get(path);
         assertThat(answer.status).as(answer.body).isEqualTo(200);
-        return Json.MAPPER.readTree(answer.body);
+        return ApiJson.MAPPER.readTree(answer.body);
     }
 
     @Test
@@ -110,7 +110,7 @@ class ApiTest {
         Answer answer = get(path);
 
         assertThat(answer.status).isEqualTo(status);
-        assertThat(Json.MAPPER.readTree(answer.body).get("error").asText()).contains(reason);
+        assertThat(ApiJson.MAPPER.readTree(answer.body).get("error").asText()).contains(reason);
     }
 
     @ParameterizedTest

@@ -31,7 +31,7 @@ class FlowTest {
 
             for (int second = 0; second < 30; second++) {
                 cluster.run(1);
-                Flow.View flow = cluster.monitor.flow();
+                Flow.View flow = cluster.model.flow();
                 assertThat(flow.bottleneck().cause()).as("%s", flow).isEqualTo(cause);
                 assertThat(flow.bottleneck().stage()).isEqualTo(stage);
                 assertThat(flow.stages()).allSatisfy(load -> {
@@ -48,7 +48,7 @@ class FlowTest {
             cluster.world.submit(200);
             cluster.run(40);
 
-            assertThat(cluster.monitor.flow().bottleneck().cause()).isEqualTo(Cause.GATEWAY_CREDITS);
+            assertThat(cluster.model.flow().bottleneck().cause()).isEqualTo(Cause.GATEWAY_CREDITS);
         }
     }
 
@@ -56,13 +56,13 @@ class FlowTest {
     void aClusterWithLittleToDoBlamesNoStage() throws IOException {
         try (var cluster = new SimulatedCluster(BALANCED)) {
             cluster.run(5);
-            assertThat(cluster.monitor.flow().bottleneck().cause()).isEqualTo(Cause.IDLE);
+            assertThat(cluster.model.flow().bottleneck().cause()).isEqualTo(Cause.IDLE);
 
             for (int i = 0; i < 6; i++) {
                 cluster.world.submit(1);
                 cluster.run(15);
             }
-            assertThat(cluster.monitor.flow().bottleneck().cause()).isEqualTo(Cause.DEMAND);
+            assertThat(cluster.model.flow().bottleneck().cause()).isEqualTo(Cause.DEMAND);
         }
     }
 
@@ -74,8 +74,8 @@ class FlowTest {
             cluster.world.kill("synth0");
             cluster.run(8);
 
-            assertThat(cluster.monitor.flow().bottleneck().cause()).isEqualTo(Cause.NO_SYNTHESIS);
-            assertThat(Alert.all(cluster.monitor.snapshot()))
+            assertThat(cluster.model.flow().bottleneck().cause()).isEqualTo(Cause.NO_SYNTHESIS);
+            assertThat(Alert.all(cluster.model.snapshot()))
                     .extracting(Alert::title)
                     .containsExactly("synth0 is unreachable");
         }
@@ -84,12 +84,12 @@ class FlowTest {
     @Test
     void throughputAndTheExpectedFinishAgreeWithWhatHappens() throws IOException {
         try (var cluster = new SimulatedCluster(BALANCED)) {
-            var jobs = new JobsApi(cluster.monitor);
+            var jobs = new JobsApi(cluster.model);
             cluster.world.submit(200);
             cluster.run(120);
             long expected = jobs.find("job000199").job().expectedAt();
             long left = expected - cluster.world.now();
-            double perMinute = cluster.monitor
+            double perMinute = cluster.model
                     .history()
                     .view()
                     .kinds()
@@ -110,12 +110,12 @@ class FlowTest {
             cluster.world.submit(30);
             cluster.run(4_000);
 
-            assertThat(cluster.monitor.history().view().at()).hasSize(History.MOST_POINTS);
-            assertThat(cluster.monitor.timelines().of("gpu0/gpu", 0)).hasSize(Timelines.MOST_SPANS);
+            assertThat(cluster.model.history().view().at()).hasSize(History.MOST_POINTS);
+            assertThat(cluster.model.timelines().of("gpu0/gpu", 0)).hasSize(Timelines.MOST_SPANS);
 
             cluster.world.kill("gpu0");
             cluster.run(1_000);
-            assertThat(cluster.monitor.timelines().devices()).isEmpty();
+            assertThat(cluster.model.timelines().devices()).isEmpty();
         }
     }
 }

@@ -11,8 +11,8 @@ import java.util.Random;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import sluice.actors.jobs.Diagnosis;
-import sluice.actors.jobs.Diagnosis.Cause;
+import sluice.actors.attempts.Diagnosis;
+import sluice.actors.attempts.Diagnosis.Cause;
 import sluice.dashboard.Job.State;
 
 class JobDeskTest {

@@ -10,10 +10,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import sluice.actors.Site;
-import sluice.actors.protocol.JobSpec;
+import sluice.actors.NodeRuntime;
+import sluice.actors.model.JobSpec;
+import sluice.actors.model.Timing;
 import sluice.actors.protocol.Status;
-import sluice.actors.protocol.Timing;
 import sluice.cluster.NodeInfo;
 import sluice.simulator.Rehearsal;
 
@@ -25,7 +25,7 @@ final class SimulatedCluster implements Host, AutoCloseable {
     private static final NodeReport.Memory MEMORY = new NodeReport.Memory(4242, 3L << 30, 2L << 30);
 
     final Rehearsal world;
-    final Monitor monitor;
+    final ClusterModel model;
 
     private final Map<String, JobDesk> desks = new ConcurrentHashMap<>();
     private final Dashboard dashboard;
@@ -36,14 +36,14 @@ final class SimulatedCluster implements Host, AutoCloseable {
 
     SimulatedCluster(Rehearsal.Shape shape, String host) throws IOException {
         world = new Rehearsal(shape);
-        monitor = new Monitor(SERVER, List::of, world::now);
+        model = new ClusterModel(SERVER, List::of, world::now);
         run(1);
         dashboard = new Dashboard(
                 new HttpSettings(new InetSocketAddress(host, 0), TOKEN, Set.of("sluice.example")),
-                monitor,
+                model,
                 this,
                 Optional.of(desks.get(SERVER)),
-                new Site(SERVER, Timing.DEFAULT).operator());
+                new NodeRuntime(SERVER, Timing.DEFAULT).admin());
     }
 
     URI address() {
@@ -54,7 +54,7 @@ final class SimulatedCluster implements Host, AutoCloseable {
         for (int i = 0; i < seconds; i++) {
             world.advance(1000);
             world.statuses().forEach(this::report);
-            monitor.sample();
+            model.sample();
         }
     }
 
@@ -63,7 +63,7 @@ final class SimulatedCluster implements Host, AutoCloseable {
         Optional<JobDesk> desk = parties.gateways().stream()
                 .findAny()
                 .map(_ -> desks.computeIfAbsent(name, _ -> new JobDesk(name, new Jobs(world, name))));
-        monitor.accept(
+        model.accept(
                 new NodeReport(
                         name,
                         name,

@@ -8,15 +8,15 @@ import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
+import sluice.actors.attempts.AttemptHistory;
+import sluice.actors.attempts.AttemptTracker;
 import sluice.actors.credit.GpuLedger;
 import sluice.actors.credit.Ledger;
 import sluice.actors.credit.SynthLedger;
-import sluice.actors.jobs.JobBook;
-import sluice.actors.jobs.JobHistory;
-import sluice.actors.protocol.Credits;
-import sluice.actors.protocol.JobSpec;
-import sluice.actors.protocol.Resident;
-import sluice.actors.protocol.Stage;
+import sluice.actors.model.Credits;
+import sluice.actors.model.JobSpec;
+import sluice.actors.model.Resident;
+import sluice.actors.model.Stage;
 import sluice.actors.protocol.Status;
 import sluice.actors.protocol.Status.FinalizerStatus;
 import sluice.actors.protocol.Status.GatewayStatus;
@@ -46,14 +46,14 @@ public final class Rehearsal {
     }
 
     /** A job that a gateway has accepted. {@code endedAt} is negative until it has ended. */
-    public record Entry(JobSpec spec, JobHistory history, long endedAt) {}
+    public record Entry(JobSpec spec, AttemptHistory history, long endedAt) {}
 
     private static final long GIB = 1L << 30;
     private static final int SYNTH_THREADS = 16;
 
     private final Plan plan = new Plan();
     private final World world;
-    private final Map<Machine, Map<String, Disk.Entry>> accepted = new HashMap<>();
+    private final Map<SimulatedMachine, Map<String, Disk.Entry>> accepted = new HashMap<>();
     private final Map<String, Long> ends = new HashMap<>();
 
     public Rehearsal(Shape shape) {
@@ -87,7 +87,7 @@ public final class Rehearsal {
 
     public void advance(long millis) {
         world.agenda.run(now() + millis, () -> false);
-        for (Machine gateway : world.gateways) {
+        for (SimulatedMachine gateway : world.gateways) {
             if (gateway.responsive()) {
                 Map<String, Disk.Entry> stored = ((GatewayNode) gateway.nodes().getFirst()).disk.jobs;
                 Map<String, Disk.Entry> known = accepted.computeIfAbsent(gateway, _ -> new LinkedHashMap<>());
@@ -102,7 +102,7 @@ public final class Rehearsal {
     /** What the parties of each running machine would answer, by the machine's name. */
     public Map<String, List<Status>> statuses() {
         Map<String, List<Status>> all = new TreeMap<>();
-        for (Node node : world.network.nodes()) {
+        for (SimulatedNode node : world.network.nodes()) {
             all.computeIfAbsent(node.machine.name, _ -> new ArrayList<>()).addAll(statuses(node));
         }
         return all;
@@ -114,20 +114,20 @@ public final class Rehearsal {
                 .toList();
     }
 
-    private Machine machine(String name) {
+    private SimulatedMachine machine(String name) {
         return world.machines().stream()
                 .filter(machine -> machine.name.equals(name))
                 .findFirst()
                 .orElseThrow();
     }
 
-    private List<Status> statuses(Node node) {
+    private List<Status> statuses(SimulatedNode node) {
         String name = node.self.name();
         long now = node.machine.now();
         return switch (node.party()) {
             case Scheduler scheduler -> List.of(scheduler.status(now));
-            case JobBook book -> {
-                GatewayStatus gateway = book.status(now);
+            case AttemptTracker tracker -> {
+                GatewayStatus gateway = tracker.status(now);
                 int pending = (int) gateway.attempts().stream()
                         .filter(open -> open.stage() == Stage.FINALIZING)
                         .count();

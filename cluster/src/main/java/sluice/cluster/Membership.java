@@ -20,7 +20,7 @@ import org.apache.pekko.cluster.typed.SingletonActor;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import sluice.actors.Coordinator;
-import sluice.actors.Site;
+import sluice.actors.NodeRuntime;
 import sluice.groth16.SluiceException;
 
 /**
@@ -33,14 +33,14 @@ public final class Membership implements AutoCloseable {
     private static final Duration RETRY = Duration.ofSeconds(1);
     private static final Duration TIME_TO_END = Duration.ofSeconds(5);
 
-    private final Site site;
+    private final NodeRuntime runtime;
     private final Config overrides;
     private final MemberSettings settings;
-    private final Formation formation;
+    private final BootstrapPolicy policy;
     private final CompletableFuture<Void> joined = new CompletableFuture<>();
     private final CompletableFuture<Void> closing = new CompletableFuture<>();
     private final Thread keeper;
-    private volatile ActorSystem<Formation> system;
+    private volatile ActorSystem<BootstrapPolicy> system;
     private volatile List<NodeInfo> members = List.of();
     private volatile Standing standing = Standing.OUTSIDE;
 
@@ -49,16 +49,16 @@ public final class Membership implements AutoCloseable {
      *
      * @param overrides Pekko's settings, where the operator has changed any
      */
-    public Membership(Site site, MemberSettings wanted, Config overrides) {
-        this(site, wanted, overrides, Greeting.PROTOCOL);
+    public Membership(NodeRuntime runtime, MemberSettings wanted, Config overrides) {
+        this(runtime, wanted, overrides, Greeting.PROTOCOL);
     }
 
-    Membership(Site site, MemberSettings wanted, Config overrides, int protocol) {
-        this.site = site;
+    Membership(NodeRuntime runtime, MemberSettings wanted, Config overrides, int protocol) {
+        this.runtime = runtime;
         this.overrides = overrides;
         this.system = listen(wanted);
         this.settings = wanted.at(NodeAddress.of(system.address()));
-        this.formation = new Formation(settings, site.timing(), protocol);
+        this.policy = new BootstrapPolicy(settings, runtime.timing(), protocol);
         this.keeper = Thread.ofPlatform().daemon().name("sluice-membership").start(this::keep);
     }
 
@@ -101,7 +101,7 @@ public final class Membership implements AutoCloseable {
 
     private void keep() {
         do {
-            system.tell(formation);
+            system.tell(policy);
             CompletableFuture<?> ended = system.getWhenTerminated().toCompletableFuture();
             CompletableFuture.anyOf(ended, closing).join();
             system.terminate();
@@ -129,12 +129,12 @@ public final class Membership implements AutoCloseable {
     }
 
     /** The actors wait for their formation, which cannot be made until the port is known. */
-    private ActorSystem<Formation> listen(MemberSettings member) {
+    private ActorSystem<BootstrapPolicy> listen(MemberSettings member) {
         try {
-            ActorSystem<Formation> fresh = ActorSystem.create(
+            ActorSystem<BootstrapPolicy> fresh = ActorSystem.create(
                     Behaviors.receiveMessage(this::actors),
                     NodeAddress.SYSTEM,
-                    PekkoSettings.of(member, site.timing(), overrides));
+                    PekkoSettings.of(member, runtime.timing(), overrides));
             boundItsEnd(fresh);
             return fresh;
         } catch (RuntimeException e) {
@@ -160,20 +160,20 @@ public final class Membership implements AutoCloseable {
                 });
     }
 
-    private Behavior<Formation> actors(Formation current) {
+    private Behavior<BootstrapPolicy> actors(BootstrapPolicy current) {
         return Behaviors.setup(context -> {
             var coordinator = SingletonActor.of(
-                            Coordinator.create(site.nameOf("coordinator"), site.timing()), "coordinator")
+                            Coordinator.create(runtime.nameOf("coordinator"), runtime.timing()), "coordinator")
                     .withSettings(ClusterSingletonSettings.create(context.getSystem())
                             .withRole(NodeRole.COORDINATOR.toString()));
             context.spawn(
-                    site.behavior(ClusterSingleton.get(context.getSystem()).init(coordinator)), "site");
-            context.spawn(Greeter.create(current, site.timing(), new News()), Greeter.NAME);
+                    runtime.behavior(ClusterSingleton.get(context.getSystem()).init(coordinator)), "site");
+            context.spawn(Bootstrap.create(current, runtime.timing(), new News()), Bootstrap.NAME);
             return Behaviors.empty();
         });
     }
 
-    private final class News implements Greeter.Observer {
+    private final class News implements Bootstrap.Observer {
         @Override
         public void update(List<NodeInfo> newMembers, Standing newStanding) {
             members = newMembers;

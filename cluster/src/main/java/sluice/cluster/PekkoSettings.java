@@ -7,7 +7,7 @@ import java.util.stream.Stream;
 import org.apache.pekko.actor.BootstrapSetup;
 import org.apache.pekko.actor.setup.ActorSystemSetup;
 import org.apache.pekko.remote.artery.tcp.SSLEngineProviderSetup;
-import sluice.actors.protocol.Timing;
+import sluice.actors.model.Timing;
 
 /** Puts a member's settings as Pekko takes them. */
 final class PekkoSettings {

@@ -17,22 +17,22 @@ import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import sluice.actors.Site;
+import sluice.actors.NodeRuntime;
 import sluice.actors.bulk.Buffer;
-import sluice.actors.protocol.JobSpec;
+import sluice.actors.model.JobSpec;
+import sluice.actors.model.Timing;
 import sluice.actors.protocol.Status;
-import sluice.actors.protocol.Timing;
 
 /** Real actor systems that meet over loopback. */
 @Timeout(300)
 class MembershipTest {
-    private record Member(Site site, Membership membership) {
+    private record Member(NodeRuntime runtime, Membership membership) {
         List<String> sees() {
             return membership.members().stream().map(NodeInfo::name).toList();
         }
 
         List<String> hears() {
-            return site.operator().statuses().join().stream().map(Status::name).toList();
+            return runtime.admin().statuses().join().stream().map(Status::name).toList();
         }
     }
 
@@ -105,13 +105,13 @@ class MembershipTest {
     void chunksOfTheLargestSizeCross() throws InterruptedException {
         Member receiver = join("receiver", ours, Greeting.PROTOCOL);
         await(() -> receiver.hears().contains("founder/courier"));
-        byte[] witness = new byte[2 * Site.CHUNK_BYTES + 1];
+        byte[] witness = new byte[2 * NodeRuntime.CHUNK_BYTES + 1];
         byte[] copy = new byte[witness.length];
         new Random(1).nextBytes(witness);
-        Buffer source = founder.site.buffers().open(MemorySegment.ofArray(witness), () -> {});
-        Buffer target = receiver.site.buffers().open(MemorySegment.ofArray(copy), () -> {});
+        Buffer source = founder.runtime.buffers().open(MemorySegment.ofArray(witness), () -> {});
+        Buffer target = receiver.runtime.buffers().open(MemorySegment.ofArray(copy), () -> {});
 
-        receiver.site
+        receiver.runtime
                 .courier()
                 .pull(source.ref(), target, new JobSpec("job", "porep-32g", "", 1, 0, false, 1, 1))
                 .join();
@@ -129,8 +129,8 @@ class MembershipTest {
     }
 
     private Member start(MemberSettings settings, int protocol) {
-        var site = new Site(settings.name(), Timing.DEFAULT);
-        members.add(new Member(site, new Membership(site, settings, ConfigFactory.empty(), protocol)));
+        var runtime = new NodeRuntime(settings.name(), Timing.DEFAULT);
+        members.add(new Member(runtime, new Membership(runtime, settings, ConfigFactory.empty(), protocol)));
         return members.getLast();
     }
 

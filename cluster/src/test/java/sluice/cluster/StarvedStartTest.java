@@ -11,8 +11,8 @@ import java.util.Random;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import sluice.actors.protocol.Timing;
-import sluice.cluster.Formation.Step;
+import sluice.actors.model.Timing;
+import sluice.cluster.BootstrapPolicy.Step;
 import sluice.cluster.Greeting.Answer;
 import sluice.cluster.Greeting.Hello;
 
@@ -75,7 +75,7 @@ class StarvedStartTest {
 
     private final class Node {
         final NodeAddress address;
-        final Formation formation;
+        final BootstrapPolicy policy;
         final Queue<Greeting> greetings = new ArrayDeque<>();
         final Queue<NodeAddress> joins = new ArrayDeque<>();
         final Actor greeter = new Actor();
@@ -96,7 +96,7 @@ class StarvedStartTest {
                     all,
                     Optional.empty(),
                     false);
-            this.formation = new Formation(settings, Timing.DEFAULT, 1);
+            this.policy = new BootstrapPolicy(settings, Timing.DEFAULT, 1);
         }
 
         void run() {
@@ -128,20 +128,20 @@ class StarvedStartTest {
         private void readGreetings() {
             while (!greetings.isEmpty()) {
                 switch (greetings.remove()) {
-                    case Hello hello -> at(hello.from()).greetings.add(formation.answer(hello, now));
-                    case Answer answer -> formation.hear(answer, now);
+                    case Hello hello -> at(hello.from()).greetings.add(policy.answer(hello, now));
+                    case Answer answer -> policy.hear(answer, now);
                 }
             }
         }
 
         private void pulse() {
-            formation.see(view);
-            switch (formation.step(now, now)) {
+            policy.see(view);
+            switch (policy.step(now, now)) {
                 case Step.Join(NodeAddress through) -> joins.add(through);
                 case Step.GiveUp _ -> restart();
                 default -> {}
             }
-            formation.strangers().forEach(stranger -> at(stranger).greetings.add(formation.hello()));
+            policy.strangers().forEach(stranger -> at(stranger).greetings.add(policy.hello()));
         }
 
         private void restart() {
@@ -149,7 +149,7 @@ class StarvedStartTest {
             cluster = new ArrayList<>();
             view = List.of();
             joins.clear();
-            formation.restart(now);
+            policy.restart(now);
         }
     }
 }

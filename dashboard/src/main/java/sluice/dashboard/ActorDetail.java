@@ -5,20 +5,20 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import sluice.actors.protocol.AttemptId;
-import sluice.actors.protocol.Credits;
-import sluice.actors.protocol.Held;
-import sluice.actors.protocol.Offer;
-import sluice.actors.protocol.Role;
-import sluice.actors.protocol.Stage;
+import sluice.actors.model.AttemptId;
+import sluice.actors.model.Credits;
+import sluice.actors.model.Held;
+import sluice.actors.model.Offer;
+import sluice.actors.model.Role;
+import sluice.actors.model.Stage;
+import sluice.actors.model.WorkClass;
 import sluice.actors.protocol.Status;
 import sluice.actors.protocol.Status.CoordinatorStatus;
-import sluice.actors.protocol.Status.CourierStatus;
 import sluice.actors.protocol.Status.FinalizerStatus;
 import sluice.actors.protocol.Status.GatewayStatus;
 import sluice.actors.protocol.Status.GpuStatus;
 import sluice.actors.protocol.Status.SynthStatus;
-import sluice.actors.protocol.WorkClass;
+import sluice.actors.protocol.Status.TransferStatus;
 import sluice.actors.vitals.Receipt;
 
 /**
@@ -28,7 +28,7 @@ import sluice.actors.vitals.Receipt;
  */
 record ActorDetail(
         String node,
-        Sighting.State nodeState,
+        NodeState.State nodeState,
         NodeReport.Actor actor,
         List<Flow.Credit> credits,
         List<Part> partitions,
@@ -39,7 +39,7 @@ record ActorDetail(
         }
     }
 
-    static ActorDetail of(Sighting node, NodeReport.Actor actor) {
+    static ActorDetail of(NodeState node, NodeReport.Actor actor) {
         Optional<Status> status = node.report()
                 .parties()
                 .all()
@@ -67,7 +67,7 @@ record ActorDetail(
             case GatewayStatus gateway -> credits(gateway.creditsInUse(), gateway.credits());
             case CoordinatorStatus coordinator ->
                 credits(ofDevices(coordinator, Status.Member::claimed), ofDevices(coordinator, Status.Member::slots));
-            case FinalizerStatus _, CourierStatus _ -> List.of();
+            case FinalizerStatus _, TransferStatus _ -> List.of();
         };
     }
 
@@ -96,7 +96,7 @@ record ActorDetail(
                 gateway.attempts().stream()
                         .map(open -> Part.of(open.attempt(), open.circuit(), open.stage()))
                         .toList();
-            case CoordinatorStatus _, FinalizerStatus _, CourierStatus _ -> List.of();
+            case CoordinatorStatus _, FinalizerStatus _, TransferStatus _ -> List.of();
         };
     }
 

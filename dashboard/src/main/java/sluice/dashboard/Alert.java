@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
-import sluice.actors.protocol.Mode;
+import sluice.actors.model.Mode;
 
 /**
  * Something that an operator should see on every view.
@@ -61,13 +61,13 @@ record Alert(boolean critical, String title, String detail, String remedy, Strin
                 "");
     }
 
-    private static List<Alert> ofNode(Sighting node, long now) {
+    private static List<Alert> ofNode(NodeState node, long now) {
         String name = node.name();
         List<Alert> alerts = new ArrayList<>();
-        if (node.state() == Sighting.State.UNREACHABLE) {
+        if (node.state() == NodeState.State.UNREACHABLE) {
             String detail = "It has been silent for " + time(node.silentMillis()) + ".";
             alerts.add(new Alert(true, name + " is unreachable", detail, "Check its process and network.", "", name));
-        } else if (node.state() == Sighting.State.CUT_OFF) {
+        } else if (node.state() == NodeState.State.CUT_OFF) {
             String detail = "It reaches no coordinator node, so this page may show only part of the cluster.";
             alerts.add(new Alert(true, name + " is cut off", detail, "Check its network.", "", name));
         }
@@ -101,7 +101,7 @@ record Alert(boolean critical, String title, String detail, String remedy, Strin
         return millis < 120_000 ? millis / 1000 + " seconds" : millis / 60_000 + " minutes";
     }
 
-    private static List<Alert> warnings(Sighting node, long now) {
+    private static List<Alert> warnings(NodeState node, long now) {
         String name = node.name();
         List<Alert> alerts = new ArrayList<>();
         long resident = node.report().memory().residentBytes();

@@ -7,7 +7,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
-import sluice.actors.protocol.Mode;
+import sluice.actors.model.Mode;
 import sluice.actors.protocol.Status.Span;
 
 /** The answers about nodes, actors and devices. All but an actor's messages come from the latest snapshot. */
@@ -41,21 +41,21 @@ final class ClusterApi {
 
     record Machine(NodeView node, List<Lane> lanes) {}
 
-    private final Monitor monitor;
+    private final ClusterModel model;
 
-    ClusterApi(Monitor monitor) {
-        this.monitor = monitor;
+    ClusterApi(ClusterModel model) {
+        this.model = model;
     }
 
     Summary summary() {
-        Snapshot cluster = monitor.snapshot();
+        Snapshot cluster = model.snapshot();
         List<Alert> alerts = Alert.all(cluster);
-        List<Sighting> present = cluster.present();
+        List<NodeState> present = cluster.present();
         return new Summary(
-                monitor.name(),
+                model.name(),
                 cluster.at(),
                 present.size(),
-                (int) present.stream().filter(Sighting::answering).count(),
+                (int) present.stream().filter(NodeState::answering).count(),
                 (int) present.stream()
                         .flatMap(node -> node.report().parties().devices().stream())
                         .filter(device -> !Snapshot.hedge(device))
@@ -69,20 +69,20 @@ final class ClusterApi {
                 alerts.stream().limit(ALERTS_LISTED).toList());
     }
 
-    Nodes<NodeView> nodes(Parameters query) {
+    Nodes<NodeView> nodes(QueryString query) {
         return list(query, _ -> true, NodeView::of);
     }
 
-    Nodes<Tree> actors(Parameters query) {
+    Nodes<Tree> actors(QueryString query) {
         return list(
                 query,
                 _ -> true,
                 node -> new Tree(NodeView.of(node), node.report().actors()));
     }
 
-    Nodes<Machine> devices(Parameters query) {
+    Nodes<Machine> devices(QueryString query) {
         long period = 1000L * query.number("seconds", 60, 1, (int) (Timelines.KEPT_MILLIS / 1000));
-        long since = monitor.snapshot().at() - period;
+        long since = model.snapshot().at() - period;
         return list(
                 query,
                 node -> !node.report().parties().devices().isEmpty(),
@@ -93,11 +93,11 @@ final class ClusterApi {
                                 .toList()));
     }
 
-    ActorDetail actor(Parameters query) {
+    ActorDetail actor(QueryString query) {
         String name = query.required("node");
         String path = query.required("path");
-        Sighting node =
-                monitor.snapshot().node(name).orElseThrow(() -> new HttpException(404, "no node is named " + name));
+        NodeState node =
+                model.snapshot().node(name).orElseThrow(() -> new HttpException(404, "no node is named " + name));
         return node.report().actors().stream()
                 .filter(actor -> actor.path().equals(path))
                 .findFirst()
@@ -106,8 +106,8 @@ final class ClusterApi {
     }
 
     private Lane lane(String device, boolean answering, long since, long period) {
-        List<Span> spans = monitor.timelines().of(device, since);
-        Optional<Long> working = monitor.timelines().workingSince(device).filter(_ -> answering);
+        List<Span> spans = model.timelines().of(device, since);
+        Optional<Long> working = model.timelines().workingSince(device).filter(_ -> answering);
         long open = working.map(start -> Math.max(0, since + period - start)).orElse(0L);
         long busy = open
                 + spans.stream()
@@ -116,10 +116,10 @@ final class ClusterApi {
         return new Lane(device, Math.min(1000, busy * 1000 / period) / 1000.0, working.orElse(null), spans);
     }
 
-    private <T> Nodes<T> list(Parameters query, Predicate<Sighting> wanted, Function<Sighting, T> view) {
-        Snapshot cluster = monitor.snapshot();
+    private <T> Nodes<T> list(QueryString query, Predicate<NodeState> wanted, Function<NodeState, T> view) {
+        Snapshot cluster = model.snapshot();
         String text = query.search();
-        List<Sighting> matches = cluster.nodes().stream()
+        List<NodeState> matches = cluster.nodes().stream()
                 .filter(wanted)
                 .filter(node -> node.name().toLowerCase(Locale.ROOT).contains(text))
                 .sorted(order(query.constant("sort", Order.class).orElse(Order.ATTENTION)))
@@ -134,10 +134,10 @@ final class ClusterApi {
                         .toList());
     }
 
-    private static Comparator<Sighting> order(Order order) {
+    private static Comparator<NodeState> order(Order order) {
         return Comparator.comparingLong(node -> -switch (order) {
             case ATTENTION ->
-                node.state() == Sighting.State.UNREACHABLE
+                node.state() == NodeState.State.UNREACHABLE
                         ? 1
                         : node.stuckActors().count();
             case MAILBOX ->

@@ -10,30 +10,30 @@ import java.util.Map;
 import java.util.function.ToIntFunction;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
-import sluice.actors.protocol.Mode;
+import sluice.actors.model.Mode;
 import sluice.groth16.prover.Backend;
 
 /** The cluster's gauges, drawn from the latest snapshot at each scrape. A series goes when its node does. */
 final class ClusterMetrics {
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private final Map<String, MultiGauge> gauges = new HashMap<>();
-    private final Monitor monitor;
+    private final ClusterModel model;
     private final Host host;
 
-    ClusterMetrics(Monitor monitor, Host host) {
-        this.monitor = monitor;
+    ClusterMetrics(ClusterModel model, Host host) {
+        this.model = model;
         this.host = host;
     }
 
     synchronized String scrape() {
-        Snapshot cluster = monitor.snapshot();
-        List<Sighting> present = cluster.present();
+        Snapshot cluster = model.snapshot();
+        List<NodeState> present = cluster.present();
         own(cluster);
         nodes(present);
         workers(present.stream()
                 .flatMap(node -> NodeView.workers(node).stream())
                 .toList());
-        flow(monitor.flow());
+        flow(model.flow());
         return registry.scrape();
     }
 
@@ -42,7 +42,7 @@ final class ClusterMetrics {
         set(
                 "oldest.job.age.seconds",
                 "The age of this gateway's oldest unfinished job",
-                cluster.node(monitor.name()).map(node -> node.report().jobs()).stream()
+                cluster.node(model.name()).map(node -> node.report().jobs()).stream()
                         .flatMap(jobs -> jobs.tallies().stream())
                         .map(tally -> row(
                                 tally.oldestMillis() / 1e3,
@@ -50,8 +50,9 @@ final class ClusterMetrics {
                                 tally.kind().cuzkName.replace('-', '_'))));
     }
 
-    private void nodes(List<Sighting> present) {
-        List<Sighting> answering = present.stream().filter(Sighting::answering).toList();
+    private void nodes(List<NodeState> present) {
+        List<NodeState> answering =
+                present.stream().filter(NodeState::answering).toList();
         byNode("node.up", "Whether the node reports", present, node -> node.answering() ? 1 : 0);
         byNode(
                 "node.restarts",
@@ -68,8 +69,8 @@ final class ClusterMetrics {
                 "The process's RSS",
                 answering,
                 node -> node.report().memory().residentBytes());
-        byNode("node.accounted.bytes", "Parameters, slots and the JVM", answering, Sighting::accountedBytes);
-        byNode("node.unaccounted.bytes", "RSS beyond what is accounted", answering, Sighting::unaccountedBytes);
+        byNode("node.accounted.bytes", "Parameters, slots and the JVM", answering, NodeState::accountedBytes);
+        byNode("node.unaccounted.bytes", "RSS beyond what is accounted", answering, NodeState::unaccountedBytes);
         set(
                 "certificate.expiry.timestamp.seconds",
                 "When the node's certificate expires",
@@ -91,17 +92,23 @@ final class ClusterMetrics {
                 "Whether the worker takes every class of work",
                 workers.stream()
                         .map(worker -> row(
-                                worker.mode().equals(Json.word(Mode.SERVING)),
+                                worker.mode().equals(ApiJson.word(Mode.SERVING)),
                                 "worker",
                                 worker.name(),
                                 "role",
-                                Json.word(worker.role()))));
+                                ApiJson.word(worker.role()))));
         set(
                 "worker.mode",
                 "The worker's present mode",
                 workers.stream()
                         .map(worker -> row(
-                                1, "worker", worker.name(), "role", Json.word(worker.role()), "mode", worker.mode())));
+                                1,
+                                "worker",
+                                worker.name(),
+                                "role",
+                                ApiJson.word(worker.role()),
+                                "mode",
+                                worker.mode())));
         byDevice("device.memory.used.bytes", "Device memory in use", workers, Backend.DeviceMemory::used);
         byDevice("device.memory.budget.bytes", "Device memory that may be used", workers, Backend.DeviceMemory::budget);
     }
@@ -111,7 +118,7 @@ final class ClusterMetrics {
         set(
                 "bottleneck",
                 "What holds the cluster back",
-                Stream.of(row(1, "cause", Json.word(flow.bottleneck().cause()))));
+                Stream.of(row(1, "cause", ApiJson.word(flow.bottleneck().cause()))));
         set(
                 "stage.share",
                 "The share of a stage's time over 20 s",
@@ -123,14 +130,14 @@ final class ClusterMetrics {
                                         .map(share -> row(
                                                 share.getValue(),
                                                 "stage",
-                                                Json.word(load.stage()),
+                                                ApiJson.word(load.stage()),
                                                 "state",
                                                 share.getKey()))));
         byClass("credits.held", "A stage's credits in use", flow, Flow.Credit::held);
         byClass("credits.granted", "A stage's credits", flow, Flow.Credit::granted);
     }
 
-    private void byNode(String name, String description, List<Sighting> nodes, ToLongFunction<Sighting> value) {
+    private void byNode(String name, String description, List<NodeState> nodes, ToLongFunction<NodeState> value) {
         set(name, description, nodes.stream().map(node -> row(value.applyAsLong(node), "node", node.name())));
     }
 
@@ -153,9 +160,9 @@ final class ClusterMetrics {
                                 .map(credit -> row(
                                         value.applyAsInt(credit),
                                         "stage",
-                                        Json.word(load.stage()),
+                                        ApiJson.word(load.stage()),
                                         "class",
-                                        Json.word(credit.work())))));
+                                        ApiJson.word(credit.work())))));
     }
 
     private void set(String name, String description, Stream<MultiGauge.Row<?>> rows) {

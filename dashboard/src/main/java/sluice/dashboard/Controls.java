@@ -10,10 +10,10 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import sluice.actors.Operator;
+import sluice.actors.AdminClient;
+import sluice.actors.model.Peer;
 import sluice.actors.protocol.Action;
 import sluice.actors.protocol.ControlResult;
-import sluice.actors.protocol.Peer;
 import sluice.actors.protocol.Status.GpuStatus;
 
 /** Carries out an operator's orders, and logs each with its outcome. */
@@ -36,14 +36,14 @@ final class Controls {
 
     record Outcome(List<ControlResult> results) {}
 
-    private final Monitor monitor;
+    private final ClusterModel model;
     private final JobsApi jobs;
-    private final Operator operator;
+    private final AdminClient admin;
 
-    Controls(Monitor monitor, JobsApi jobs, Operator operator) {
-        this.monitor = monitor;
+    Controls(ClusterModel model, JobsApi jobs, AdminClient admin) {
+        this.model = model;
         this.jobs = jobs;
-        this.operator = operator;
+        this.admin = admin;
     }
 
     /** It blocks until the order has been carried out, which for a preload may take minutes. */
@@ -53,9 +53,9 @@ final class Controls {
         String circuit = Objects.requireNonNullElse(order.circuit(), "").strip();
         boolean onCircuit = verb == Verb.PRELOAD || verb == Verb.EVICT;
         if (onCircuit ? circuit.isEmpty() : target.isEmpty()) {
-            throw new HttpException(400, Json.word(verb) + " needs a " + (onCircuit ? "circuit" : "target"));
+            throw new HttpException(400, ApiJson.word(verb) + " needs a " + (onCircuit ? "circuit" : "target"));
         }
-        String what = (Json.word(verb) + " " + (circuit + " " + target).strip()).replaceAll("\\p{Cntrl}", "?");
+        String what = (ApiJson.word(verb) + " " + (circuit + " " + target).strip()).replaceAll("\\p{Cntrl}", "?");
         LOG.info("{} ordered: {}", caller, what);
         List<ControlResult> results = carryOut(verb, target, circuit);
         if (results.isEmpty()) {
@@ -74,7 +74,7 @@ final class Controls {
             throw new HttpException(413, "an order may have at most " + LARGEST_BODY + " bytes");
         }
         try {
-            return Objects.requireNonNullElse(Json.MAPPER.readValue(bytes, Order.class), new Order(null, null));
+            return Objects.requireNonNullElse(ApiJson.MAPPER.readValue(bytes, Order.class), new Order(null, null));
         } catch (JsonProcessingException _) {
             throw new HttpException(400, "the body must be a JSON object with a target, a circuit or both");
         }
@@ -84,20 +84,20 @@ final class Controls {
         return switch (verb) {
             case CANCEL -> atNode(jobs.find(target).job().gateway(), probe -> probe.cancel(target));
             case RESTART -> atNode(supervisorOf(target), probe -> probe.restart(target));
-            case CORDON -> operator.control(target, Action.CORDON).join();
-            case DRAIN -> operator.control(target, Action.DRAIN).join();
-            case RESUME -> operator.control(target, Action.RESUME).join();
+            case CORDON -> admin.control(target, Action.CORDON).join();
+            case DRAIN -> admin.control(target, Action.DRAIN).join();
+            case RESUME -> admin.control(target, Action.RESUME).join();
             case PRELOAD ->
-                target.isEmpty() ? operator.preload(circuit).join() : atDevices(target, Action.PRELOAD, circuit);
-            case EVICT -> target.isEmpty() ? operator.evict(circuit).join() : atDevices(target, Action.EVICT, circuit);
+                target.isEmpty() ? admin.preload(circuit).join() : atDevices(target, Action.PRELOAD, circuit);
+            case EVICT -> target.isEmpty() ? admin.evict(circuit).join() : atDevices(target, Action.EVICT, circuit);
         };
     }
 
     private List<ControlResult> atDevices(String target, Action action, String circuit) {
-        return monitor.snapshot().parties().devices().stream()
+        return model.snapshot().parties().devices().stream()
                 .map(GpuStatus::name)
                 .filter(device -> Peer.within(device, target))
-                .map(device -> operator.control(device, action, circuit))
+                .map(device -> admin.control(device, action, circuit))
                 .toList()
                 .stream()
                 .flatMap(results -> results.join().stream())
@@ -105,17 +105,17 @@ final class Controls {
     }
 
     private String supervisorOf(String target) {
-        return monitor.snapshot().nodes().stream()
+        return model.snapshot().nodes().stream()
                 .filter(node -> node.report().children().stream()
                         .anyMatch(child -> child.name().equals(target)))
-                .map(Sighting::name)
+                .map(NodeState::name)
                 .findFirst()
                 .orElseThrow(() -> new HttpException(
                         404, "no node supervises a device process named '" + target + "', such as box1/gpu0"));
     }
 
     private List<ControlResult> atNode(String name, Function<Probe, CompletableFuture<ControlResult>> order) {
-        return monitor.snapshot().node(name).stream()
+        return model.snapshot().node(name).stream()
                 .map(node -> order.apply(node.probe())
                         .exceptionally(_ -> ControlResult.refused(name, name + " did not answer"))
                         .join())

@@ -7,11 +7,11 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import sluice.actors.jobs.PartitionProof;
-import sluice.actors.protocol.Held;
-import sluice.actors.protocol.Resident;
-import sluice.actors.protocol.Stage;
-import sluice.actors.protocol.StageTimes;
+import sluice.actors.attempts.PartitionProof;
+import sluice.actors.model.Held;
+import sluice.actors.model.Resident;
+import sluice.actors.model.Stage;
+import sluice.actors.model.StageTimes;
 import sluice.actors.protocol.Status.FinalizerStatus;
 import sluice.actors.protocol.Status.GpuStatus;
 import sluice.actors.protocol.Status.Span;
@@ -70,8 +70,8 @@ record CuzkStatus(
 
     record Buffers(int synthInFlight, int proversInFlight, int auxInFlight, int shellsInFlight, int pendingHandles) {}
 
-    static CuzkStatus of(Monitor monitor, Optional<JobDesk> desk) {
-        Snapshot cluster = monitor.snapshot();
+    static CuzkStatus of(ClusterModel model, Optional<JobDesk> desk) {
+        Snapshot cluster = model.snapshot();
         NodeReport.Parties parties = cluster.parties();
         int synthesizing = (int) parties.synths().stream()
                 .flatMap(synth -> synth.held().stream())
@@ -84,27 +84,27 @@ record CuzkStatus(
                 parties.finalizers().stream().mapToInt(FinalizerStatus::pending).sum();
         int threads = parties.synths().stream().mapToInt(SynthStatus::threads).sum();
         return new CuzkStatus(
-                monitor.uptimeMillis() / 1e3,
+                model.uptimeMillis() / 1e3,
                 memory(cluster),
                 new Synthesis(threads, synthesizing),
                 desk.map(jobs -> pipelines(jobs, cluster.at())).orElse(List.of()),
                 IntStream.range(0, parties.devices().size())
-                        .mapToObj(index -> worker(index, parties.devices().get(index), monitor))
+                        .mapToObj(index -> worker(index, parties.devices().get(index), model))
                         .toList(),
                 new Allocations(
                         parties.devices().stream()
                                 .flatMap(device ->
-                                        device.resident().stream().map(held -> allocation(held, device, monitor)))
+                                        device.resident().stream().map(held -> allocation(held, device, model)))
                                 .toList(),
                         List.of()),
-                counters(monitor, desk.map(JobDesk::jobs).orElse(List.of())),
+                counters(model, desk.map(JobDesk::jobs).orElse(List.of())),
                 new Buffers(synthesizing, witnesses, 0, 0, sums));
     }
 
     private static Memory memory(Snapshot cluster) {
-        List<Sighting> nodes =
-                cluster.nodes().stream().filter(Sighting::answering).toList();
-        long total = nodes.stream().mapToLong(Sighting::budgetBytes).sum();
+        List<NodeState> nodes =
+                cluster.nodes().stream().filter(NodeState::answering).toList();
+        long total = nodes.stream().mapToLong(NodeState::budgetBytes).sum();
         long used = nodes.stream()
                 .mapToLong(node -> node.parameterBytes() + node.slotBytes())
                 .sum();
@@ -137,7 +137,7 @@ record CuzkStatus(
                 .map(PartitionProof::times)
                 .findFirst();
         String state = switch (cell) {
-            case PENDING, SYNTHESIZING, DONE -> Json.word(cell);
+            case PENDING, SYNTHESIZING, DONE -> ApiJson.word(cell);
             case READY -> "synth_done";
             case PROVING, FINALIZING -> "gpu";
             case FAILED, CANCELLED -> "failed";
@@ -149,7 +149,7 @@ record CuzkStatus(
                 times.map(StageTimes::gpu).orElse(null));
     }
 
-    private static Worker worker(int index, GpuStatus device, Monitor monitor) {
+    private static Worker worker(int index, GpuStatus device, ClusterModel model) {
         return device.held().stream()
                 .filter(held -> held.stage() == Stage.PROVING)
                 .findFirst()
@@ -160,33 +160,33 @@ record CuzkStatus(
                         "proving",
                         attempt.job(),
                         attempt.partition(),
-                        secondsSince(device, span -> span.phase() == Phase.UPLOAD, monitor)))
+                        secondsSince(device, span -> span.phase() == Phase.UPLOAD, model)))
                 .orElse(new Worker(index, index, "idle", null, null, null));
     }
 
-    private static Allocation allocation(Resident resident, GpuStatus device, Monitor monitor) {
+    private static Allocation allocation(Resident resident, GpuStatus device, ClusterModel model) {
         boolean inUse = device.held().stream().anyMatch(held -> held.circuit().equals(resident.circuit()));
         return new Allocation(
                 resident.circuit(),
                 resident.hostBytes() + resident.deviceBytes(),
-                inUse ? 0 : secondsSince(device, span -> span.circuit().equals(resident.circuit()), monitor),
+                inUse ? 0 : secondsSince(device, span -> span.circuit().equals(resident.circuit()), model),
                 !inUse && !resident.kept());
     }
 
     /** Since the last such span; if the timeline has none, for as long as it reaches back. */
-    private static double secondsSince(GpuStatus device, Predicate<Span> wanted, Monitor monitor) {
-        long now = monitor.snapshot().at();
-        return monitor.timelines().of(device.name(), 0).reversed().stream()
+    private static double secondsSince(GpuStatus device, Predicate<Span> wanted, ClusterModel model) {
+        long now = model.snapshot().at();
+        return model.timelines().of(device.name(), 0).reversed().stream()
                         .filter(wanted)
                         .mapToLong(span -> Math.max(0, now - span.start() - span.millis()))
                         .findFirst()
-                        .orElse(Math.min(monitor.uptimeMillis(), Timelines.KEPT_MILLIS))
+                        .orElse(Math.min(model.uptimeMillis(), Timelines.KEPT_MILLIS))
                 / 1e3;
     }
 
-    private static Counters counters(Monitor monitor, List<Job> jobs) {
-        List<JobDigest.Tally> tallies = monitor.snapshot()
-                .node(monitor.name())
+    private static Counters counters(ClusterModel model, List<Job> jobs) {
+        List<JobDigest.Tally> tallies = model.snapshot()
+                .node(model.name())
                 .map(node -> node.report().jobs())
                 .map(JobDigest::tallies)
                 .orElse(List.of());

@@ -13,7 +13,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import sluice.actors.Operator;
+import sluice.actors.AdminClient;
 
 /** A node's HTTP port: the page, the API, probes and metrics. Each request has a virtual thread. */
 public final class Dashboard implements AutoCloseable {
@@ -22,7 +22,7 @@ public final class Dashboard implements AutoCloseable {
     private static final String JOB = "/api/jobs/";
     private static final List<String> PAGING = List.of("q", "sort", "offset", "limit");
 
-    private record Route(List<String> parameters, Function<Parameters, Object> answer) {
+    private record Route(List<String> parameters, Function<QueryString, Object> answer) {
         static Route plain(Supplier<Object> answer) {
             return new Route(List.of(), _ -> answer.get());
         }
@@ -35,18 +35,18 @@ public final class Dashboard implements AutoCloseable {
     private final Map<String, Route> routes;
     private final HttpServer server;
 
-    Dashboard(HttpSettings settings, Monitor monitor, Host host, Optional<JobDesk> desk, Operator operator)
+    Dashboard(HttpSettings settings, ClusterModel model, Host host, Optional<JobDesk> desk, AdminClient admin)
             throws IOException {
         this.host = host;
         this.guard = new Guard(settings);
-        this.jobs = new JobsApi(monitor);
-        this.controls = new Controls(monitor, jobs, operator);
-        var cluster = new ClusterApi(monitor);
-        var metrics = new ClusterMetrics(monitor, host);
+        this.jobs = new JobsApi(model);
+        this.controls = new Controls(model, jobs, admin);
+        var cluster = new ClusterApi(model);
+        var metrics = new ClusterMetrics(model, host);
         this.routes = Map.ofEntries(
                 Map.entry("/api/summary", Route.plain(cluster::summary)),
-                Map.entry("/api/flow", Route.plain(monitor::flow)),
-                Map.entry("/api/history", Route.plain(monitor.history()::view)),
+                Map.entry("/api/flow", Route.plain(model::flow)),
+                Map.entry("/api/history", Route.plain(model.history()::view)),
                 Map.entry("/api/nodes", new Route(PAGING, cluster::nodes)),
                 Map.entry("/api/actors", new Route(PAGING, cluster::actors)),
                 Map.entry("/api/actor", new Route(List.of("node", "path"), cluster::actor)),
@@ -55,8 +55,8 @@ public final class Dashboard implements AutoCloseable {
                         new Route(List.of("q", "sort", "offset", "limit", "seconds"), cluster::devices)),
                 Map.entry(
                         "/api/jobs", new Route(List.of("q", "miner", "kind", "state", "before", "limit"), jobs::list)),
-                Map.entry("/api/trace", Route.plain(() -> Trace.of(monitor, jobs))),
-                Map.entry("/status", Route.plain(() -> CuzkStatus.of(monitor, desk))),
+                Map.entry("/api/trace", Route.plain(() -> Trace.of(model, jobs))),
+                Map.entry("/status", Route.plain(() -> CuzkStatus.of(model, desk))),
                 Map.entry(
                         "/metrics",
                         Route.plain(
@@ -99,11 +99,11 @@ public final class Dashboard implements AutoCloseable {
     private Reply order(HttpExchange exchange, String path) throws IOException {
         requireMethod(exchange, "POST");
         String caller = exchange.getRemoteAddress().getAddress().getHostAddress();
-        Controls.Verb verb = Json.constant(Controls.Verb.class, "the control", path.substring(CONTROLS.length()));
+        Controls.Verb verb = ApiJson.constant(Controls.Verb.class, "the control", path.substring(CONTROLS.length()));
         try {
             guard.admitOrder(exchange.getRequestHeaders());
         } catch (HttpException e) {
-            LOG.warn("refused an order from {} to {}: {}", caller, Json.word(verb), e.getMessage());
+            LOG.warn("refused an order from {} to {}: {}", caller, ApiJson.word(verb), e.getMessage());
             throw e;
         }
         return Reply.json(200, controls.obey(verb, exchange.getRequestBody(), caller));
@@ -115,7 +115,7 @@ public final class Dashboard implements AutoCloseable {
             return Reply.text(200, "ok\n");
         } else if (path.equals("/readyz")) {
             Host.Life life = host.life();
-            return Reply.text(life == Host.Life.READY ? 200 : 503, Json.word(life) + "\n");
+            return Reply.text(life == Host.Life.READY ? 200 : 503, ApiJson.word(life) + "\n");
         }
         Route route =
                 path.startsWith(JOB) ? Route.plain(() -> jobs.find(path.substring(JOB.length()))) : routes.get(path);
@@ -124,7 +124,7 @@ public final class Dashboard implements AutoCloseable {
         }
         guard.admitReader(exchange.getRequestHeaders());
         Object answer =
-                route.answer.apply(new Parameters(exchange.getRequestURI().getRawQuery(), route.parameters));
+                route.answer.apply(new QueryString(exchange.getRequestURI().getRawQuery(), route.parameters));
         return answer instanceof Reply reply ? reply : Reply.json(200, answer);
     }
 

@@ -11,7 +11,7 @@ import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import sluice.actors.protocol.WorkClass;
+import sluice.actors.model.WorkClass;
 
 /** The stages over the last twenty seconds, and the one that holds the others back. One thread adds, and any may read. */
 final class Flow {

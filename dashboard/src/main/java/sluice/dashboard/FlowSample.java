@@ -6,14 +6,14 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
-import sluice.actors.protocol.Held;
-import sluice.actors.protocol.Mode;
-import sluice.actors.protocol.Offer;
-import sluice.actors.protocol.Stage;
+import sluice.actors.model.Held;
+import sluice.actors.model.Mode;
+import sluice.actors.model.Offer;
+import sluice.actors.model.Stage;
+import sluice.actors.model.WorkClass;
 import sluice.actors.protocol.Status.FinalizerStatus;
 import sluice.actors.protocol.Status.GpuStatus;
 import sluice.actors.protocol.Status.SynthStatus;
-import sluice.actors.protocol.WorkClass;
 
 /**
  * One look at every stage. A device holds a slot for each partition from before its synthesis until its sums are made,

@@ -4,8 +4,8 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import sluice.actors.protocol.JobSpec;
-import sluice.actors.protocol.StageTimes;
+import sluice.actors.model.JobSpec;
+import sluice.actors.model.StageTimes;
 
 /**
  * When a gateway's jobs should finish. Work is counted in device time, so that kinds can be added up, and a job waits

@@ -46,7 +46,7 @@ final class History {
 
     synchronized void add(Snapshot cluster) {
         Map<String, JobDigest> current = new HashMap<>();
-        for (Sighting gateway : cluster.gateways()) {
+        for (NodeState gateway : cluster.gateways()) {
             JobDigest digest = requireNonNull(gateway.report().jobs());
             String process = gateway.report().process();
             current.put(process, digest);

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 import sluice.actors.vitals.Failure;
 import sluice.cluster.NodeInfo;
 
-/** What the process around an {@link Inspector} knows of itself. Any thread may call it. */
+/** What the process around an {@link TelemetryAgent} knows of itself. Any thread may call it. */
 public interface Host {
     enum Life {
         STARTING,

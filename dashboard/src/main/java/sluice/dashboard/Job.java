@@ -3,12 +3,12 @@ package sluice.dashboard;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import sluice.actors.jobs.AttemptRecord;
-import sluice.actors.jobs.AttemptTimes;
-import sluice.actors.jobs.Diagnosis;
-import sluice.actors.jobs.PartitionProof;
-import sluice.actors.protocol.AttemptId;
-import sluice.actors.protocol.JobSpec;
+import sluice.actors.attempts.AttemptRecord;
+import sluice.actors.attempts.AttemptTimes;
+import sluice.actors.attempts.Diagnosis;
+import sluice.actors.attempts.PartitionProof;
+import sluice.actors.model.AttemptId;
+import sluice.actors.model.JobSpec;
 
 /**
  * One job at one moment. Times are milliseconds, since 1970 for {@code acceptedAt}.

@@ -4,12 +4,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import sluice.actors.jobs.AttemptRecord;
-import sluice.actors.jobs.AttemptTimes;
-import sluice.actors.protocol.AttemptId;
-import sluice.actors.protocol.Ending;
-import sluice.actors.protocol.Stage;
-import sluice.actors.protocol.StageTimes;
+import sluice.actors.attempts.AttemptRecord;
+import sluice.actors.attempts.AttemptTimes;
+import sluice.actors.model.AttemptId;
+import sluice.actors.model.Ending;
+import sluice.actors.model.Stage;
+import sluice.actors.model.StageTimes;
 import sluice.actors.protocol.Status.Running;
 
 /** A job with every attempt. */

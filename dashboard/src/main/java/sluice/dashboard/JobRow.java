@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import sluice.actors.protocol.Stage;
+import sluice.actors.model.Stage;
 import sluice.actors.protocol.Status.Running;
 
 /**

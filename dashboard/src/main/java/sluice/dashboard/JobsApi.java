@@ -19,13 +19,13 @@ final class JobsApi {
 
     private record Answers<T>(List<T> given, List<String> silent) {}
 
-    private final Monitor monitor;
+    private final ClusterModel model;
 
-    JobsApi(Monitor monitor) {
-        this.monitor = monitor;
+    JobsApi(ClusterModel model) {
+        this.model = model;
     }
 
-    Listing list(Parameters parameters) {
+    Listing list(QueryString parameters) {
         return search(new JobQuery(
                 parameters.search(),
                 parameters
@@ -49,7 +49,7 @@ final class JobsApi {
                 .sorted(Comparator.comparing(JobRow::cursor).reversed())
                 .toList();
         return new Listing(
-                monitor.snapshot().at(),
+                model.snapshot().at(),
                 pages.given.stream().mapToInt(JobQuery.Page::total).sum(),
                 rows.stream().limit(query.limit()).toList(),
                 rows.size() > query.limit()
@@ -73,7 +73,7 @@ final class JobsApi {
 
     private <T> Answers<T> askAll(Function<Probe, CompletableFuture<T>> question) {
         Map<String, CompletableFuture<Optional<T>>> asked = new TreeMap<>();
-        for (Sighting gateway : monitor.snapshot().gateways()) {
+        for (NodeState gateway : model.snapshot().gateways()) {
             asked.put(
                     gateway.name(),
                     gateway.answering()

@@ -12,11 +12,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import sluice.actors.protocol.Status;
 import sluice.actors.protocol.Status.CoordinatorStatus;
-import sluice.actors.protocol.Status.CourierStatus;
 import sluice.actors.protocol.Status.FinalizerStatus;
 import sluice.actors.protocol.Status.GatewayStatus;
 import sluice.actors.protocol.Status.GpuStatus;
 import sluice.actors.protocol.Status.SynthStatus;
+import sluice.actors.protocol.Status.TransferStatus;
 import sluice.actors.vitals.Failure;
 
 /**
@@ -81,7 +81,7 @@ record NodeReport(
             List<GatewayStatus> gateways,
             List<FinalizerStatus> finalizers,
             List<CoordinatorStatus> coordinators,
-            List<CourierStatus> couriers) {
+            List<TransferStatus> couriers) {
         static Parties of(Collection<? extends Status> all) {
             return new Parties(
                     only(GpuStatus.class, all),
@@ -89,7 +89,7 @@ record NodeReport(
                     only(GatewayStatus.class, all),
                     only(FinalizerStatus.class, all),
                     only(CoordinatorStatus.class, all),
-                    only(CourierStatus.class, all));
+                    only(TransferStatus.class, all));
         }
 
         Stream<Status> all() {

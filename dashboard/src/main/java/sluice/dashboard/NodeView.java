@@ -5,11 +5,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import sluice.actors.protocol.Credits;
-import sluice.actors.protocol.Offer;
-import sluice.actors.protocol.Resident;
-import sluice.actors.protocol.Role;
-import sluice.actors.protocol.Status.CourierStatus;
+import sluice.actors.model.Credits;
+import sluice.actors.model.Offer;
+import sluice.actors.model.Resident;
+import sluice.actors.model.Role;
+import sluice.actors.protocol.Status.TransferStatus;
 import sluice.actors.vitals.Failure;
 import sluice.groth16.prover.Backend;
 
@@ -21,7 +21,7 @@ import sluice.groth16.prover.Backend;
  */
 record NodeView(
         String name,
-        Sighting.State state,
+        NodeState.State state,
         List<String> roles,
         long pid,
         long silentMillis,
@@ -65,7 +65,7 @@ record NodeView(
 
     record Device(String model, boolean hedge, Backend.DeviceMemory memory, List<Resident> resident) {}
 
-    static NodeView of(Sighting node) {
+    static NodeView of(NodeState node) {
         NodeReport report = node.report();
         Optional<Host.Child> supervision = Optional.ofNullable(node.supervision());
         return new NodeView(
@@ -88,12 +88,12 @@ record NodeView(
                         report.memory().runtimeBytes(),
                         node.budgetBytes()),
                 report.parties().couriers().stream()
-                        .mapToInt(CourierStatus::buffers)
+                        .mapToInt(TransferStatus::buffers)
                         .sum(),
                 workers(node));
     }
 
-    static List<Worker> workers(Sighting node) {
+    static List<Worker> workers(NodeState node) {
         NodeReport.Parties parties = node.report().parties();
         return Stream.concat(
                         parties.devices().stream()
@@ -120,11 +120,11 @@ record NodeView(
     }
 
     private static Worker worker(
-            Sighting node, String name, Offer offer, Credits inFlight, long done, @Nullable Device device) {
+            NodeState node, String name, Offer offer, Credits inFlight, long done, @Nullable Device device) {
         return new Worker(
                 name,
                 device == null ? Role.SYNTH : Role.GPU,
-                node.answering() ? Json.word(offer.mode()) : LOST,
+                node.answering() ? ApiJson.word(offer.mode()) : LOST,
                 offer.reason(),
                 offer.circuits().keySet().stream().sorted().toList(),
                 offer.refusals(),
@@ -144,7 +144,7 @@ record NodeView(
                                 .map(_ -> Role.GPU))
                 .flatMap(roles -> roles)
                 .distinct()
-                .map(Json::word)
+                .map(ApiJson::word)
                 .toList();
     }
 }

@@ -1,6 +1,6 @@
 package sluice.dashboard;
 
-import sluice.actors.jobs.Diagnosis;
+import sluice.actors.attempts.Diagnosis;
 
 /** What an operator can do about a failed job. */
 final class Remedy {

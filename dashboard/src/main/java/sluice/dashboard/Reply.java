@@ -13,7 +13,7 @@ record Reply(int status, String type, byte[] body) {
     private static final int SMALLEST_COMPRESSED = 2048;
 
     static Reply json(int status, Object value) throws IOException {
-        return new Reply(status, "application/json", Json.MAPPER.writeValueAsBytes(value));
+        return new Reply(status, "application/json", ApiJson.MAPPER.writeValueAsBytes(value));
     }
 
     static Reply text(int status, String text) {

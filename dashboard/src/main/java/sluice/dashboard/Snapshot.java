@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
-import sluice.actors.protocol.Peer;
+import sluice.actors.model.Peer;
 import sluice.actors.protocol.Status.CoordinatorStatus;
 import sluice.actors.protocol.Status.GpuStatus;
 
@@ -13,10 +13,12 @@ import sluice.actors.protocol.Status.GpuStatus;
  *
  * @param nodes in order of name
  */
-record Snapshot(long at, List<Sighting> nodes, NodeReport.Parties parties, List<JobDigest> digests) {
-    static Snapshot of(long at, List<Sighting> nodes) {
-        List<NodeReport> reports =
-                nodes.stream().filter(Sighting::answering).map(Sighting::report).toList();
+record Snapshot(long at, List<NodeState> nodes, NodeReport.Parties parties, List<JobDigest> digests) {
+    static Snapshot of(long at, List<NodeState> nodes) {
+        List<NodeReport> reports = nodes.stream()
+                .filter(NodeState::answering)
+                .map(NodeState::report)
+                .toList();
         return new Snapshot(
                 at,
                 nodes,
@@ -33,19 +35,19 @@ record Snapshot(long at, List<Sighting> nodes, NodeReport.Parties parties, List<
         return device.name().endsWith("/" + Peer.HEDGE);
     }
 
-    Optional<Sighting> node(String name) {
+    Optional<NodeState> node(String name) {
         return nodes.stream().filter(node -> node.name().equals(name)).findFirst();
     }
 
     /** Those that have not left, whether or not they answer. */
-    List<Sighting> present() {
+    List<NodeState> present() {
         return nodes.stream()
-                .filter(node -> node.state() != Sighting.State.LEFT)
+                .filter(node -> node.state() != NodeState.State.LEFT)
                 .toList();
     }
 
     /** Those present that have ever reported jobs. */
-    List<Sighting> gateways() {
+    List<NodeState> gateways() {
         return present().stream().filter(node -> node.report().jobs() != null).toList();
     }
 

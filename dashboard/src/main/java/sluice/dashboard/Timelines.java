@@ -10,7 +10,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import sluice.actors.protocol.Stage;
+import sluice.actors.model.Stage;
 import sluice.actors.protocol.Status.GpuStatus;
 import sluice.actors.protocol.Status.Span;
 

@@ -22,19 +22,19 @@ final class Trace {
         this.now = now;
     }
 
-    static Map<String, Object> of(Monitor monitor, JobsApi jobs) {
-        var trace = new Trace(monitor.snapshot().at());
+    static Map<String, Object> of(ClusterModel model, JobsApi jobs) {
+        var trace = new Trace(model.snapshot().at());
         trace.name("process_name", DEVICES, 0, "Devices");
         trace.name("process_name", JOBS, 0, "Jobs");
         trace.name("process_name", QUEUE, 0, "Queue");
-        monitor.timelines()
+        model.timelines()
                 .devices()
-                .forEach(device -> trace.device(device, monitor.timelines().of(device, 0)));
+                .forEach(device -> trace.device(device, model.timelines().of(device, 0)));
         Stream.of(Job.State.RUNNING, Job.State.COMPLETED, Job.State.FAILED)
                 .flatMap(state -> jobs.search(new JobQuery("", null, null, state, null, JobQuery.MOST)).jobs().stream())
                 .sorted(Comparator.comparing(JobRow::cursor))
                 .forEach(row -> trace.job(jobs.find(row.id())));
-        trace.queue(monitor.history().view());
+        trace.queue(model.history().view());
         return Map.of("displayTimeUnit", "ms", "traceEvents", trace.events);
     }
 
@@ -45,7 +45,7 @@ final class Trace {
         for (Span span : spans) {
             long start = Math.max(span.start(), free);
             free = Math.max(start, span.start() + span.millis());
-            slice(DEVICES, track, Json.word(span.phase()), start, free, Map.of("circuit", span.circuit()));
+            slice(DEVICES, track, ApiJson.word(span.phase()), start, free, Map.of("circuit", span.circuit()));
         }
     }
 

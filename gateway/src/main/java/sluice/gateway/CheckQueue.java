@@ -7,8 +7,8 @@ import java.util.Objects;
 import java.util.concurrent.PriorityBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import sluice.actors.protocol.JobSpec;
-import sluice.actors.protocol.WorkClass;
+import sluice.actors.model.JobSpec;
+import sluice.actors.model.WorkClass;
 
 /**
  * The threads that parse requests and check their vanilla proofs. Their number bounds the memory that parsing takes.

@@ -10,13 +10,13 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
-import sluice.actors.jobs.AttemptRecord;
-import sluice.actors.jobs.AttemptTimes;
-import sluice.actors.jobs.JobHistory;
-import sluice.actors.jobs.PartitionProof;
-import sluice.actors.protocol.AttemptId;
-import sluice.actors.protocol.JobSpec;
-import sluice.actors.protocol.StageTimes;
+import sluice.actors.attempts.AttemptHistory;
+import sluice.actors.attempts.AttemptRecord;
+import sluice.actors.attempts.AttemptTimes;
+import sluice.actors.attempts.PartitionProof;
+import sluice.actors.model.AttemptId;
+import sluice.actors.model.JobSpec;
+import sluice.actors.model.StageTimes;
 import sluice.filecoin.ProofKind;
 
 /** One job's progress. It holds no payload, so that many can be kept. */
@@ -31,7 +31,7 @@ final class Job {
     private long waitedForCheck;
     private @Nullable JobResult result;
 
-    Job(JobInfo info, JobHistory history) {
+    Job(JobInfo info, AttemptHistory history) {
         this.info = info;
         history.proofs().forEach(proof -> proofs.put(proof.partition(), proof));
         history.attempts().forEach(attempt -> attempts.put(attempt.attempt(), attempt));
@@ -91,8 +91,8 @@ final class Job {
         return info.acceptedAt() + result().orElseThrow().timings().totalMs();
     }
 
-    synchronized JobHistory history() {
-        return new JobHistory(List.copyOf(proofs.values()), List.copyOf(attempts.values()));
+    synchronized AttemptHistory history() {
+        return new AttemptHistory(List.copyOf(proofs.values()), List.copyOf(attempts.values()));
     }
 
     synchronized JobView.State state() {
@@ -108,7 +108,7 @@ final class Job {
     }
 
     synchronized JobView view() {
-        JobHistory history = history();
+        AttemptHistory history = history();
         return new JobView(info, state(), history.proofs(), history.attempts(), Map.copyOf(attemptTimes), result());
     }
 

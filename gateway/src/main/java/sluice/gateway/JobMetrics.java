@@ -12,8 +12,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
-import sluice.actors.jobs.PartitionProof;
-import sluice.actors.protocol.StageTimes;
+import sluice.actors.attempts.PartitionProof;
+import sluice.actors.model.StageTimes;
 import sluice.filecoin.ProofKind;
 
 /** A gateway's Prometheus metrics: cuzk's, under their own names, and a histogram for each stage. */

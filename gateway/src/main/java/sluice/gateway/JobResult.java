@@ -1,7 +1,7 @@
 package sluice.gateway;
 
 import org.jspecify.annotations.Nullable;
-import sluice.actors.jobs.Diagnosis;
+import sluice.actors.attempts.Diagnosis;
 import sluice.groth16.SluiceException;
 
 /**

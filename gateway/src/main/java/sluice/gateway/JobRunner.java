@@ -10,11 +10,11 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
-import sluice.actors.Dispatcher;
+import sluice.actors.AttemptHost;
 import sluice.actors.JobData;
-import sluice.actors.jobs.Diagnosis;
-import sluice.actors.jobs.Diagnosis.Cause;
-import sluice.actors.jobs.JobOutcome;
+import sluice.actors.attempts.Conclusion;
+import sluice.actors.attempts.Diagnosis;
+import sluice.actors.attempts.Diagnosis.Cause;
 import sluice.filecoin.CircuitId;
 import sluice.filecoin.ProofKind;
 import sluice.filecoin.request.FaultySectorsException;
@@ -34,7 +34,7 @@ final class JobRunner implements AutoCloseable {
     private final Journal journal;
     private final Payloads payloads;
     private final VerifyingKeys keys;
-    private final Dispatcher dispatcher;
+    private final AttemptHost dispatcher;
     private final JobMetrics metrics;
     private final CheckQueue checks;
 
@@ -50,7 +50,7 @@ final class JobRunner implements AutoCloseable {
             Journal journal,
             Payloads payloads,
             VerifyingKeys keys,
-            Dispatcher dispatcher,
+            AttemptHost dispatcher,
             JobMetrics metrics) {
         this.settings = settings;
         this.table = table;
@@ -104,14 +104,14 @@ final class JobRunner implements AutoCloseable {
         });
     }
 
-    private void conclude(Job job, JobOutcome outcome) {
+    private void conclude(Job job, Conclusion outcome) {
         switch (outcome) {
-            case JobOutcome.Completed completed -> {
+            case Conclusion.Completed completed -> {
                 completed.partitions().forEach(job::commit);
                 finish(job, Outcome.COMPLETED, completed.proof(), "", null);
             }
-            case JobOutcome.Failed failed -> fail(job, Diagnosis.of(failed.cause()), failed.reason());
-            case JobOutcome.Cancelled _ -> cancel(job, "cancelled");
+            case Conclusion.Failed failed -> fail(job, Diagnosis.of(failed.cause()), failed.reason());
+            case Conclusion.Cancelled _ -> cancel(job, "cancelled");
         }
     }
 

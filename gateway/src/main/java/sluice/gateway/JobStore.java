@@ -13,9 +13,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.sqlite.SQLiteConfig;
-import sluice.actors.jobs.AttemptRecord;
-import sluice.actors.jobs.JobHistory;
-import sluice.actors.jobs.PartitionProof;
+import sluice.actors.attempts.AttemptHistory;
+import sluice.actors.attempts.AttemptRecord;
+import sluice.actors.attempts.PartitionProof;
 import sluice.groth16.SluiceException;
 
 /**
@@ -41,7 +41,7 @@ final class JobStore implements AutoCloseable {
             """.formatted(SCHEMA_VERSION);
     private static final ObjectMapper JSON = new ObjectMapper();
 
-    record StoredJob(JobInfo info, JobHistory history, Optional<JobResult> result) {
+    record StoredJob(JobInfo info, AttemptHistory history, Optional<JobResult> result) {
         Job toJob() {
             var job = new Job(info, history);
             result.ifPresent(job::end);
@@ -133,8 +133,8 @@ final class JobStore implements AutoCloseable {
         });
     }
 
-    private JobHistory history(String job) {
-        return new JobHistory(
+    private AttemptHistory history(String job) {
+        return new AttemptHistory(
                 query(
                         "SELECT record FROM proofs WHERE job = ? ORDER BY part",
                         row -> JSON.readValue(row.getString(1), PartitionProof.class),

@@ -3,10 +3,10 @@ package sluice.gateway;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import sluice.actors.jobs.AttemptRecord;
-import sluice.actors.jobs.AttemptTimes;
-import sluice.actors.jobs.PartitionProof;
-import sluice.actors.protocol.AttemptId;
+import sluice.actors.attempts.AttemptRecord;
+import sluice.actors.attempts.AttemptTimes;
+import sluice.actors.attempts.PartitionProof;
+import sluice.actors.model.AttemptId;
 
 /**
  * A job at one moment.

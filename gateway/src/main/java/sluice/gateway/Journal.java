@@ -4,8 +4,8 @@ import java.io.IOException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import sluice.actors.JobLog;
-import sluice.actors.jobs.AttemptRecord;
-import sluice.actors.jobs.PartitionProof;
+import sluice.actors.attempts.AttemptRecord;
+import sluice.actors.attempts.PartitionProof;
 
 /**
  * Writes accepted jobs' progress to the store. A write that fails, as on a full disk, does not fail the job: it goes on

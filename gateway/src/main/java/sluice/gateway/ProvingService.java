@@ -8,11 +8,11 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import sluice.actors.Dispatcher;
-import sluice.actors.DispatcherSettings;
-import sluice.actors.Operator;
-import sluice.actors.Site;
-import sluice.actors.jobs.JobHistory;
+import sluice.actors.AdminClient;
+import sluice.actors.AttemptHost;
+import sluice.actors.AttemptSettings;
+import sluice.actors.NodeRuntime;
+import sluice.actors.attempts.AttemptHistory;
 import sluice.filecoin.CircuitId;
 import sluice.filecoin.fixture.Fixtures;
 import sluice.filecoin.request.CheckedRequest;
@@ -20,7 +20,7 @@ import sluice.filecoin.request.CheckedRequest;
 /**
  * The gateway as its callers see it: requests go in, and verified proofs come out.
  *
- * <p>It admits, stores and checks jobs, and its Gateway actor (the site's {@link Dispatcher}) has their partitions
+ * <p>It admits, stores and checks jobs, and its Gateway actor (the site's {@link AttemptHost}) has their partitions
  * proved. It does not depend on an actor system being up: jobs are taken and held before one starts, and across its
  * restarts. All methods are safe from any thread. Close it before its site.
  */
@@ -31,10 +31,10 @@ public final class ProvingService implements AutoCloseable {
     private final Journal journal;
     private final Payloads payloads;
     private final JobRunner runner;
-    private final Operator operator;
+    private final AdminClient admin;
 
     private ProvingService(
-            GatewaySettings settings, DataFolder folder, Site site, DispatcherSettings dispatch, Path keyFolder)
+            GatewaySettings settings, DataFolder folder, NodeRuntime runtime, AttemptSettings dispatch, Path keyFolder)
             throws IOException {
         this.folder = folder;
         var spool = new Spool(folder.spool());
@@ -42,8 +42,8 @@ public final class ProvingService implements AutoCloseable {
         List<JobStore.StoredJob> stored = store.load();
         journal = new Journal(store, table);
         payloads = new Payloads(spool, store, settings);
-        operator = site.operator();
-        var dispatcher = new Dispatcher(site, dispatch, journal);
+        admin = runtime.admin();
+        var dispatcher = new AttemptHost(runtime, dispatch, journal);
         restore(stored);
         runner = new JobRunner(settings, table, journal, payloads, new VerifyingKeys(keyFolder), dispatcher, metrics);
         table.unfinished().forEach(runner::start);
@@ -58,11 +58,12 @@ public final class ProvingService implements AutoCloseable {
      *
      * @param keyFolder holds the {@code .vk} files under their official names
      */
-    public static ProvingService open(GatewaySettings settings, Site site, DispatcherSettings dispatch, Path keyFolder)
+    public static ProvingService open(
+            GatewaySettings settings, NodeRuntime runtime, AttemptSettings dispatch, Path keyFolder)
             throws IOException {
         var folder = new DataFolder(settings.dataDir());
         try {
-            return new ProvingService(settings, folder, site, dispatch, keyFolder);
+            return new ProvingService(settings, folder, runtime, dispatch, keyFolder);
         } catch (IOException | RuntimeException e) {
             folder.close();
             throw e;
@@ -90,7 +91,7 @@ public final class ProvingService implements AutoCloseable {
             throw new RefusedException("the gateway has stopped");
         }
         Draft draft = Draft.of(submission);
-        var job = new Job(draft.info(), JobHistory.NONE);
+        var job = new Job(draft.info(), AttemptHistory.NONE);
         JobTable.Claim claim = table.claim(job);
         if (claim.fresh()) {
             admit(job, draft, claim.stored());
@@ -197,8 +198,8 @@ public final class ProvingService implements AutoCloseable {
     }
 
     /** The provers' status and controls. */
-    public Operator operator() {
-        return operator;
+    public AdminClient admin() {
+        return admin;
     }
 
     private long count(boolean running) {

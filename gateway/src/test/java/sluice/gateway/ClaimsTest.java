@@ -16,7 +16,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import sluice.actors.jobs.Diagnosis.Cause;
+import sluice.actors.attempts.Diagnosis.Cause;
 import sluice.filecoin.CircuitId;
 import sluice.filecoin.request.Payload;
 import sluice.filecoin.request.ProofRequest;

@@ -17,7 +17,7 @@ import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
-import sluice.actors.jobs.Diagnosis;
+import sluice.actors.attempts.Diagnosis;
 import sluice.filecoin.request.Payload;
 import sluice.filecoin.request.ProofRequest;
 import sluice.filecoin.vanilla.SectorProof;

@@ -7,21 +7,21 @@ import java.time.Duration;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
-import sluice.actors.DispatcherSettings;
-import sluice.actors.Site;
-import sluice.actors.protocol.Timing;
+import sluice.actors.AttemptSettings;
+import sluice.actors.NodeRuntime;
+import sluice.actors.model.Timing;
 import sluice.filecoin.CircuitId;
 import sluice.filecoin.fixture.Fixtures;
 import sluice.filecoin.request.ProofRequest;
 
 /** A real gateway with no provers, as during warm-up: good jobs are checked and then wait. */
-public record IdleGateway(Site site, ProvingService service) implements AutoCloseable {
+public record IdleGateway(NodeRuntime runtime, ProvingService service) implements AutoCloseable {
     /** The one circuit that it has no key for. */
     static final String WITHOUT_KEY = "winning-512m";
 
     public static IdleGateway open(GatewaySettings settings) throws IOException {
-        var site = new Site("test", Timing.DEFAULT);
-        return new IdleGateway(site, ProvingService.open(settings, site, DispatcherSettings.DEFAULT, keys()));
+        var runtime = new NodeRuntime("test", Timing.DEFAULT);
+        return new IdleGateway(runtime, ProvingService.open(settings, runtime, AttemptSettings.DEFAULT, keys()));
     }
 
     /** Nothing is proved here, so one real verifying key does for every circuit. */
@@ -63,6 +63,6 @@ public record IdleGateway(Site site, ProvingService service) implements AutoClos
     @Override
     public void close() {
         service.close();
-        site.close();
+        runtime.close();
     }
 }

@@ -12,12 +12,12 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import sluice.actors.jobs.AttemptRecord;
-import sluice.actors.jobs.Diagnosis;
-import sluice.actors.jobs.PartitionProof;
-import sluice.actors.protocol.AttemptId;
-import sluice.actors.protocol.Ending;
-import sluice.actors.protocol.StageTimes;
+import sluice.actors.attempts.AttemptRecord;
+import sluice.actors.attempts.Diagnosis;
+import sluice.actors.attempts.PartitionProof;
+import sluice.actors.model.AttemptId;
+import sluice.actors.model.Ending;
+import sluice.actors.model.StageTimes;
 import sluice.filecoin.ProofKind;
 import sluice.groth16.prover.Checkpoint.Phase;
 

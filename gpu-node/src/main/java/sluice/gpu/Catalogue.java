@@ -3,8 +3,8 @@ package sluice.gpu;
 import java.util.HashMap;
 import java.util.Map;
 import sluice.actors.bulk.SlotPool;
-import sluice.actors.protocol.Offer;
-import sluice.actors.protocol.Timing;
+import sluice.actors.model.Offer;
+import sluice.actors.model.Timing;
 
 /** What a GPU node offers: its equipment, less the circuits that have lately failed to load. */
 final class Catalogue {
@@ -30,7 +30,7 @@ final class Catalogue {
         return open;
     }
 
-    boolean matches(Inventory inventory) {
+    boolean matches(KeyInventory inventory) {
         return equipment.inventory().equals(inventory);
     }
 

@@ -18,13 +18,13 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import sluice.actors.Threads;
 import sluice.actors.bulk.Buffer;
 import sluice.actors.bulk.Buffers;
 import sluice.actors.bulk.SlotPlan;
 import sluice.actors.bulk.SlotPool;
-import sluice.actors.protocol.Resident;
-import sluice.actors.protocol.WorkClass;
+import sluice.actors.host.Threads;
+import sluice.actors.model.Resident;
+import sluice.actors.model.WorkClass;
 import sluice.groth16.SluiceException;
 import sluice.groth16.field.Fr;
 import sluice.groth16.params.ParameterFile;
@@ -46,7 +46,7 @@ final class Device {
     record Result(List<GroupSums> sums, long millis, Map<Phase, Long> phases) {}
 
     /** What a node can serve, with the circuits that it should keep and could not load. */
-    record Equipment(Inventory inventory, SlotPool slots, Map<String, String> failures) {}
+    record Equipment(KeyInventory inventory, SlotPool slots, Map<String, String> failures) {}
 
     private record Blueprint(Shape shape, Backend.Footprint footprint) {}
 
@@ -75,7 +75,7 @@ final class Device {
         this.thread = thread;
         this.helper = helper;
         this.residency = new Residency(backend, settings);
-        this.equipment = new Equipment(Inventory.EMPTY, new SlotPool(SlotPlan.EMPTY, buffers), Map.of());
+        this.equipment = new Equipment(KeyInventory.EMPTY, new SlotPool(SlotPlan.EMPTY, buffers), Map.of());
     }
 
     Residency residency() {
@@ -92,7 +92,7 @@ final class Device {
 
     /** Cuts and pins the slots, and loads the circuits that are kept. No slot may be in use. */
     Equipment equip() {
-        Inventory inventory = aside(() -> Inventory.take(source, settings));
+        KeyInventory inventory = aside(() -> KeyInventory.take(source, settings));
         for (Resident resident : residency.snapshot()) {
             String circuit = resident.circuit();
             if (!Objects.equals(
@@ -180,7 +180,7 @@ final class Device {
         freeSlots();
     }
 
-    private SlotPlan plan(Inventory inventory) {
+    private SlotPlan plan(KeyInventory inventory) {
         Map<String, Long> sizes = new TreeMap<>();
         inventory
                 .keys()

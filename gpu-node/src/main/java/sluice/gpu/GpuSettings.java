@@ -4,8 +4,8 @@ import com.sun.management.OperatingSystemMXBean;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.Set;
-import sluice.actors.protocol.Credits;
-import sluice.actors.protocol.WorkClass;
+import sluice.actors.model.Credits;
+import sluice.actors.model.WorkClass;
 
 /**
  * What a GPU node may use and serve. The device's own memory budget is the backend's.

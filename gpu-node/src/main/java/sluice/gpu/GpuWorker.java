@@ -8,18 +8,18 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import sluice.actors.Site;
-import sluice.actors.Threads;
-import sluice.actors.WorkerStation;
+import sluice.actors.NodeRuntime;
+import sluice.actors.WorkerHost;
 import sluice.actors.credit.GpuLedger;
+import sluice.actors.host.Threads;
+import sluice.actors.model.Mode;
+import sluice.actors.model.Offer;
+import sluice.actors.model.Role;
+import sluice.actors.model.Timing;
 import sluice.actors.protocol.ControlResult;
 import sluice.actors.protocol.Message.Control;
-import sluice.actors.protocol.Mode;
-import sluice.actors.protocol.Offer;
-import sluice.actors.protocol.Role;
 import sluice.actors.protocol.Status;
 import sluice.actors.protocol.Status.GpuStatus;
-import sluice.actors.protocol.Timing;
 import sluice.groth16.SluiceException;
 import sluice.groth16.prover.Backend;
 import sluice.groth16.prover.DeviceFaultException;
@@ -28,7 +28,7 @@ import sluice.groth16.prover.DeviceFaultException;
  * One device as a party: a {@link GpuLedger} that the actor drives, and a thread that does what the ledger orders. It
  * serves only after a known-answer test, with WinningPoSt's parameters loaded and warm.
  */
-public final class GpuWorker extends WorkerStation {
+public final class GpuWorker extends WorkerHost {
     private static final Logger LOG = LoggerFactory.getLogger(GpuWorker.class);
     private static final int TICKS_PER_SURVEY = 5;
 
@@ -41,7 +41,7 @@ public final class GpuWorker extends WorkerStation {
     private final DeviceThread thread;
     private final Device device;
     private final Catalogue catalogue;
-    private final Foreman foreman;
+    private final DeviceExecutor executor;
     private final CompletableFuture<Void> ready = new CompletableFuture<>();
     private final AtomicReference<@Nullable String> fault = new AtomicReference<>();
     private long ticks;
@@ -57,24 +57,24 @@ public final class GpuWorker extends WorkerStation {
      *     by then fallen silent, and only a new process can use the device again
      */
     public GpuWorker(
-            Site site,
+            NodeRuntime runtime,
             String name,
             Backend backend,
             CircuitSource source,
             GpuSettings settings,
             Consumer<String> onFault) {
-        super(site, name, Role.GPU);
+        super(runtime, name, Role.GPU);
         this.backend = backend;
         this.source = source;
         this.settings = settings;
-        this.timing = site.timing();
+        this.timing = runtime.timing();
         this.onFault = onFault;
         this.helper = Threads.pool(name + "-helper", 2);
         this.thread = new DeviceThread(name, this::fault);
-        this.device = new Device(backend, source, settings, site.buffers(), thread, helper);
+        this.device = new Device(backend, source, settings, runtime.buffers(), thread, helper);
         this.catalogue = new Catalogue(timing, device.equipment());
-        this.foreman = new Foreman(site, settings.batch(), device, thread, catalogue, this::post);
-        site.add(this);
+        this.executor = new DeviceExecutor(runtime, settings.batch(), device, thread, catalogue, this::post);
+        runtime.add(this);
         thread.atStop(device::close);
         thread.submit(device::test);
         thread.submit(this::equip);
@@ -88,7 +88,7 @@ public final class GpuWorker extends WorkerStation {
 
     @Override
     protected GpuLedger party() {
-        return foreman.ledger();
+        return executor.ledger();
     }
 
     @Override
@@ -104,7 +104,7 @@ public final class GpuWorker extends WorkerStation {
                 device.residency().snapshot(),
                 backend.deviceMemory(),
                 settings.hostBytes(),
-                foreman.proved(),
+                executor.proved(),
                 device.timeline().busyMillis(),
                 device.timeline().spans());
     }
@@ -144,7 +144,7 @@ public final class GpuWorker extends WorkerStation {
     /** On the device's thread. */
     private void equip() {
         Device.Equipment equipment = device.equip();
-        foreman.report(now -> {
+        executor.report(now -> {
             catalogue.open(equipment, now);
             party().equip(catalogue.offer(), now);
             var _ = ready.completeAsync(() -> null);
@@ -164,25 +164,25 @@ public final class GpuWorker extends WorkerStation {
 
     private void whenIdle(long now) {
         boolean holdsMemory = device.residency().snapshot().stream().anyMatch(resident -> !resident.kept());
-        long idle = now - Math.max(busyAt, foreman.lastNewsAt());
+        long idle = now - Math.max(busyAt, executor.lastNewsAt());
         if (holdsMemory
                 && !settings.idleRelease().isZero()
                 && idle >= settings.idleRelease().toMillis()) {
             thread.submit(() -> {
                 device.residency().evictable().forEach(device.residency()::evict);
-                foreman.report(party()::settle);
+                executor.report(party()::settle);
             });
         }
         if (++ticks % TICKS_PER_SURVEY == 0) {
             helper.execute(() -> {
-                Inventory inventory = Inventory.take(source, settings);
+                KeyInventory inventory = KeyInventory.take(source, settings);
                 post(later -> reequipIfChanged(inventory, later));
             });
         }
     }
 
     /** Parameters have come or gone, so the slots are cut again. */
-    private void reequipIfChanged(Inventory inventory, long now) {
+    private void reequipIfChanged(KeyInventory inventory, long now) {
         if (catalogue.isOpen()
                 && !catalogue.matches(inventory)
                 && party().held().isEmpty()) {
@@ -237,8 +237,8 @@ public final class GpuWorker extends WorkerStation {
     private void onDevice(Control order, Supplier<ControlResult> work) {
         thread.submit(() -> {
             ControlResult result =
-                    Foreman.orElse(work, failure -> ControlResult.refused(name(), Threads.reason(failure)));
-            foreman.report(now -> {
+                    DeviceExecutor.orElse(work, failure -> ControlResult.refused(name(), Threads.reason(failure)));
+            executor.report(now -> {
                 party().settle(now);
                 order.replyTo().tell(result);
             });

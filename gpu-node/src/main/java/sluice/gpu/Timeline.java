@@ -7,7 +7,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
-import sluice.actors.Threads;
+import sluice.actors.host.Threads;
 import sluice.actors.protocol.Status.Span;
 import sluice.groth16.prover.Checkpoint.Phase;
 

@@ -20,8 +20,8 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import sluice.actors.JobLog;
-import sluice.actors.jobs.Diagnosis.Cause;
-import sluice.actors.protocol.Mode;
+import sluice.actors.attempts.Diagnosis.Cause;
+import sluice.actors.model.Mode;
 
 /** Residency under budgets, and devices that go wrong. */
 class DeviceTest extends RigTest {
@@ -36,7 +36,7 @@ class DeviceTest extends RigTest {
                         "load " + WINNING + " 100",
                         "prove " + WINNING + " 1",
                         "load " + SNAP + " 100");
-        assertThat(rig.operator().evict(SNAP).join().getFirst().error()).contains("kept");
+        assertThat(rig.admin().evict(SNAP).join().getFirst().error()).contains("kept");
     }
 
     @Test
@@ -82,7 +82,7 @@ class DeviceTest extends RigTest {
             rig.oneBox();
             assertThat(failure(Cause.UNSERVED, rig.submit(WINDOW, 1)))
                     .isEqualTo("box/gpu0 cannot prove " + WINDOW + ": " + file + " is missing");
-            assertThat(rig.operator().preload(WINDOW).join().getFirst().error()).contains("is missing");
+            assertThat(rig.admin().preload(WINDOW).join().getFirst().error()).contains("is missing");
         } finally {
             Files.move(away, file);
         }
@@ -95,10 +95,10 @@ class DeviceTest extends RigTest {
     void preloadsAndEvictsOnRequest() {
         rig.oneBox();
 
-        assertThat(rig.operator().preload(POREP).join().getFirst().changed()).isTrue();
-        assertThat(rig.operator().preload(POREP).join().getFirst().changed()).isFalse();
-        assertThat(rig.operator().evict(POREP).join().getFirst().bytes()).isEqualTo(RESIDENT);
-        assertThat(rig.operator().evict(POREP).join().getFirst().changed()).isFalse();
+        assertThat(rig.admin().preload(POREP).join().getFirst().changed()).isTrue();
+        assertThat(rig.admin().preload(POREP).join().getFirst().changed()).isFalse();
+        assertThat(rig.admin().evict(POREP).join().getFirst().bytes()).isEqualTo(RESIDENT);
+        assertThat(rig.admin().evict(POREP).join().getFirst().changed()).isFalse();
         assertThat(rig.resident()).containsExactly(WINNING);
     }
 

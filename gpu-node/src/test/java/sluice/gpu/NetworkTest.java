@@ -17,24 +17,24 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import sluice.actors.JobData;
 import sluice.actors.JobLog;
-import sluice.actors.Link;
-import sluice.actors.Site;
-import sluice.actors.jobs.Diagnosis.Cause;
-import sluice.actors.jobs.JobHistory;
-import sluice.actors.jobs.PartitionProof;
-import sluice.actors.protocol.Credits;
-import sluice.actors.protocol.JobSpec;
+import sluice.actors.NodeRuntime;
+import sluice.actors.attempts.AttemptHistory;
+import sluice.actors.attempts.Diagnosis.Cause;
+import sluice.actors.attempts.PartitionProof;
+import sluice.actors.host.Link;
+import sluice.actors.model.Credits;
+import sluice.actors.model.JobSpec;
+import sluice.actors.model.Mode;
+import sluice.actors.model.Peer;
 import sluice.actors.protocol.Message;
 import sluice.actors.protocol.Message.Chunk;
 import sluice.actors.protocol.Message.GatewayReport;
 import sluice.actors.protocol.Message.WorkerReport;
-import sluice.actors.protocol.Mode;
-import sluice.actors.protocol.Peer;
 import sluice.actors.protocol.Status.Backlog;
-import sluice.actors.protocol.Status.CourierStatus;
 import sluice.actors.protocol.Status.FinalizerStatus;
 import sluice.actors.protocol.Status.GpuStatus;
 import sluice.actors.protocol.Status.SynthStatus;
+import sluice.actors.protocol.Status.TransferStatus;
 import sluice.groth16.params.VerifyingKey;
 import sluice.groth16.prover.DeviceFaultException;
 import sluice.synth.SynthSettings;
@@ -48,10 +48,10 @@ class NetworkTest extends RigTest {
     private TestCard second;
 
     private void start(int synthThreads) {
-        rig.gateway(rig.site("gateway"), JobLog.NONE);
-        rig.synth(rig.site("synth"), synthThreads);
-        first = rig.gpu(rig.site("a"), "gpu0", Rig.ROOMY, SETTINGS);
-        second = rig.gpu(rig.site("b"), "gpu0", Rig.ROOMY, SETTINGS);
+        rig.gateway(rig.runtime("gateway"), JobLog.NONE);
+        rig.synth(rig.runtime("synth"), synthThreads);
+        first = rig.gpu(rig.runtime("a"), "gpu0", Rig.ROOMY, SETTINGS);
+        second = rig.gpu(rig.runtime("b"), "gpu0", Rig.ROOMY, SETTINGS);
         rig.start();
     }
 
@@ -92,7 +92,7 @@ class NetworkTest extends RigTest {
                         .map(PartitionProof::gpu))
                 .contains("a/gpu0", "b/gpu0");
         rig.awaitIdle();
-        assertThat(rig.statuses(CourierStatus.class)).anyMatch(courier -> courier.corruptChunks() > 0);
+        assertThat(rig.statuses(TransferStatus.class)).anyMatch(courier -> courier.corruptChunks() > 0);
         assertThat(rig.statuses(FinalizerStatus.class).getFirst().rejected()).isZero();
     }
 
@@ -115,8 +115,8 @@ class NetworkTest extends RigTest {
         assertThat(rig.dispatcher().status().join().queues()).containsExactly(new Backlog(POREP, 194, 6));
         await(
                 "the slots to be the only buffers anywhere",
-                () -> rig.statuses(CourierStatus.class).stream()
-                                .mapToInt(CourierStatus::buffers)
+                () -> rig.statuses(TransferStatus.class).stream()
+                                .mapToInt(TransferStatus::buffers)
                                 .sum()
                         == 6);
 
@@ -142,7 +142,7 @@ class NetworkTest extends RigTest {
             }
         };
         int credits = Rig.POLICY.credits().sealing();
-        var job = rig.dispatcher().submit(rig.spec(POREP, credits + 8), stalling, JobHistory.NONE);
+        var job = rig.dispatcher().submit(rig.spec(POREP, credits + 8), stalling, AttemptHistory.NONE);
 
         await(
                 "the credits to run out",
@@ -196,9 +196,9 @@ class NetworkTest extends RigTest {
 
     @Test
     void aWitnessThatNoSynthesisBufferHoldsFailsItsJob() {
-        rig.gateway(rig.site("gateway"), JobLog.NONE);
-        new SynthesisWorker(rig.site("synth"), SynthSettings.ofThreads(1).withBufferBytes(100), rig.samples);
-        rig.gpu(rig.site("a"), "gpu0", Rig.ROOMY, SETTINGS);
+        rig.gateway(rig.runtime("gateway"), JobLog.NONE);
+        new SynthesisWorker(rig.runtime("synth"), SynthSettings.ofThreads(1).withBufferBytes(100), rig.samples);
+        rig.gpu(rig.runtime("a"), "gpu0", Rig.ROOMY, SETTINGS);
         rig.start();
 
         assertThat(Rig.failure(Cause.UNSERVED, rig.submit(POREP, 1)))
@@ -208,12 +208,12 @@ class NetworkTest extends RigTest {
     @Test
     void aGatewayHedgesOnItsOwnCpuAndNotOnAnothers() {
         GpuSettings winningOnly = SETTINGS.withCircuits(Set.of(WINNING));
-        TestCard foreign = rig.gpu(rig.site("other"), Peer.HEDGE, Rig.ROOMY, winningOnly);
-        Site own = rig.site("gateway");
+        TestCard foreign = rig.gpu(rig.runtime("other"), Peer.HEDGE, Rig.ROOMY, winningOnly);
+        NodeRuntime own = rig.runtime("gateway");
         rig.gateway(own, JobLog.NONE);
         rig.gpu(own, Peer.HEDGE, Rig.ROOMY, winningOnly);
-        rig.synth(rig.site("synth"), 1);
-        TestCard device = rig.gpu(rig.site("a"), "gpu0", Rig.ROOMY, SETTINGS);
+        rig.synth(rig.runtime("synth"), 1);
+        TestCard device = rig.gpu(rig.runtime("a"), "gpu0", Rig.ROOMY, SETTINGS);
         rig.start();
         foreign.events.clear();
         device.spinning = WINNING;

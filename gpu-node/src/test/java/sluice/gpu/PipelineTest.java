@@ -15,20 +15,20 @@ import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import sluice.actors.JobData;
 import sluice.actors.JobLog;
-import sluice.actors.jobs.AttemptRecord;
-import sluice.actors.jobs.Diagnosis.Cause;
-import sluice.actors.jobs.JobHistory;
-import sluice.actors.jobs.JobOutcome;
-import sluice.actors.jobs.PartitionProof;
+import sluice.actors.attempts.AttemptHistory;
+import sluice.actors.attempts.AttemptRecord;
+import sluice.actors.attempts.Conclusion;
+import sluice.actors.attempts.Diagnosis.Cause;
+import sluice.actors.attempts.PartitionProof;
+import sluice.actors.model.AttemptId;
+import sluice.actors.model.JobSpec;
+import sluice.actors.model.Mode;
+import sluice.actors.model.Stage;
+import sluice.actors.model.StageTimes;
 import sluice.actors.protocol.Action;
-import sluice.actors.protocol.AttemptId;
 import sluice.actors.protocol.ControlResult;
-import sluice.actors.protocol.JobSpec;
-import sluice.actors.protocol.Mode;
-import sluice.actors.protocol.Stage;
-import sluice.actors.protocol.StageTimes;
-import sluice.actors.protocol.Status.CourierStatus;
 import sluice.actors.protocol.Status.FinalizerStatus;
+import sluice.actors.protocol.Status.TransferStatus;
 import sluice.groth16.SluiceException;
 import sluice.groth16.field.Fr;
 import sluice.groth16.prover.Checkpoint.Phase;
@@ -66,7 +66,8 @@ class PipelineTest extends RigTest {
             });
         }
         rig.awaitIdle();
-        assertThat(rig.statuses(CourierStatus.class).getFirst().bytesReceived()).isZero();
+        assertThat(rig.statuses(TransferStatus.class).getFirst().bytesReceived())
+                .isZero();
         assertThat(rig.statuses(FinalizerStatus.class).getFirst().accepted()).isEqualTo(12);
         assertThat(card.pins).hasValue(1);
     }
@@ -82,7 +83,7 @@ class PipelineTest extends RigTest {
             }
         };
         Function<JobData, byte[]> prove =
-                data -> proved(rig.dispatcher().submit(rig.spec(POREP, 1), data, JobHistory.NONE))
+                data -> proved(rig.dispatcher().submit(rig.spec(POREP, 1), data, AttemptHistory.NONE))
                         .proof();
 
         assertThat(prove.apply(plain)).isEqualTo(prove.apply(plain));
@@ -128,7 +129,7 @@ class PipelineTest extends RigTest {
 
         assertThat(rig.dispatcher().cancel(doomed.id()).join()).isTrue();
 
-        assertThat(cancelled.join()).isInstanceOf(JobOutcome.Cancelled.class);
+        assertThat(cancelled.join()).isInstanceOf(Conclusion.Cancelled.class);
         await(
                 "its slots",
                 () -> rig.gpu().held().stream()
@@ -161,7 +162,8 @@ class PipelineTest extends RigTest {
         var done = new PartitionProof(0, new byte[Proof.BYTES], "old", "old", StageTimes.ZERO);
         var open = new AttemptRecord(new AttemptId(job.id(), 1, 4), "old", "old", null, "");
 
-        var outcome = proved(rig.dispatcher().submit(job, rig.data(job), new JobHistory(List.of(done), List.of(open))));
+        var outcome =
+                proved(rig.dispatcher().submit(job, rig.data(job), new AttemptHistory(List.of(done), List.of(open))));
 
         assertThat(outcome.partitions().getFirst()).isSameAs(done);
         assertThat(log.attempts.getFirst().attempt()).isEqualTo(new AttemptId(job.id(), 1, 5));
@@ -184,7 +186,7 @@ class PipelineTest extends RigTest {
             }
         };
         BiFunction<Cause, JobData, String> reason =
-                (cause, data) -> failure(cause, rig.dispatcher().submit(rig.spec(POREP, 1), data, JobHistory.NONE));
+                (cause, data) -> failure(cause, rig.dispatcher().submit(rig.spec(POREP, 1), data, AttemptHistory.NONE));
 
         assertThat(reason.apply(Cause.GATEWAY, unreadable)).isEqualTo("the spool file is gone");
         assertThat(reason.apply(Cause.REQUEST, rig.samples.new Data(POREP, Samples.UNUSABLE)))
@@ -218,19 +220,17 @@ class PipelineTest extends RigTest {
         var running = rig.submit(POREP, 1);
         await("a proof to start", () -> card.events.getLast().startsWith("prove " + POREP));
 
-        assertThat(rig.operator().control("box", Action.DRAIN).join())
-                .hasSize(2)
-                .allMatch(ControlResult::changed);
+        assertThat(rig.admin().control("box", Action.DRAIN).join()).hasSize(2).allMatch(ControlResult::changed);
         var waiting = rig.submit(POREP, 1);
         card.spinning = "";
         proved(running);
         await("the drain", () -> rig.gpu().offer().mode() == Mode.DRAINED);
         assertThat(waiting).isNotDone();
 
-        rig.operator().control("box", Action.CORDON).join();
+        rig.admin().control("box", Action.CORDON).join();
         proved(rig.submit(WINNING, 1));
         assertThat(waiting).isNotDone();
-        rig.operator().control("box", Action.RESUME).join();
+        rig.admin().control("box", Action.RESUME).join();
         proved(waiting);
     }
 }

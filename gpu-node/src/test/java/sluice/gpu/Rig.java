@@ -14,29 +14,29 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.apache.pekko.actor.testkit.typed.javadsl.ActorTestKit;
 import org.apache.pekko.actor.typed.ActorRef;
+import sluice.actors.AdminClient;
+import sluice.actors.AttemptHost;
+import sluice.actors.AttemptSettings;
 import sluice.actors.Coordinator;
-import sluice.actors.Dispatcher;
-import sluice.actors.DispatcherSettings;
 import sluice.actors.JobLog;
-import sluice.actors.Link;
-import sluice.actors.Operator;
-import sluice.actors.Site;
-import sluice.actors.jobs.Diagnosis.Cause;
-import sluice.actors.jobs.JobHistory;
-import sluice.actors.jobs.JobOutcome;
-import sluice.actors.jobs.JobPolicy;
-import sluice.actors.protocol.Credits;
-import sluice.actors.protocol.JobSpec;
+import sluice.actors.NodeRuntime;
+import sluice.actors.attempts.AttemptHistory;
+import sluice.actors.attempts.AttemptPolicy;
+import sluice.actors.attempts.Conclusion;
+import sluice.actors.attempts.Diagnosis.Cause;
+import sluice.actors.host.Link;
+import sluice.actors.model.Credits;
+import sluice.actors.model.JobSpec;
+import sluice.actors.model.Resident;
+import sluice.actors.model.Timing;
 import sluice.actors.protocol.Message;
-import sluice.actors.protocol.Resident;
 import sluice.actors.protocol.Status;
 import sluice.actors.protocol.Status.CoordinatorStatus;
-import sluice.actors.protocol.Status.CourierStatus;
 import sluice.actors.protocol.Status.FinalizerStatus;
 import sluice.actors.protocol.Status.GatewayStatus;
 import sluice.actors.protocol.Status.GpuStatus;
 import sluice.actors.protocol.Status.SynthStatus;
-import sluice.actors.protocol.Timing;
+import sluice.actors.protocol.Status.TransferStatus;
 import sluice.groth16.prover.Proof;
 import sluice.groth16.prover.Verifier;
 import sluice.synth.SynthSettings;
@@ -48,7 +48,7 @@ import sluice.synth.SynthesisWorker;
  */
 final class Rig implements AutoCloseable {
     static final Timing TIMING = new Timing(50, 3_000, 60_000, 60_000);
-    static final JobPolicy POLICY = new JobPolicy(new Credits(4, 4, 16), 2, 2, 10_000, 3, 30, 200, 60_000);
+    static final AttemptPolicy POLICY = new AttemptPolicy(new Credits(4, 4, 16), 2, 2, 10_000, 3, 30, 200, 60_000);
     static final long ROOMY = 1L << 40;
 
     private static final Config CONFIG = ConfigFactory.parseString("""
@@ -61,43 +61,43 @@ final class Rig implements AutoCloseable {
     final List<String> faults = new CopyOnWriteArrayList<>();
     volatile Link link = Link.DIRECT;
 
-    private final List<Site> sites = new ArrayList<>();
+    private final List<NodeRuntime> runtimes = new ArrayList<>();
     private final List<TestCard> cards = new ArrayList<>();
     private final AtomicLong jobs = new AtomicLong();
     private ActorTestKit kit;
-    private Dispatcher dispatcher;
+    private AttemptHost dispatcher;
 
     Rig(Samples samples) {
         this.samples = samples;
     }
 
-    Site site(String name) {
-        var site = new Site(name, TIMING, CHUNK_BYTES, (to, message) -> link.deliver(to, message));
-        sites.add(site);
-        return site;
+    NodeRuntime runtime(String name) {
+        var runtime = new NodeRuntime(name, TIMING, CHUNK_BYTES, (to, message) -> link.deliver(to, message));
+        runtimes.add(runtime);
+        return runtime;
     }
 
-    void gateway(Site site, JobLog log) {
-        dispatcher = new Dispatcher(site, new DispatcherSettings(POLICY, 1), log);
+    void gateway(NodeRuntime runtime, JobLog log) {
+        dispatcher = new AttemptHost(runtime, new AttemptSettings(POLICY, 1), log);
     }
 
-    void synth(Site site, int threads) {
-        new SynthesisWorker(site, SynthSettings.ofThreads(threads).withBufferBytes(1 << 20), samples);
+    void synth(NodeRuntime runtime, int threads) {
+        new SynthesisWorker(runtime, SynthSettings.ofThreads(threads).withBufferBytes(1 << 20), samples);
     }
 
-    TestCard gpu(Site site, String name, long deviceBytes, GpuSettings settings) {
+    TestCard gpu(NodeRuntime runtime, String name, long deviceBytes, GpuSettings settings) {
         var card = new TestCard(deviceBytes);
         cards.add(card);
-        new GpuWorker(site, name, card, samples, settings, faults::add);
+        new GpuWorker(runtime, name, card, samples, settings, faults::add);
         return card;
     }
 
     /** Starts one process with every role. */
     TestCard oneBox(long deviceBytes, GpuSettings settings, JobLog log) {
-        Site site = site("box");
-        gateway(site, log);
-        new SynthesisWorker(site, SynthSettings.ofThreads(2), samples);
-        TestCard card = gpu(site, "gpu0", deviceBytes, settings);
+        NodeRuntime runtime = runtime("box");
+        gateway(runtime, log);
+        new SynthesisWorker(runtime, SynthSettings.ofThreads(2), samples);
+        TestCard card = gpu(runtime, "gpu0", deviceBytes, settings);
         start();
         return card;
     }
@@ -114,20 +114,20 @@ final class Rig implements AutoCloseable {
         kit = ActorTestKit.create(CONFIG);
         ActorRef<Message> coordinator =
                 kit.spawn(Coordinator.create("coordinator", TIMING, (to, message) -> link.deliver(to, message)));
-        sites.forEach(site -> kit.spawn(site.behavior(coordinator)));
-        sites.forEach(site -> site.ready().join());
+        runtimes.forEach(runtime -> kit.spawn(runtime.behavior(coordinator)));
+        runtimes.forEach(runtime -> runtime.ready().join());
         await(
                 "every party to be listed",
-                () -> statuses(CourierStatus.class).size() == sites.size()
+                () -> statuses(TransferStatus.class).size() == runtimes.size()
                         && statuses(GpuStatus.class).size() == cards.size());
     }
 
-    Dispatcher dispatcher() {
+    AttemptHost dispatcher() {
         return dispatcher;
     }
 
-    Operator operator() {
-        return sites.getFirst().operator();
+    AdminClient admin() {
+        return runtimes.getFirst().admin();
     }
 
     JobSpec spec(String circuit, int partitions) {
@@ -140,10 +140,10 @@ final class Rig implements AutoCloseable {
     }
 
     /** The outcome is checked, if it is a proof, independently of the Finalizer. */
-    CompletableFuture<JobOutcome> submit(JobSpec job) {
+    CompletableFuture<Conclusion> submit(JobSpec job) {
         Samples.Data data = data(job);
-        return dispatcher.submit(job, data, JobHistory.NONE).thenApply(outcome -> {
-            if (outcome instanceof JobOutcome.Completed completed) {
+        return dispatcher.submit(job, data, AttemptHistory.NONE).thenApply(outcome -> {
+            if (outcome instanceof Conclusion.Completed completed) {
                 assertThat(completed.proof()).hasSize(job.partitions() * Proof.BYTES);
                 for (int k = 0; k < job.partitions(); k++) {
                     Proof proof = Proof.parse(completed.partitions().get(k).proof());
@@ -155,24 +155,24 @@ final class Rig implements AutoCloseable {
         });
     }
 
-    CompletableFuture<JobOutcome> submit(String circuit, int partitions) {
+    CompletableFuture<Conclusion> submit(String circuit, int partitions) {
         return submit(spec(circuit, partitions));
     }
 
-    static JobOutcome.Completed proved(CompletableFuture<JobOutcome> job) {
-        JobOutcome outcome = job.orTimeout(60, TimeUnit.SECONDS).join();
-        assertThat(outcome).isInstanceOf(JobOutcome.Completed.class);
-        return (JobOutcome.Completed) outcome;
+    static Conclusion.Completed proved(CompletableFuture<Conclusion> job) {
+        Conclusion outcome = job.orTimeout(60, TimeUnit.SECONDS).join();
+        assertThat(outcome).isInstanceOf(Conclusion.Completed.class);
+        return (Conclusion.Completed) outcome;
     }
 
-    static String failure(Cause cause, CompletableFuture<JobOutcome> job) {
-        JobOutcome outcome = job.orTimeout(60, TimeUnit.SECONDS).join();
-        assertThat(outcome).isInstanceOf(JobOutcome.Failed.class).hasFieldOrPropertyWithValue("cause", cause);
-        return ((JobOutcome.Failed) outcome).reason();
+    static String failure(Cause cause, CompletableFuture<Conclusion> job) {
+        Conclusion outcome = job.orTimeout(60, TimeUnit.SECONDS).join();
+        assertThat(outcome).isInstanceOf(Conclusion.Failed.class).hasFieldOrPropertyWithValue("cause", cause);
+        return ((Conclusion.Failed) outcome).reason();
     }
 
     <T extends Status> List<T> statuses(Class<T> type) {
-        return operator().statuses().join().stream()
+        return admin().statuses().join().stream()
                 .filter(type::isInstance)
                 .map(type::cast)
                 .toList();
@@ -206,7 +206,7 @@ final class Rig implements AutoCloseable {
                 synth.slotsInUse().total() == 0 && synth.held().isEmpty();
             case GatewayStatus gateway -> gateway.creditsInUse().total() == 0;
             case FinalizerStatus finalizer -> finalizer.pending() == 0;
-            case CourierStatus courier -> courier.buffers() == 0 && courier.transfers() == 0;
+            case TransferStatus courier -> courier.buffers() == 0 && courier.transfers() == 0;
             case CoordinatorStatus coordinator ->
                 coordinator.workers().stream()
                         .allMatch(worker -> worker.claimed().total() == 0);
@@ -216,7 +216,7 @@ final class Rig implements AutoCloseable {
     @Override
     public void close() {
         kit.shutdownTestKit();
-        sites.forEach(Site::close);
+        runtimes.forEach(NodeRuntime::close);
         cards.forEach(TestCard::close);
     }
 }

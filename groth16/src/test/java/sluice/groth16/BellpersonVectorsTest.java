@@ -29,7 +29,7 @@ class BellpersonVectorsTest {
 
     @Test
     void generatedParametersAreTheSameBytes(@TempDir Path folder) throws IOException {
-        Path params = Fixtures.generate(TinyCircuit.read().shape(), TinyCircuit.SEED, folder);
+        Path params = SampleProofs.generate(TinyCircuit.read().shape(), TinyCircuit.SEED, folder);
 
         assertThat(params).hasSameBinaryContentAs(PARAMS);
         assertThat(folder.resolve("test.vk")).hasSameBinaryContentAs(KEY);
@@ -39,8 +39,8 @@ class BellpersonVectorsTest {
     void theUnblindedProofIsTheSameBytes() throws IOException {
         TinyCircuit tiny = TinyCircuit.read();
         try (CpuBackend backend = new CpuBackend(2);
-                LoadedCircuit circuit = Fixtures.load(backend, tiny.shape(), PARAMS)) {
-            GroupSums sums = Fixtures.prove(circuit, tiny.witness());
+                LoadedCircuit circuit = SampleProofs.load(backend, tiny.shape(), PARAMS)) {
+            GroupSums sums = SampleProofs.prove(circuit, tiny.witness());
 
             assertThat(TinyCircuit.FOLDER.resolve("unblinded.proof"))
                     .hasBinaryContent(Proof.unblinded(sums, VerifyingKey.read(KEY))

@@ -3,10 +3,10 @@ package sluice.simulator;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.random.RandomGenerator;
-import sluice.actors.protocol.Credits;
-import sluice.actors.protocol.JobSpec;
-import sluice.actors.protocol.Role;
-import sluice.actors.protocol.WorkClass;
+import sluice.actors.model.Credits;
+import sluice.actors.model.JobSpec;
+import sluice.actors.model.Role;
+import sluice.actors.model.WorkClass;
 
 /** A small cluster, a mix of jobs and a minute of faults, all drawn from one seed. */
 final class Chaos {
@@ -85,7 +85,7 @@ final class Chaos {
     }
 
     private void strike() {
-        Machine machine = pick(world.machines());
+        SimulatedMachine machine = pick(world.machines());
         long millis = random.nextLong(500, LONGEST_OUTAGE);
         switch (random.nextInt(7)) {
             case 0 -> machine.crash(millis);

@@ -3,8 +3,8 @@ package sluice.simulator;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
-import sluice.actors.jobs.JobPolicy;
-import sluice.actors.protocol.Credits;
+import sluice.actors.attempts.AttemptPolicy;
+import sluice.actors.model.Credits;
 import sluice.groth16.SluiceException;
 
 /** The cluster and the stage times of a capacity question. */
@@ -112,8 +112,8 @@ final class ClusterOptions {
         int inTransit = (int) Math.min(synthThreads * 3L, Math.ceilDiv((long) synthThreads * transfer, synthesis));
         plan.synthSlots = new Credits(1, 1, synthThreads + inTransit + 2);
         plan.gpuSlots = new Credits(1, 1, within("--gpu-slots", gpuSlots, 1, 256));
-        plan.gateways =
-                Math.ceilDiv(plan.gpus, Math.min(GPUS_PER_GATEWAY, JobPolicy.MOST_SEALING_CREDITS / (gpuSlots + 1)));
+        plan.gateways = Math.ceilDiv(
+                plan.gpus, Math.min(GPUS_PER_GATEWAY, AttemptPolicy.MOST_SEALING_CREDITS / (gpuSlots + 1)));
         int credits = Math.ceilDiv(plan.gpus * (gpuSlots + 1), plan.gateways);
         plan.policy = plan.policy.withCredits(
                 new Credits(1, 1, Math.max(credits, plan.policy.credits().sealing())));

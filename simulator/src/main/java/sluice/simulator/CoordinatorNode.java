@@ -3,22 +3,22 @@ package sluice.simulator;
 import java.util.ArrayList;
 import java.util.List;
 import sluice.actors.protocol.Message;
-import sluice.actors.protocol.Party;
+import sluice.actors.protocol.StateMachine;
 import sluice.actors.protocol.Status.CoordinatorStatus;
 import sluice.actors.scheduler.Scheduler;
 
 /** A real {@link Scheduler}. Its messages are held until it returns, so that only its own work is timed. */
-final class CoordinatorNode extends Node {
+final class CoordinatorNode extends SimulatedNode {
     private final Scheduler scheduler;
     private final List<Runnable> unsent = new ArrayList<>();
 
-    CoordinatorNode(Machine machine) {
+    CoordinatorNode(SimulatedMachine machine) {
         super(machine, "coordinator");
         this.scheduler = new Scheduler(plan.timing(), plan.bug == Bug.NO_TENURE ? 0 : Scheduler.LOADS_PER_TENURE);
     }
 
     @Override
-    Party party() {
+    StateMachine party() {
         return scheduler;
     }
 

@@ -2,7 +2,7 @@ package sluice.simulator;
 
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
-import sluice.actors.protocol.Credits;
+import sluice.actors.model.Credits;
 
 /**
  * The three ways in which cuzk has joined its synthesis workers to its GPU. Each allows a number of witnesses to exist

@@ -5,11 +5,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import sluice.actors.jobs.AttemptRecord;
-import sluice.actors.jobs.JobHistory;
-import sluice.actors.jobs.PartitionProof;
-import sluice.actors.protocol.AttemptId;
-import sluice.actors.protocol.JobSpec;
+import sluice.actors.attempts.AttemptHistory;
+import sluice.actors.attempts.AttemptRecord;
+import sluice.actors.attempts.PartitionProof;
+import sluice.actors.model.AttemptId;
+import sluice.actors.model.JobSpec;
 
 /** A gateway's job store, which survives its crashes. */
 final class Disk {
@@ -23,8 +23,8 @@ final class Disk {
             this.spec = spec;
         }
 
-        JobHistory history() {
-            return new JobHistory(List.copyOf(proofs), List.copyOf(attempts.values()));
+        AttemptHistory history() {
+            return new AttemptHistory(List.copyOf(proofs), List.copyOf(attempts.values()));
         }
     }
 

@@ -7,60 +7,60 @@ import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
-import sluice.actors.jobs.AttemptRecord;
-import sluice.actors.jobs.GatewayOrders;
-import sluice.actors.jobs.JobBook;
-import sluice.actors.jobs.JobHistory;
-import sluice.actors.jobs.JobOutcome;
-import sluice.actors.jobs.PartitionProof;
-import sluice.actors.protocol.AttemptId;
-import sluice.actors.protocol.BufferRef;
-import sluice.actors.protocol.JobSpec;
-import sluice.actors.protocol.Party;
-import sluice.actors.protocol.WorkClass;
+import sluice.actors.attempts.AttemptHistory;
+import sluice.actors.attempts.AttemptRecord;
+import sluice.actors.attempts.AttemptTracker;
+import sluice.actors.attempts.Conclusion;
+import sluice.actors.attempts.GatewayOrders;
+import sluice.actors.attempts.PartitionProof;
+import sluice.actors.model.AttemptId;
+import sluice.actors.model.BufferRef;
+import sluice.actors.model.JobSpec;
+import sluice.actors.model.WorkClass;
+import sluice.actors.protocol.StateMachine;
 import sluice.groth16.prover.GroupSums;
 
-/** A real {@link JobBook}, with time in place of a disk and a Finalizer. */
-final class GatewayNode extends Node implements GatewayOrders {
+/** A real {@link AttemptTracker}, with time in place of a disk and a Finalizer. */
+final class GatewayNode extends SimulatedNode implements GatewayOrders {
     private static final BufferRef INPUT = new BufferRef("", "", 0, 0);
 
     final Disk disk;
 
-    private final JobBook book;
+    private final AttemptTracker tracker;
     private final Set<AttemptId> inputs = new HashSet<>();
     private final int[] checking = new int[WorkClass.values().length];
     /** When each of the Finalizer's sealing threads is next free. */
     private final PriorityQueue<Long> threadsFreeAt = new PriorityQueue<>();
 
-    GatewayNode(Machine machine, Disk disk) {
+    GatewayNode(SimulatedMachine machine, Disk disk) {
         super(machine, "gateway");
         this.disk = disk;
-        this.book = new JobBook(plan.timing(), plan.policyInForce(), this);
+        this.tracker = new AttemptTracker(plan.timing(), plan.policyInForce(), this);
         threadsFreeAt.addAll(Collections.nCopies(plan.finalizerThreads, 0L));
     }
 
     @Override
-    Party party() {
-        return book;
+    StateMachine party() {
+        return tracker;
     }
 
     @Override
     void begin() {
-        List.copyOf(disk.jobs.values()).forEach(job -> book.submit(job.spec, job.history(), machine.now()));
+        List.copyOf(disk.jobs.values()).forEach(job -> tracker.submit(job.spec, job.history(), machine.now()));
     }
 
     @Override
     boolean idle() {
-        return inputs.isEmpty() && book.status(machine.now()).creditsInUse().total() == 0;
+        return inputs.isEmpty() && tracker.status(machine.now()).creditsInUse().total() == 0;
     }
 
     void accept(JobSpec job) {
         disk.jobs.put(job.id(), new Disk.Entry(job));
-        book.submit(job, JobHistory.NONE, machine.now());
+        tracker.submit(job, AttemptHistory.NONE, machine.now());
     }
 
     void cancel(String job) {
-        book.cancel(job, machine.now());
+        tracker.cancel(job, machine.now());
     }
 
     void stallFinalizer(long millis) {
@@ -75,7 +75,7 @@ final class GatewayNode extends Node implements GatewayOrders {
         write(job, entry -> entry.attempts.put(record.attempt(), record), now -> {
             world.judge.recorded(record.attempt());
             inputs.add(record.attempt());
-            book.prepared(record.attempt(), INPUT, now);
+            tracker.prepared(record.attempt(), INPUT, now);
         });
     }
 
@@ -96,9 +96,9 @@ final class GatewayNode extends Node implements GatewayOrders {
         after(work == WorkClass.SEALING ? queueForThread() : plan.finalizing, now -> {
             checking[work.ordinal()]--;
             if (Judge.proves(sums.a(), attempt.job(), attempt.partition())) {
-                book.verified(attempt, sums.a(), plan.finalizing, now);
+                tracker.verified(attempt, sums.a(), plan.finalizing, now);
             } else {
-                book.rejected(attempt, now);
+                tracker.rejected(attempt, now);
             }
         });
     }
@@ -108,7 +108,7 @@ final class GatewayNode extends Node implements GatewayOrders {
         write(job, entry -> entry.proofs.add(proof), now -> {
             world.meters.partitions.add(1);
             world.judge.committed(job, attempt);
-            book.committed(attempt, now);
+            tracker.committed(attempt, now);
         });
     }
 
@@ -119,7 +119,7 @@ final class GatewayNode extends Node implements GatewayOrders {
     }
 
     @Override
-    public void jobEnded(JobSpec job, JobOutcome outcome) {
+    public void jobEnded(JobSpec job, Conclusion outcome) {
         disk.jobs.remove(job.id());
         world.judge.ended(job, outcome);
     }

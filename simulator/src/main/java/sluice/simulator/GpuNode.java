@@ -14,16 +14,16 @@ import sluice.actors.bulk.Buffer;
 import sluice.actors.credit.DeviceOrders;
 import sluice.actors.credit.GpuLedger;
 import sluice.actors.credit.Ledger;
-import sluice.actors.protocol.AttemptId;
-import sluice.actors.protocol.BufferRef;
-import sluice.actors.protocol.Credits;
+import sluice.actors.model.AttemptId;
+import sluice.actors.model.BufferRef;
+import sluice.actors.model.Credits;
+import sluice.actors.model.Order;
+import sluice.actors.model.Resident;
+import sluice.actors.model.Role;
+import sluice.actors.model.WorkClass;
 import sluice.actors.protocol.Message;
 import sluice.actors.protocol.Message.Blame;
 import sluice.actors.protocol.Message.Presence;
-import sluice.actors.protocol.Order;
-import sluice.actors.protocol.Resident;
-import sluice.actors.protocol.Role;
-import sluice.actors.protocol.WorkClass;
 import sluice.groth16.prover.GroupSums;
 
 /** A real {@link GpuLedger}, with time in place of a device. */
@@ -46,7 +46,7 @@ final class GpuNode extends WorkerNode implements DeviceOrders {
 
     private @Nullable LongConsumer mainNews;
 
-    GpuNode(Machine machine, Card card) {
+    GpuNode(SimulatedMachine machine, Card card) {
         super(machine, "gpu", machine.world.plan.gpuSlots);
         this.card = card;
         this.ledger = new GpuLedger(plan.workerTiming(), plan.batch, this);

@@ -15,13 +15,13 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import sluice.actors.jobs.JobOutcome;
-import sluice.actors.protocol.AttemptId;
-import sluice.actors.protocol.BufferRef;
-import sluice.actors.protocol.JobSpec;
-import sluice.actors.protocol.Order;
-import sluice.actors.protocol.Role;
-import sluice.actors.protocol.WorkClass;
+import sluice.actors.attempts.Conclusion;
+import sluice.actors.model.AttemptId;
+import sluice.actors.model.BufferRef;
+import sluice.actors.model.JobSpec;
+import sluice.actors.model.Order;
+import sluice.actors.model.Role;
+import sluice.actors.model.WorkClass;
 import sluice.groth16.prover.GroupSums;
 
 /** Knows what really happened in a run, and says where the parties' behaviour broke a rule. */
@@ -181,7 +181,7 @@ final class Judge {
         committed.set(attempt.partition());
     }
 
-    void ended(JobSpec job, JobOutcome outcome) {
+    void ended(JobSpec job, Conclusion outcome) {
         Case ending = known(job.id());
         if (ending.ended) {
             violation("job " + job.id() + " ended twice");
@@ -189,9 +189,9 @@ final class Judge {
         ending.ended = true;
         open--;
         Verdict verdict = switch (outcome) {
-            case JobOutcome.Completed completed -> sound(job, completed) ? Verdict.PROVED : null;
-            case JobOutcome.Cancelled _ -> ending.cancelled ? Verdict.CANCELLED : null;
-            case JobOutcome.Failed failed -> excuse(ending, failed.reason());
+            case Conclusion.Completed completed -> sound(job, completed) ? Verdict.PROVED : null;
+            case Conclusion.Cancelled _ -> ending.cancelled ? Verdict.CANCELLED : null;
+            case Conclusion.Failed failed -> excuse(ending, failed.reason());
         };
         long took = world.agenda.now() - ending.acceptedAt;
         WorkClass work = job.circuit().equals(Plan.POOLED_WINDOW) ? WorkClass.WINDOW : job.work();
@@ -212,7 +212,7 @@ final class Judge {
         });
     }
 
-    private static boolean sound(JobSpec job, JobOutcome.Completed outcome) {
+    private static boolean sound(JobSpec job, Conclusion.Completed outcome) {
         return outcome.partitions().size() == job.partitions()
                 && IntStream.range(0, job.partitions())
                         .allMatch(k -> proves(outcome.partitions().get(k).proof(), job.id(), k));

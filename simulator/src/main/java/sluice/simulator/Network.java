@@ -13,39 +13,39 @@ final class Network {
     private static final long LONGEST_DELAY = 4_000;
 
     private final World world;
-    private final Map<String, Node> nodes = new LinkedHashMap<>();
-    private final List<Node> gateways = new ArrayList<>();
+    private final Map<String, SimulatedNode> nodes = new LinkedHashMap<>();
+    private final List<SimulatedNode> gateways = new ArrayList<>();
 
     Network(World world) {
         this.world = world;
     }
 
-    void add(Node node) {
+    void add(SimulatedNode node) {
         nodes.put(node.self.address(), node);
         if (node instanceof GatewayNode) {
             gateways.add(node);
         }
     }
 
-    void remove(Node node) {
+    void remove(SimulatedNode node) {
         nodes.remove(node.self.address());
         gateways.remove(node);
     }
 
     @Nullable
-    Node at(String address) {
+    SimulatedNode at(String address) {
         return nodes.get(address);
     }
 
-    List<Node> gateways() {
+    List<SimulatedNode> gateways() {
         return gateways;
     }
 
-    Collection<Node> nodes() {
+    Collection<SimulatedNode> nodes() {
         return nodes.values();
     }
 
-    void send(Node from, @Nullable Node to, Message message) {
+    void send(SimulatedNode from, @Nullable SimulatedNode to, Message message) {
         if (to == null || !nodes.containsKey(to.self.address())) {
             return;
         }
@@ -60,7 +60,7 @@ final class Network {
         }
     }
 
-    private void carry(Node to, Message message) {
+    private void carry(SimulatedNode to, Message message) {
         boolean late = strikes(world.plan.delays, Fault.DELAYED_MESSAGE);
         to.machine.after(late ? world.random.nextLong(LONGEST_DELAY) : 1, () -> to.deliver(message));
     }

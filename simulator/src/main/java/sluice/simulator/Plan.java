@@ -5,12 +5,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
-import sluice.actors.jobs.JobPolicy;
-import sluice.actors.protocol.Credits;
-import sluice.actors.protocol.Mode;
-import sluice.actors.protocol.Offer;
-import sluice.actors.protocol.Timing;
-import sluice.actors.protocol.WorkClass;
+import sluice.actors.attempts.AttemptPolicy;
+import sluice.actors.model.Credits;
+import sluice.actors.model.Mode;
+import sluice.actors.model.Offer;
+import sluice.actors.model.Timing;
+import sluice.actors.model.WorkClass;
 
 /** The cluster, its speeds and its limits, for one run. It is filled in before the run. Times are in milliseconds. */
 final class Plan {
@@ -38,7 +38,7 @@ final class Plan {
     int residentCircuits = 1;
 
     int finalizerThreads = 2;
-    JobPolicy policy = JobPolicy.DEFAULT;
+    AttemptPolicy policy = AttemptPolicy.DEFAULT;
     Bug bug = Bug.NONE;
 
     long synthesis = 1_000;
@@ -78,9 +78,9 @@ final class Plan {
     }
 
     /** The policy that gateways really follow. */
-    JobPolicy policyInForce() {
+    AttemptPolicy policyInForce() {
         boolean forgiving = bug == Bug.NO_POISON_RULE;
-        return new JobPolicy(
+        return new AttemptPolicy(
                 bug == Bug.NO_FINALIZER_CREDITS ? new Credits(1_000, 1_000, 1_000) : policy.credits(),
                 bug == Bug.NO_HEDGE ? 1 : policy.hedges(),
                 forgiving ? Integer.MAX_VALUE : policy.deaths(),

@@ -3,11 +3,11 @@ package sluice.simulator;
 import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
-import sluice.actors.protocol.Credits;
-import sluice.actors.protocol.JobSpec;
-import sluice.actors.protocol.Mode;
-import sluice.actors.protocol.Role;
-import sluice.actors.protocol.WorkClass;
+import sluice.actors.model.Credits;
+import sluice.actors.model.JobSpec;
+import sluice.actors.model.Mode;
+import sluice.actors.model.Role;
+import sluice.actors.model.WorkClass;
 
 /** A rule of the protocol, with a scenario that passes under it and fails with the bug that leaves it out. */
 enum Rule {

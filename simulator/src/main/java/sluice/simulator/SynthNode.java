@@ -9,13 +9,13 @@ import java.util.stream.Stream;
 import sluice.actors.bulk.Buffer;
 import sluice.actors.credit.Ledger;
 import sluice.actors.credit.SynthLedger;
-import sluice.actors.protocol.AttemptId;
-import sluice.actors.protocol.BufferRef;
+import sluice.actors.model.AttemptId;
+import sluice.actors.model.BufferRef;
+import sluice.actors.model.Order;
+import sluice.actors.model.Role;
+import sluice.actors.model.WorkClass;
 import sluice.actors.protocol.Message;
 import sluice.actors.protocol.Message.Release;
-import sluice.actors.protocol.Order;
-import sluice.actors.protocol.Role;
-import sluice.actors.protocol.WorkClass;
 
 /** A real {@link SynthLedger}, with time in place of threads. */
 final class SynthNode extends WorkerNode implements SynthLedger.Effects {
@@ -24,7 +24,7 @@ final class SynthNode extends WorkerNode implements SynthLedger.Effects {
     private final Map<AttemptId, Buffer> buffers = new HashMap<>();
     private boolean releasingEarly;
 
-    SynthNode(Machine machine, boolean localOnly) {
+    SynthNode(SimulatedMachine machine, boolean localOnly) {
         super(machine, "synth", machine.world.plan.synthSlots);
         this.localOnly = localOnly;
         this.ledger = new SynthLedger(plan.workerTiming(), plan.synthThreads, this);

@@ -6,21 +6,21 @@ import java.util.HashSet;
 import java.util.Set;
 import sluice.actors.bulk.Buffer;
 import sluice.actors.credit.Ledger;
-import sluice.actors.protocol.AttemptId;
-import sluice.actors.protocol.Credits;
+import sluice.actors.model.AttemptId;
+import sluice.actors.model.Credits;
+import sluice.actors.model.Order;
+import sluice.actors.model.WorkClass;
 import sluice.actors.protocol.Message;
 import sluice.actors.protocol.Message.Release;
-import sluice.actors.protocol.Order;
-import sluice.actors.protocol.WorkClass;
 
 /** A simulated worker's memory. It counts the buffers that exist, whatever the ledger believes. */
-abstract class WorkerNode extends Node {
+abstract class WorkerNode extends SimulatedNode {
     private final Credits slots;
     private final int[] alive = new int[WorkClass.values().length];
     /** Attempts that have had a buffer here, or been released here, and so must never get one. */
     private final Set<AttemptId> spent = new HashSet<>();
 
-    WorkerNode(Machine machine, String party, Credits slots) {
+    WorkerNode(SimulatedMachine machine, String party, Credits slots) {
         super(machine, party);
         this.slots = slots;
     }

@@ -9,9 +9,9 @@ import java.util.function.Function;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import sluice.actors.protocol.JobSpec;
-import sluice.actors.protocol.Peer;
-import sluice.actors.protocol.Role;
+import sluice.actors.model.JobSpec;
+import sluice.actors.model.Peer;
+import sluice.actors.model.Role;
 
 /** One simulated cluster. A plan, a seed and the same calls give the same run. */
 final class World {
@@ -24,13 +24,13 @@ final class World {
     final Meters meters = new Meters(agenda);
     final Network network = new Network(this);
     final Judge judge = new Judge(this);
-    final List<Machine> gateways = new ArrayList<>();
-    final List<Machine> gpus = new ArrayList<>();
-    final List<Machine> synths = new ArrayList<>();
+    final List<SimulatedMachine> gateways = new ArrayList<>();
+    final List<SimulatedMachine> gpus = new ArrayList<>();
+    final List<SimulatedMachine> synths = new ArrayList<>();
     final List<Card> cards = new ArrayList<>();
 
     private @Nullable Consumer<String> tracer;
-    private Machine coordinator;
+    private SimulatedMachine coordinator;
     private long incarnations;
     private int jobs;
     private int unsent;
@@ -41,24 +41,24 @@ final class World {
         this.random = random;
         for (int i = 0; i < plan.gateways; i++) {
             var disk = new Disk();
-            gateways.add(new Machine(this, "gateway" + i, List.of(machine -> new GatewayNode(machine, disk))));
+            gateways.add(new SimulatedMachine(this, "gateway" + i, List.of(machine -> new GatewayNode(machine, disk))));
         }
         for (int i = 0; i < plan.gpus; i++) {
             gpus.add(gpuMachine(i));
         }
         for (int i = 0; i < plan.synthNodes; i++) {
-            synths.add(new Machine(this, "synth" + i, List.of(machine -> new SynthNode(machine, false))));
+            synths.add(new SimulatedMachine(this, "synth" + i, List.of(machine -> new SynthNode(machine, false))));
         }
         coordinator = coordinatorMachine();
         coordinator.start();
-        for (Machine machine : machines()) {
+        for (SimulatedMachine machine : machines()) {
             machine.coordinator = coordinator.nodes().getFirst();
             machine.start();
         }
     }
 
     /** All but the Coordinator's. */
-    List<Machine> machines() {
+    List<SimulatedMachine> machines() {
         return Stream.of(gateways, gpus, synths).flatMap(List::stream).toList();
     }
 
@@ -126,7 +126,7 @@ final class World {
     }
 
     void call(int gateway, Consumer<GatewayNode> request) {
-        Machine machine = gateways.get(gateway);
+        SimulatedMachine machine = gateways.get(gateway);
         if (machine.responsive()) {
             request.accept((GatewayNode) machine.nodes().getFirst());
         } else {
@@ -140,8 +140,8 @@ final class World {
      */
     void changeCoordinator(long gap, boolean oldOneThaws) {
         judge.count(Fault.COORDINATOR_CHANGE);
-        Machine old = coordinator;
-        Machine next = coordinatorMachine();
+        SimulatedMachine old = coordinator;
+        SimulatedMachine next = coordinatorMachine();
         coordinator = next;
         if (oldOneThaws) {
             long frozen = gap + random.nextLong(500, 5_000);
@@ -153,7 +153,7 @@ final class World {
         at(agenda.now() + gap, () -> {
             if (coordinator == next) {
                 next.start();
-                Node singleton = next.nodes().getFirst();
+                SimulatedNode singleton = next.nodes().getFirst();
                 machines()
                         .forEach(machine -> agenda.after(random.nextLong(1_500), () -> {
                             if (coordinator == next) {
@@ -176,7 +176,7 @@ final class World {
         do {
             agenda.run(Math.max(agenda.now(), judge.lastOutageEnds()) + settling, broken);
         } while (!broken.getAsBoolean() && agenda.now() < judge.lastOutageEnds() + settling);
-        for (Node node : network.nodes()) {
+        for (SimulatedNode node : network.nodes()) {
             if (!node.idle()) {
                 judge.violation(node.self.name() + " still holds credits, with every job ended");
             }
@@ -188,19 +188,19 @@ final class World {
         return Optional.ofNullable(judge.violation());
     }
 
-    private Machine gpuMachine(int index) {
+    private SimulatedMachine gpuMachine(int index) {
         var card = new Card();
         cards.add(card);
-        List<Function<Machine, Node>> roles = new ArrayList<>();
+        List<Function<SimulatedMachine, SimulatedNode>> roles = new ArrayList<>();
         roles.add(machine -> new GpuNode(machine, card));
         if (index < plan.synthsBeside) {
             // Where every device has its own, synthesis needs no buffers for others.
             roles.add(machine -> new SynthNode(machine, plan.synthsBeside == plan.gpus));
         }
-        return new Machine(this, "gpu" + index, roles);
+        return new SimulatedMachine(this, "gpu" + index, roles);
     }
 
-    private Machine coordinatorMachine() {
-        return new Machine(this, "coordinator" + nextIncarnation(), List.of(CoordinatorNode::new));
+    private SimulatedMachine coordinatorMachine() {
+        return new SimulatedMachine(this, "coordinator" + nextIncarnation(), List.of(CoordinatorNode::new));
     }
 }

@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import picocli.CommandLine;
-import sluice.actors.protocol.Credits;
+import sluice.actors.model.Credits;
 
 class SimulatorTest {
     private record Run(int exit, String out, String err) {

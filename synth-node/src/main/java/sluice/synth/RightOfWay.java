@@ -3,7 +3,7 @@ package sluice.synth;
 import java.util.Arrays;
 import java.util.concurrent.CancellationException;
 import java.util.function.BooleanSupplier;
-import sluice.actors.protocol.WorkClass;
+import sluice.actors.model.WorkClass;
 
 /** Makes witnesses wait at their checkpoints while one of a more urgent class is being computed. */
 final class RightOfWay {

@@ -1,7 +1,7 @@
 package sluice.synth;
 
 import java.util.Set;
-import sluice.actors.protocol.Credits;
+import sluice.actors.model.Credits;
 
 /**
  * What a synthesis worker may use and serve.

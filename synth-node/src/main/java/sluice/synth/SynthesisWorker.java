@@ -15,34 +15,34 @@ import java.util.function.LongConsumer;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import sluice.actors.Site;
-import sluice.actors.Threads;
-import sluice.actors.WorkerStation;
+import sluice.actors.NodeRuntime;
+import sluice.actors.WorkerHost;
 import sluice.actors.bulk.Buffer;
 import sluice.actors.bulk.Buffers;
-import sluice.actors.bulk.Courier;
+import sluice.actors.bulk.BulkTransfer;
 import sluice.actors.bulk.SlotPlan;
 import sluice.actors.bulk.SlotPool;
 import sluice.actors.credit.Ledger;
 import sluice.actors.credit.SynthLedger;
-import sluice.actors.protocol.AttemptId;
-import sluice.actors.protocol.BufferRef;
-import sluice.actors.protocol.Credits;
-import sluice.actors.protocol.Ending;
-import sluice.actors.protocol.Mode;
-import sluice.actors.protocol.Offer;
-import sluice.actors.protocol.Order;
-import sluice.actors.protocol.Role;
+import sluice.actors.host.Threads;
+import sluice.actors.model.AttemptId;
+import sluice.actors.model.BufferRef;
+import sluice.actors.model.Credits;
+import sluice.actors.model.Ending;
+import sluice.actors.model.Mode;
+import sluice.actors.model.Offer;
+import sluice.actors.model.Order;
+import sluice.actors.model.Role;
+import sluice.actors.model.WorkClass;
 import sluice.actors.protocol.Status;
 import sluice.actors.protocol.Status.SynthStatus;
-import sluice.actors.protocol.WorkClass;
 import sluice.groth16.SluiceException;
 
 /**
  * Turns partition inputs into witnesses, on its own threads. A witness goes straight into the GPU's slot where that is
  * in the same process, and otherwise into a slot of its own, from which the GPU node pulls it.
  */
-public final class SynthesisWorker extends WorkerStation {
+public final class SynthesisWorker extends WorkerHost {
     private static final Logger LOG = LoggerFactory.getLogger(SynthesisWorker.class);
 
     /** The work on one attempt. Its credit returns when it is both discarded and finished. */
@@ -63,7 +63,7 @@ public final class SynthesisWorker extends WorkerStation {
     private final SynthSettings settings;
     private final Synthesizer synthesizer;
     private final Buffers buffers;
-    private final Courier courier;
+    private final BulkTransfer courier;
     private final SynthLedger ledger;
     private final Map<WorkClass, ExecutorService> pools;
     private final RightOfWay rightOfWay = new RightOfWay();
@@ -73,16 +73,16 @@ public final class SynthesisWorker extends WorkerStation {
     private long synthesized;
     private long busyMillis;
 
-    public SynthesisWorker(Site site, SynthSettings settings, Synthesizer synthesizer) {
-        super(site, "synth", Role.SYNTH);
+    public SynthesisWorker(NodeRuntime runtime, SynthSettings settings, Synthesizer synthesizer) {
+        super(runtime, "synth", Role.SYNTH);
         this.settings = settings;
         this.synthesizer = synthesizer;
-        this.buffers = site.buffers();
-        this.courier = site.courier();
-        this.ledger = new SynthLedger(site.timing(), settings.threads(), new Effects());
+        this.buffers = runtime.buffers();
+        this.courier = runtime.courier();
+        this.ledger = new SynthLedger(runtime.timing(), settings.threads(), new Effects());
         this.pools = Threads.poolsByClass("synth", settings.threads());
         this.slots = new SlotPool(SlotPlan.EMPTY, buffers);
-        site.add(this);
+        runtime.add(this);
         pool(WorkClass.SEALING).execute(this::start);
     }
 

@@ -7,7 +7,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import sluice.actors.protocol.WorkClass;
+import sluice.actors.model.WorkClass;
 
 @Timeout(30)
 class RightOfWayTest {

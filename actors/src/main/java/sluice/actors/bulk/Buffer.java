@@ -3,7 +3,7 @@ package sluice.actors.bulk;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
-import sluice.actors.protocol.BufferRef;
+import sluice.actors.model.BufferRef;
 
 /**
  * Bulk data with one owner, who retires it, and any number of threads that have borrowed it. It is freed when it has

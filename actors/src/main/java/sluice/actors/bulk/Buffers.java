@@ -5,7 +5,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
-import sluice.actors.protocol.BufferRef;
+import sluice.actors.model.BufferRef;
 
 /** Every live buffer of one process, by id. An id is never reused, so a late message cannot reach another's data. */
 public final class Buffers {

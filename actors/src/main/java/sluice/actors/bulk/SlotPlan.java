@@ -5,8 +5,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import sluice.actors.protocol.Credits;
-import sluice.actors.protocol.WorkClass;
+import sluice.actors.model.Credits;
+import sluice.actors.model.WorkClass;
 
 /**
  * How a byte budget is cut into witness slots. Each class has slots of one size, that of its largest witness.

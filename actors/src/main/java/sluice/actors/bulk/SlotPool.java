@@ -10,8 +10,8 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import sluice.actors.protocol.Credits;
-import sluice.actors.protocol.WorkClass;
+import sluice.actors.model.Credits;
+import sluice.actors.model.WorkClass;
 import sluice.groth16.blst.NativeMemory;
 
 /** A worker's witness memory, allocated once. Each free slot is one credit. Any thread may use it. */

@@ -8,8 +8,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import sluice.actors.protocol.BufferRef;
-import sluice.actors.protocol.JobSpec;
+import sluice.actors.model.BufferRef;
+import sluice.actors.model.JobSpec;
 import sluice.actors.protocol.Message.Chunk;
 import sluice.actors.protocol.Message.Pull;
 

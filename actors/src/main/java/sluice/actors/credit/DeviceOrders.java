@@ -1,9 +1,9 @@
 package sluice.actors.credit;
 
 import java.util.List;
-import sluice.actors.protocol.AttemptId;
-import sluice.actors.protocol.BufferRef;
-import sluice.actors.protocol.Order;
+import sluice.actors.model.AttemptId;
+import sluice.actors.model.BufferRef;
+import sluice.actors.model.Order;
 
 /**
  * The work that a {@link GpuLedger} orders. No method blocks or calls back before it returns.

@@ -9,9 +9,18 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import sluice.actors.protocol.AttemptId;
-import sluice.actors.protocol.Ending;
-import sluice.actors.protocol.Epoch;
+import sluice.actors.model.AttemptId;
+import sluice.actors.model.Ending;
+import sluice.actors.model.Epoch;
+import sluice.actors.model.Mode;
+import sluice.actors.model.Order;
+import sluice.actors.model.Peer;
+import sluice.actors.model.Resident;
+import sluice.actors.model.Role;
+import sluice.actors.model.Stage;
+import sluice.actors.model.StageTimes;
+import sluice.actors.model.Timing;
+import sluice.actors.model.WorkClass;
 import sluice.actors.protocol.Message;
 import sluice.actors.protocol.Message.Blame;
 import sluice.actors.protocol.Message.Doubt;
@@ -22,15 +31,6 @@ import sluice.actors.protocol.Message.Release;
 import sluice.actors.protocol.Message.Reserve;
 import sluice.actors.protocol.Message.Synthesize;
 import sluice.actors.protocol.Message.Synthesized;
-import sluice.actors.protocol.Mode;
-import sluice.actors.protocol.Order;
-import sluice.actors.protocol.Peer;
-import sluice.actors.protocol.Resident;
-import sluice.actors.protocol.Role;
-import sluice.actors.protocol.Stage;
-import sluice.actors.protocol.StageTimes;
-import sluice.actors.protocol.Timing;
-import sluice.actors.protocol.WorkClass;
 import sluice.groth16.prover.Checkpoint.Phase;
 import sluice.groth16.prover.GroupSums;
 
@@ -167,13 +167,13 @@ public final class GpuLedger extends Ledger {
     }
 
     private void reserve(Epoch epoch, Order order, long now) {
-        if (voice.learn(epoch)) {
+        if (sender.learn(epoch)) {
             markChanged();
         }
         if (answerRepeat(order, now)) {
             return;
         }
-        if (order.job().work() != WorkClass.WINNING && voice.epoch().after(epoch)) {
+        if (order.job().work() != WorkClass.WINNING && sender.epoch().after(epoch)) {
             refuse(order, "follows a newer Coordinator", now);
         } else if (!order.job().provableWith(offer().circuits())) {
             refuse(order, "does not have the parameters for " + order.job().circuit(), now);
@@ -245,7 +245,7 @@ public final class GpuLedger extends Ledger {
         } else if (now - hold.takenAt > timing.stall()) {
             end(hold, Ending.SYNTH_FAILED, synth.name() + " gave no witness in " + timing.stall() / 1000 + " s", now);
         } else {
-            voice.out().send(synth, new Synthesize(hold.order, hold.slot));
+            sender.out().send(synth, new Synthesize(hold.order, hold.slot));
         }
     }
 
@@ -258,7 +258,7 @@ public final class GpuLedger extends Ledger {
     }
 
     private void releaseSynthesis(Hold hold) {
-        voice.out().send(hold.order.synth(), new Release(hold.id()));
+        sender.out().send(hold.order.synth(), new Release(hold.id()));
     }
 
     private void batchOver(String circuit, long now) {

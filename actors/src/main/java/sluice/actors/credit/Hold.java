@@ -2,14 +2,14 @@ package sluice.actors.credit;
 
 import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
-import sluice.actors.protocol.AttemptId;
-import sluice.actors.protocol.BufferRef;
-import sluice.actors.protocol.Held;
-import sluice.actors.protocol.JobSpec;
+import sluice.actors.model.AttemptId;
+import sluice.actors.model.BufferRef;
+import sluice.actors.model.Held;
+import sluice.actors.model.JobSpec;
+import sluice.actors.model.Order;
+import sluice.actors.model.Stage;
+import sluice.actors.model.WorkClass;
 import sluice.actors.protocol.Message.Synthesized;
-import sluice.actors.protocol.Order;
-import sluice.actors.protocol.Stage;
-import sluice.actors.protocol.WorkClass;
 
 /** An attempt in a worker's slot. */
 final class Hold {

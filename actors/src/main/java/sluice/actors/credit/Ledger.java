@@ -7,10 +7,18 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import sluice.actors.protocol.AttemptId;
-import sluice.actors.protocol.BufferRef;
-import sluice.actors.protocol.Ending;
-import sluice.actors.protocol.Held;
+import sluice.actors.model.AttemptId;
+import sluice.actors.model.BufferRef;
+import sluice.actors.model.Ending;
+import sluice.actors.model.Held;
+import sluice.actors.model.Mode;
+import sluice.actors.model.Offer;
+import sluice.actors.model.Order;
+import sluice.actors.model.Peer;
+import sluice.actors.model.Role;
+import sluice.actors.model.Stage;
+import sluice.actors.model.Timing;
+import sluice.actors.model.WorkClass;
 import sluice.actors.protocol.Message;
 import sluice.actors.protocol.Message.Announce;
 import sluice.actors.protocol.Message.Ended;
@@ -18,17 +26,9 @@ import sluice.actors.protocol.Message.Presence;
 import sluice.actors.protocol.Message.Progress;
 import sluice.actors.protocol.Message.Release;
 import sluice.actors.protocol.Message.WorkerReport;
-import sluice.actors.protocol.Mode;
-import sluice.actors.protocol.Offer;
-import sluice.actors.protocol.Order;
 import sluice.actors.protocol.Outbox;
-import sluice.actors.protocol.Party;
-import sluice.actors.protocol.Peer;
-import sluice.actors.protocol.Role;
-import sluice.actors.protocol.Stage;
-import sluice.actors.protocol.Timing;
-import sluice.actors.protocol.Voice;
-import sluice.actors.protocol.WorkClass;
+import sluice.actors.protocol.Sender;
+import sluice.actors.protocol.StateMachine;
 
 /**
  * The credits of one worker. It enforces them itself and answers at once, so no Coordinator can overrun it.
@@ -36,9 +36,9 @@ import sluice.actors.protocol.WorkClass;
  * <p>An attempt holds its credit from the moment it is taken until the worker says that its buffer is {@link #freed},
  * which may be well after the attempt has ended.
  */
-public abstract sealed class Ledger implements Party permits GpuLedger, SynthLedger {
+public abstract sealed class Ledger implements StateMachine permits GpuLedger, SynthLedger {
     final Timing timing;
-    final Voice voice = new Voice();
+    final Sender sender = new Sender();
     /** In order of arrival. */
     final Map<AttemptId, Hold> holds = new LinkedHashMap<>();
 
@@ -60,7 +60,7 @@ public abstract sealed class Ledger implements Party permits GpuLedger, SynthLed
 
     @Override
     public void join(Peer self, Outbox outbox, long now) {
-        voice.join(self, outbox);
+        sender.join(self, outbox);
         live().forEach(hold -> end(hold, Ending.EXPIRED, self.name() + " left the cluster and joined again", now));
         tick(now);
     }
@@ -68,7 +68,7 @@ public abstract sealed class Ledger implements Party permits GpuLedger, SynthLed
     @Override
     public void receive(Message message, long now) {
         switch (message) {
-            case Announce announce -> changed |= voice.learn(announce.epoch());
+            case Announce announce -> changed |= sender.learn(announce.epoch());
             case Release release -> release(release.attempt(), now);
             default -> handle(message, now);
         }
@@ -146,7 +146,7 @@ public abstract sealed class Ledger implements Party permits GpuLedger, SynthLed
     abstract Set<String> resident();
 
     String name() {
-        return voice.self().name();
+        return sender.self().name();
     }
 
     List<Hold> live() {
@@ -164,7 +164,7 @@ public abstract sealed class Ledger implements Party permits GpuLedger, SynthLed
         Message answer = tombstones.answer(order.attempt());
         Hold hold = holds.get(order.attempt());
         if (answer != null) {
-            voice.out().send(upstream(order), answer);
+            sender.out().send(upstream(order), answer);
         } else if (hold != null) {
             hold.upstreamHeardAt = now;
             tellProgress(hold);
@@ -196,7 +196,7 @@ public abstract sealed class Ledger implements Party permits GpuLedger, SynthLed
         tombstones.lay(order.attempt(), answer, now);
         // The report goes first, so that the Coordinator does not choose this worker again on its old picture.
         report();
-        voice.out().send(upstream(order), answer);
+        sender.out().send(upstream(order), answer);
     }
 
     Hold take(Order order, BufferRef slot, long now) {
@@ -208,7 +208,7 @@ public abstract sealed class Ledger implements Party permits GpuLedger, SynthLed
     }
 
     void tellProgress(Hold hold) {
-        voice.out().send(upstream(hold.order), new Progress(hold.id(), hold.stage));
+        sender.out().send(upstream(hold.order), new Progress(hold.id(), hold.stage));
     }
 
     void end(Hold hold, Ending ending, String why, long now) {
@@ -217,7 +217,7 @@ public abstract sealed class Ledger implements Party permits GpuLedger, SynthLed
 
     void finish(Hold hold, Message answer, long now) {
         retire(hold, answer, now);
-        voice.out().send(upstream(hold.order), answer);
+        sender.out().send(upstream(hold.order), answer);
     }
 
     /** Folds a partition's time into a moving average. */
@@ -258,17 +258,17 @@ public abstract sealed class Ledger implements Party permits GpuLedger, SynthLed
 
     private void announce() {
         announced = offer();
-        voice.out().toGateways(new Presence(voice.self(), role, voice.nextSequence(), announced));
+        sender.out().toGateways(new Presence(sender.self(), role, sender.nextSequence(), announced));
     }
 
     private void report() {
         changed = false;
-        voice.out()
+        sender.out()
                 .toCoordinator(new WorkerReport(
-                        voice.self(),
+                        sender.self(),
                         role,
-                        voice.nextSequence(),
-                        voice.epoch(),
+                        sender.nextSequence(),
+                        sender.epoch(),
                         offer().withoutRefusals(),
                         held(),
                         resident(),

@@ -3,18 +3,18 @@ package sluice.actors.credit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import sluice.actors.protocol.AttemptId;
-import sluice.actors.protocol.BufferRef;
-import sluice.actors.protocol.Ending;
+import sluice.actors.model.AttemptId;
+import sluice.actors.model.BufferRef;
+import sluice.actors.model.Ending;
+import sluice.actors.model.Order;
+import sluice.actors.model.Peer;
+import sluice.actors.model.Role;
+import sluice.actors.model.Stage;
+import sluice.actors.model.Timing;
+import sluice.actors.model.WorkClass;
 import sluice.actors.protocol.Message;
 import sluice.actors.protocol.Message.Synthesize;
 import sluice.actors.protocol.Message.Synthesized;
-import sluice.actors.protocol.Order;
-import sluice.actors.protocol.Peer;
-import sluice.actors.protocol.Role;
-import sluice.actors.protocol.Stage;
-import sluice.actors.protocol.Timing;
-import sluice.actors.protocol.WorkClass;
 
 /**
  * The synthesis side of the protocol. A credit returns when the GPU node has accepted the witness, not when it has been
@@ -68,7 +68,7 @@ public final class SynthLedger extends Ledger {
     @Override
     void handle(Message message, long now) {
         if (message instanceof Synthesize(Order order, BufferRef slot) && !answerRepeat(order, now)) {
-            if (offer().synthesizes(order.job().circuit(), voice.self().beside(order.gpu()))) {
+            if (offer().synthesizes(order.job().circuit(), sender.self().beside(order.gpu()))) {
                 objection(order).ifPresentOrElse(why -> refuse(order, why, now), () -> take(order, slot, now));
             } else {
                 refuse(order, "has no buffer for " + order.job().circuit(), now);
@@ -79,7 +79,7 @@ public final class SynthLedger extends Ledger {
     @Override
     void remind(Hold hold, long now) {
         if (hold.witness != null) {
-            voice.out().send(hold.order.gpu(), hold.witness);
+            sender.out().send(hold.order.gpu(), hold.witness);
         }
     }
 

@@ -4,7 +4,7 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import sluice.actors.protocol.AttemptId;
+import sluice.actors.model.AttemptId;
 import sluice.actors.protocol.Message;
 
 /** Remembers how attempts ended for a while, so that a late or repeated message cannot start one again. */

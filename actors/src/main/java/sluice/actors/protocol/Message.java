@@ -5,6 +5,19 @@ import java.util.Map;
 import java.util.Set;
 import org.apache.pekko.actor.NoSerializationVerificationNeeded;
 import org.apache.pekko.actor.typed.ActorRef;
+import sluice.actors.model.AttemptId;
+import sluice.actors.model.BufferRef;
+import sluice.actors.model.Credits;
+import sluice.actors.model.Ending;
+import sluice.actors.model.Epoch;
+import sluice.actors.model.Held;
+import sluice.actors.model.Offer;
+import sluice.actors.model.Order;
+import sluice.actors.model.Peer;
+import sluice.actors.model.Role;
+import sluice.actors.model.Stage;
+import sluice.actors.model.StageTimes;
+import sluice.actors.model.Want;
 import sluice.groth16.prover.GroupSums;
 
 /**

@@ -1,5 +1,7 @@
 package sluice.actors.protocol;
 
+import sluice.actors.model.Peer;
+
 /** How a party speaks. Nothing blocks, and nothing is sure to arrive. */
 public interface Outbox {
     void send(String address, Message message);

@@ -2,6 +2,15 @@ package sluice.actors.protocol;
 
 import java.util.List;
 import java.util.Map;
+import sluice.actors.model.AttemptId;
+import sluice.actors.model.Credits;
+import sluice.actors.model.Epoch;
+import sluice.actors.model.Held;
+import sluice.actors.model.Mode;
+import sluice.actors.model.Offer;
+import sluice.actors.model.Resident;
+import sluice.actors.model.Role;
+import sluice.actors.model.Stage;
 import sluice.groth16.prover.Backend;
 import sluice.groth16.prover.Checkpoint.Phase;
 
@@ -99,7 +108,7 @@ public sealed interface Status extends Wire {
      *
      * @param buffers how many buffers of its process are alive: zero when idle
      */
-    record CourierStatus(
+    record TransferStatus(
             String name, int buffers, long bufferBytes, int transfers, long bytesReceived, long corruptChunks)
             implements Status {}
 }

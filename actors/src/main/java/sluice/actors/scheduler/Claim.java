@@ -1,11 +1,11 @@
 package sluice.actors.scheduler;
 
 import org.jspecify.annotations.Nullable;
-import sluice.actors.protocol.AttemptId;
-import sluice.actors.protocol.Held;
-import sluice.actors.protocol.JobSpec;
+import sluice.actors.model.AttemptId;
+import sluice.actors.model.Held;
+import sluice.actors.model.JobSpec;
+import sluice.actors.model.Stage;
 import sluice.actors.protocol.Message.Assign;
-import sluice.actors.protocol.Stage;
 
 /**
  * Credits that an attempt is believed to hold: one each from a GPU node, a synthesis worker and its gateway.

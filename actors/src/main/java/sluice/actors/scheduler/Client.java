@@ -2,9 +2,9 @@ package sluice.actors.scheduler;
 
 import java.util.LinkedHashMap;
 import java.util.Map;
-import sluice.actors.protocol.Credits;
-import sluice.actors.protocol.Peer;
-import sluice.actors.protocol.WorkClass;
+import sluice.actors.model.Credits;
+import sluice.actors.model.Peer;
+import sluice.actors.model.WorkClass;
 
 /** One life of a gateway, as the scheduler sees it. */
 final class Client {

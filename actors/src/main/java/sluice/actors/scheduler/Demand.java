@@ -8,8 +8,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
-import sluice.actors.protocol.JobSpec;
-import sluice.actors.protocol.Peer;
+import sluice.actors.model.JobSpec;
+import sluice.actors.model.Peer;
 
 /**
  * The jobs that have a partition waiting, and the order in which they are served: by rank, then the gateway and the

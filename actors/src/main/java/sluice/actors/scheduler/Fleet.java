@@ -10,9 +10,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import sluice.actors.model.Role;
+import sluice.actors.model.WorkClass;
 import sluice.actors.protocol.Message.WorkerReport;
-import sluice.actors.protocol.Role;
-import sluice.actors.protocol.WorkClass;
 
 /** All workers, indexed so that a decision looks only at those with a free credit. */
 final class Fleet {

@@ -6,10 +6,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
-import sluice.actors.protocol.JobSpec;
-import sluice.actors.protocol.Role;
-import sluice.actors.protocol.Want;
-import sluice.actors.protocol.WorkClass;
+import sluice.actors.model.JobSpec;
+import sluice.actors.model.Role;
+import sluice.actors.model.Want;
+import sluice.actors.model.WorkClass;
 
 /**
  * Chooses the GPU node and the synthesis worker for one partition: the pair that should finish it soonest. Both credits

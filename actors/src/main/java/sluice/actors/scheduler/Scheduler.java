@@ -7,21 +7,21 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import sluice.actors.protocol.Epoch;
+import sluice.actors.model.Epoch;
+import sluice.actors.model.Peer;
+import sluice.actors.model.Role;
+import sluice.actors.model.Timing;
+import sluice.actors.model.Want;
+import sluice.actors.model.WorkClass;
 import sluice.actors.protocol.Message;
 import sluice.actors.protocol.Message.Announce;
 import sluice.actors.protocol.Message.Assign;
 import sluice.actors.protocol.Message.GatewayReport;
 import sluice.actors.protocol.Message.WorkerReport;
 import sluice.actors.protocol.Outbox;
-import sluice.actors.protocol.Party;
-import sluice.actors.protocol.Peer;
-import sluice.actors.protocol.Role;
+import sluice.actors.protocol.Sender;
+import sluice.actors.protocol.StateMachine;
 import sluice.actors.protocol.Status.CoordinatorStatus;
-import sluice.actors.protocol.Timing;
-import sluice.actors.protocol.Voice;
-import sluice.actors.protocol.Want;
-import sluice.actors.protocol.WorkClass;
 
 /**
  * Matches waiting partitions with free credits. It is a deterministic step function: the same events at the same times
@@ -29,12 +29,12 @@ import sluice.actors.protocol.WorkClass;
  *
  * <p>It can be wrong, late or one of two without harm, since every node checks an assignment against its own credits.
  */
-public final class Scheduler implements Party {
+public final class Scheduler implements StateMachine {
     /** A sealing circuit keeps a contested device for this many of its load times, so loading takes about a tenth. */
     public static final int LOADS_PER_TENURE = 10;
 
     private final Timing timing;
-    private final Voice voice = new Voice();
+    private final Sender sender = new Sender();
     private final Fleet fleet = new Fleet();
     private final Demand demand = new Demand();
     private final Placer placer;
@@ -48,7 +48,7 @@ public final class Scheduler implements Party {
 
     @Override
     public void join(Peer self, Outbox outbox, long now) {
-        voice.join(self, outbox);
+        sender.join(self, outbox);
     }
 
     @Override
@@ -76,7 +76,7 @@ public final class Scheduler implements Party {
                     .flatMap(job -> job.claims.values().stream())
                     .forEach(claim -> {
                         if (claim.unanswered != null) {
-                            voice.out().send(client.peer, claim.unanswered);
+                            sender.out().send(client.peer, claim.unanswered);
                         }
                     });
         }
@@ -85,8 +85,8 @@ public final class Scheduler implements Party {
 
     public CoordinatorStatus status(long now) {
         return new CoordinatorStatus(
-                voice.self().name(),
-                voice.epoch(),
+                sender.self().name(),
+                sender.epoch(),
                 List.copyOf(clients.keySet()),
                 fleet.present().map(worker -> worker.describe(now)).toList(),
                 demand.waiting(),
@@ -99,16 +99,16 @@ public final class Scheduler implements Party {
     }
 
     /** Whether the sender follows this scheduler. If not it is told to, in an epoch above any that has been reported. */
-    private boolean inOffice(Peer sender, Epoch reported) {
-        if (voice.epoch().equals(Epoch.NONE) || reported.after(voice.epoch())) {
-            voice.learn(new Epoch(reported.number() + 1, voice.self().incarnation()));
+    private boolean inOffice(Peer from, Epoch reported) {
+        if (sender.epoch().equals(Epoch.NONE) || reported.after(sender.epoch())) {
+            sender.learn(new Epoch(reported.number() + 1, sender.self().incarnation()));
             // Everyone reports again in the new epoch, and gets no work until then.
             List.copyOf(clients.values()).forEach(this::dismiss);
             fleet.review(Long.MAX_VALUE);
         }
-        boolean follows = reported.equals(voice.epoch());
+        boolean follows = reported.equals(sender.epoch());
         if (!follows) {
-            voice.out().send(sender, new Announce(voice.epoch()));
+            sender.out().send(from, new Announce(sender.epoch()));
         }
         return follows;
     }
@@ -202,8 +202,8 @@ public final class Scheduler implements Party {
         demand.change(job, () -> job.waiting.remove(part));
         Claim claim = job.claim(part, place.gpu(), place.synth());
         claim.unanswered = new Assign(
-                voice.epoch(), claim.attempt, place.gpu().peer(), place.synth().peer());
+                sender.epoch(), claim.attempt, place.gpu().peer(), place.synth().peer());
         assigned++;
-        voice.out().send(job.client.peer, claim.unanswered);
+        sender.out().send(job.client.peer, claim.unanswered);
     }
 }

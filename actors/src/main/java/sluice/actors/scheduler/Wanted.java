@@ -5,9 +5,9 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import sluice.actors.protocol.AttemptId;
-import sluice.actors.protocol.JobSpec;
-import sluice.actors.protocol.Want;
+import sluice.actors.model.AttemptId;
+import sluice.actors.model.JobSpec;
+import sluice.actors.model.Want;
 
 /** One job as the scheduler sees it: the gateway's last word on it, and the claims made for its partitions. */
 final class Wanted {

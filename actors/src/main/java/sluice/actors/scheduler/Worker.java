@@ -7,15 +7,15 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import sluice.actors.protocol.AttemptId;
-import sluice.actors.protocol.Credits;
-import sluice.actors.protocol.Held;
-import sluice.actors.protocol.JobSpec;
+import sluice.actors.model.AttemptId;
+import sluice.actors.model.Credits;
+import sluice.actors.model.Held;
+import sluice.actors.model.JobSpec;
+import sluice.actors.model.Offer;
+import sluice.actors.model.Peer;
+import sluice.actors.model.WorkClass;
 import sluice.actors.protocol.Message.WorkerReport;
-import sluice.actors.protocol.Offer;
-import sluice.actors.protocol.Peer;
 import sluice.actors.protocol.Status.Member;
-import sluice.actors.protocol.WorkClass;
 
 /** A GPU node or synthesis worker as the scheduler sees it: its last report, and the claims that it has yet to see. */
 final class Worker {

@@ -12,7 +12,7 @@ import org.apache.pekko.actor.ActorRef;
 import org.apache.pekko.dispatch.Envelope;
 import org.apache.pekko.dispatch.MessageQueue;
 import org.jspecify.annotations.Nullable;
-import sluice.actors.Station;
+import sluice.actors.host.ActorHost;
 
 /**
  * One actor's queue of messages, with its figures. After each message Pekko's thread either takes the next or asks
@@ -27,7 +27,7 @@ final class Meter implements MessageQueue {
     private final Queue<Waiting> queue = new ConcurrentLinkedQueue<>();
     private final AtomicInteger depth = new AtomicInteger();
     private final Deque<Receipt> latest = new ArrayDeque<>();
-    private volatile @Nullable Station station;
+    private volatile @Nullable ActorHost station;
     private volatile @Nullable Thread handler;
     private volatile boolean stopped;
     private long handlingSince;
@@ -38,7 +38,7 @@ final class Meter implements MessageQueue {
         this.path = path;
     }
 
-    void drives(Station driven) {
+    void drives(ActorHost driven) {
         station = driven;
     }
 
@@ -58,7 +58,7 @@ final class Meter implements MessageQueue {
         depth.decrementAndGet();
         handler = Thread.currentThread();
         handlingSince = System.nanoTime();
-        Station driven = station;
+        ActorHost driven = station;
         Receipt.of(next.envelope.message(), driven == null ? null : driven.role())
                 .ifPresent(latest::addFirst);
         if (latest.size() > MESSAGES_KEPT) {
@@ -105,7 +105,7 @@ final class Meter implements MessageQueue {
         long now = System.nanoTime();
         Waiting first = queue.peek();
         long delay = Math.max(handler == null ? 0 : now - handlingSince, first == null ? 0 : now - first.since);
-        Station driven = station;
+        ActorHost driven = station;
         return new Reading(
                 path.toStringWithoutAddress(),
                 path.uid(),

@@ -4,8 +4,8 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import sluice.actors.model.Role;
 import sluice.actors.protocol.Message;
-import sluice.actors.protocol.Role;
 
 /**
  * All that is remembered of a message, which leaves out its content.

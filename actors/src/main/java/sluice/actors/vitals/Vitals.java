@@ -11,7 +11,7 @@ import org.apache.pekko.actor.ClassicActorSystemProvider;
 import org.apache.pekko.actor.ExtendedActorSystem;
 import org.apache.pekko.actor.Extension;
 import org.apache.pekko.actor.typed.ActorRef;
-import sluice.actors.Station;
+import sluice.actors.host.ActorHost;
 import sluice.actors.protocol.Message;
 
 /** The actors of one system, known by their mailboxes. Any thread may read it, and no stuck actor can delay that. */
@@ -33,7 +33,7 @@ public final class Vitals implements Extension {
     }
 
     /** Says which station an actor drives. */
-    public void enrol(ActorRef<Message> actor, Station station) {
+    public void enrol(ActorRef<Message> actor, ActorHost station) {
         parties.put(station.name(), actor);
         meterAt(actor.path().toStringWithoutAddress()).ifPresent(meter -> meter.drives(station));
     }

@@ -8,8 +8,8 @@ import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
-import sluice.actors.protocol.Credits;
-import sluice.actors.protocol.WorkClass;
+import sluice.actors.model.Credits;
+import sluice.actors.model.WorkClass;
 
 class BuffersTest {
     private final Buffers buffers = new Buffers("process");

@@ -10,21 +10,21 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import sluice.actors.protocol.Credits;
-import sluice.actors.protocol.Epoch;
-import sluice.actors.protocol.JobSpec;
+import sluice.actors.model.Credits;
+import sluice.actors.model.Epoch;
+import sluice.actors.model.JobSpec;
+import sluice.actors.model.Mode;
+import sluice.actors.model.Offer;
+import sluice.actors.model.Peer;
+import sluice.actors.model.Role;
+import sluice.actors.model.Timing;
+import sluice.actors.model.Want;
 import sluice.actors.protocol.Message;
 import sluice.actors.protocol.Message.Announce;
 import sluice.actors.protocol.Message.Assign;
 import sluice.actors.protocol.Message.GatewayReport;
 import sluice.actors.protocol.Message.WorkerReport;
-import sluice.actors.protocol.Mode;
-import sluice.actors.protocol.Offer;
 import sluice.actors.protocol.Outbox;
-import sluice.actors.protocol.Peer;
-import sluice.actors.protocol.Role;
-import sluice.actors.protocol.Timing;
-import sluice.actors.protocol.Want;
 
 /** The scheduler's choices, given reports that are written out in full. */
 class SchedulerTest {

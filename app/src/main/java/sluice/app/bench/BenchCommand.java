@@ -3,11 +3,11 @@ package sluice.app.bench;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import sluice.app.client.BatchCommand;
+import sluice.app.client.DaemonStatusCommand;
 import sluice.app.client.MetricsCommand;
 import sluice.app.client.PreloadCommand;
 import sluice.app.client.ServerOptions;
 import sluice.app.client.SingleCommand;
-import sluice.app.client.StatusCommand;
 
 @Command(
         name = "bench",
@@ -20,7 +20,7 @@ import sluice.app.client.StatusCommand;
             KernelsCommand.class,
             SingleCommand.class,
             BatchCommand.class,
-            StatusCommand.class,
+            DaemonStatusCommand.class,
             MetricsCommand.class,
             PreloadCommand.class
         })

@@ -8,9 +8,9 @@ import sluice.app.cli.Scratch;
 import sluice.app.config.Settings;
 import sluice.app.config.SettingsOptions;
 import sluice.app.node.ChildJvm;
-import sluice.app.params.ParameterFolder;
 import sluice.filecoin.CircuitId;
 import sluice.groth16.SluiceException;
+import sluice.params.ParameterFolder;
 
 /** The parameters that a benchmark proves with: those in the folder that was named, or else test parameters. */
 final class BenchParameters {

@@ -15,9 +15,9 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import sluice.actors.protocol.Resident;
+import sluice.actors.model.Resident;
 import sluice.actors.protocol.Status.GpuStatus;
-import sluice.app.cli.Action;
+import sluice.app.cli.BaseCommand;
 import sluice.app.cli.CircuitOption;
 import sluice.app.cli.OutputFile;
 import sluice.app.cli.Report;
@@ -28,11 +28,11 @@ import sluice.app.config.DeviceOptions;
 import sluice.app.config.Settings;
 import sluice.app.node.Devices;
 import sluice.app.node.LocalProver;
-import sluice.app.params.ParameterFolder;
 import sluice.filecoin.CircuitId;
 import sluice.filecoin.ProofKind;
 import sluice.filecoin.circuit.Circuits;
 import sluice.filecoin.request.CheckedRequest;
+import sluice.params.ParameterFolder;
 
 @Command(
         name = "full",
@@ -41,7 +41,7 @@ import sluice.filecoin.request.CheckedRequest;
                     + " then many queued at once.",
             BenchParameters.HELP
         })
-final class FullCommand extends Action {
+final class FullCommand extends BaseCommand {
     private static final int MOST_PROOFS = 10_000;
     private static final int WINNING_SAMPLES = 5;
 

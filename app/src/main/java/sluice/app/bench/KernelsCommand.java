@@ -6,7 +6,7 @@ import java.util.function.IntToDoubleFunction;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import sluice.app.cli.Action;
+import sluice.app.cli.BaseCommand;
 import sluice.app.cli.Report;
 import sluice.app.cli.ReportOptions;
 import sluice.app.config.DeviceOptions;
@@ -17,7 +17,7 @@ import sluice.groth16.SluiceException;
 import sluice.groth16.prover.Backend;
 
 @Command(name = "kernels", description = "Times a card's G1 MSM and NTT by size, beside its bare multiplication rates.")
-final class KernelsCommand extends Action {
+final class KernelsCommand extends BaseCommand {
     private static final int LARGEST = 27;
 
     @Option(

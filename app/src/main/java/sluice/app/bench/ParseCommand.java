@@ -5,7 +5,7 @@ import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import sluice.app.cli.Action;
+import sluice.app.cli.BaseCommand;
 import sluice.app.cli.Report;
 import sluice.app.cli.ReportOptions;
 import sluice.app.cli.RequestOptions;
@@ -16,7 +16,7 @@ import sluice.filecoin.request.ProofRequest;
 import sluice.filecoin.vanilla.C1File;
 
 @Command(name = "parse", description = "Times the parsing of a request, and the check of its vanilla proofs.")
-final class ParseCommand extends Action {
+final class ParseCommand extends BaseCommand {
     @Mixin
     private final RequestOptions options = new RequestOptions();
 

@@ -4,7 +4,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import sluice.app.node.Device;
+import sluice.app.node.DeviceSpec;
 import sluice.groth16.params.GeneratorMultiplier;
 import sluice.groth16.params.ParameterFile;
 import sluice.groth16.prover.Backend;
@@ -19,14 +19,14 @@ import sluice.groth16.shape.WitnessLayout;
  * A device that one node after another opens, and that keeps their circuits loaded in between. Each node plans as if it
  * were the first, and its loads then return at once.
  */
-final class Retaining implements Device, AutoCloseable {
+final class Retaining implements DeviceSpec, AutoCloseable {
     private final String id;
     private final Backend backend;
     private final WitnessLayout measured;
     private final Map<WitnessLayout, Retained> circuits = new ConcurrentHashMap<>();
 
     /** @param measured names the circuit whose memory counts as free while no node has it loaded */
-    Retaining(Device device, WitnessLayout measured) {
+    Retaining(DeviceSpec device, WitnessLayout measured) {
         this.id = device.id();
         this.backend = device.open();
         this.measured = measured;

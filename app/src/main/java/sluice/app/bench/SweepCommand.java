@@ -10,7 +10,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import sluice.actors.protocol.Status.GpuStatus;
-import sluice.app.cli.Action;
+import sluice.app.cli.BaseCommand;
 import sluice.app.cli.CircuitOption;
 import sluice.app.cli.Report;
 import sluice.app.cli.ReportOptions;
@@ -30,7 +30,7 @@ import sluice.filecoin.circuit.Circuits;
             "Times a queue of proofs for each number of synthesis workers and of credits, loading the parameters once.",
             BenchParameters.HELP
         })
-final class SweepCommand extends Action {
+final class SweepCommand extends BaseCommand {
     private static final int MOST = 1000;
 
     @Mixin

@@ -11,7 +11,7 @@ import java.util.concurrent.Executors;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import sluice.app.cli.Action;
+import sluice.app.cli.BaseCommand;
 import sluice.app.cli.CircuitOption;
 import sluice.app.cli.Report;
 import sluice.app.cli.ReportOptions;
@@ -23,7 +23,7 @@ import sluice.filecoin.request.CheckedRequest;
 import sluice.groth16.blst.NativeMemory;
 
 @Command(name = "synth", description = "Times witness synthesis for one partition, on one core unless told otherwise.")
-final class SynthCommand extends Action {
+final class SynthCommand extends BaseCommand {
     @Mixin
     private final CircuitOption circuit = new CircuitOption();
 

@@ -15,11 +15,11 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import sluice.app.cli.RequestOptions;
-import sluice.gateway.grpc.EngineClient;
+import sluice.gateway.cuzk.EngineClient;
 import sluice.groth16.SluiceException;
 
 @Command(name = "batch", description = "Has a running server prove one request many times, and reports its throughput.")
-public final class BatchCommand extends ClientAction {
+public final class BatchCommand extends ClientCommand {
     @Mixin
     private RequestOptions request = new RequestOptions();
 

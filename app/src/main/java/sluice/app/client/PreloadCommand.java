@@ -5,10 +5,10 @@ import cuzk.v1.PreloadSrsResponse;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import sluice.filecoin.CircuitId;
-import sluice.gateway.grpc.EngineClient;
+import sluice.gateway.cuzk.EngineClient;
 
 @Command(name = "preload", description = "Has a running server load a circuit's parameters.")
-public final class PreloadCommand extends ClientAction {
+public final class PreloadCommand extends ClientCommand {
     @Option(
             names = {"-c", "--circuit-id"},
             required = true,

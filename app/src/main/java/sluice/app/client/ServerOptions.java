@@ -5,8 +5,8 @@ import java.nio.file.Path;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
-import sluice.gateway.grpc.Endpoint;
-import sluice.gateway.grpc.EngineClient;
+import sluice.gateway.cuzk.Endpoint;
+import sluice.gateway.cuzk.EngineClient;
 import sluice.groth16.SluiceException;
 
 /** How {@code sluice bench} finds a server. As with cuzk-bench these may stand before the subcommand, and here after it too. */

@@ -7,11 +7,11 @@ import java.util.HexFormat;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import sluice.app.cli.RequestOptions;
-import sluice.gateway.grpc.EngineClient;
+import sluice.gateway.cuzk.EngineClient;
 import sluice.groth16.SluiceException;
 
 @Command(name = "single", description = "Has a running server prove one request.")
-public final class SingleCommand extends ClientAction {
+public final class SingleCommand extends ClientCommand {
     private static final int LONGEST_SHOWN_WHOLE = 256;
     private static final int SHOWN_OF_LONGER = 128;
 

@@ -5,7 +5,7 @@ import cuzk.v1.ProveRequest;
 import cuzk.v1.SubmitProofRequest;
 import java.time.Duration;
 import java.util.UUID;
-import sluice.gateway.grpc.EngineClient;
+import sluice.gateway.cuzk.EngineClient;
 
 /** One {@code Prove} call, and how long it took as its caller saw it. */
 record Trial(AwaitProofResponse result, Duration wall) {

@@ -7,15 +7,15 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
-import sluice.actors.protocol.Credits;
-import sluice.actors.protocol.Offer;
-import sluice.actors.protocol.Peer;
+import sluice.actors.model.Credits;
+import sluice.actors.model.Offer;
+import sluice.actors.model.Peer;
 import sluice.actors.protocol.Status;
 import sluice.actors.protocol.Status.CoordinatorStatus;
-import sluice.actors.protocol.Status.CourierStatus;
 import sluice.actors.protocol.Status.GatewayStatus;
 import sluice.actors.protocol.Status.GpuStatus;
 import sluice.actors.protocol.Status.SynthStatus;
+import sluice.actors.protocol.Status.TransferStatus;
 import sluice.cluster.NodeInfo;
 import sluice.cluster.NodeRole;
 
@@ -88,7 +88,7 @@ public record ClusterReport(
                             synth.held().size(),
                             synth.slotsInUse(),
                             synth.synthesized()));
-                case CourierStatus courier ->
+                case TransferStatus courier ->
                     transfers.add(new Transfers(
                             courier.name(), courier.buffers(), courier.bytesReceived(), courier.corruptChunks()));
                 default -> {}

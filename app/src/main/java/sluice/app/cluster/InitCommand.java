@@ -10,14 +10,14 @@ import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import sluice.app.cli.Action;
+import sluice.app.cli.BaseCommand;
 import sluice.cluster.Authority;
 import sluice.groth16.SluiceException;
 
 @Command(
         name = "init",
         description = "Makes a certificate authority, and a file for each node. Run it again to add nodes.")
-final class InitCommand extends Action {
+final class InitCommand extends BaseCommand {
     /** Its ending keeps it apart from every node's file, and out of a careless {@code scp *.pem}. */
     private static final String AUTHORITY = "authority.key";
 

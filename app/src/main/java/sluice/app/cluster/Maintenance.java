@@ -26,11 +26,11 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import sluice.actors.Operator;
+import sluice.actors.AdminClient;
 import sluice.actors.protocol.Action;
 import sluice.actors.protocol.ControlResult;
 import sluice.cluster.NodeInfo;
-import sluice.gateway.grpc.EngineClient;
+import sluice.gateway.cuzk.EngineClient;
 
 /** Both ends of {@code sluice.v1.Cluster}, which a gateway serves beside cuzk's service. Its messages are JSON. */
 public final class Maintenance {
@@ -61,12 +61,11 @@ public final class Maintenance {
      * @param guarded whether every caller has shown a token. If not, only this machine may give orders
      */
     public static ServerServiceDefinition service(
-            Operator operator, Supplier<List<NodeInfo>> members, boolean guarded) {
-        ServerCallHandler<Order, Results> control = handler(order -> control(operator, order));
+            AdminClient admin, Supplier<List<NodeInfo>> members, boolean guarded) {
+        ServerCallHandler<Order, Results> control = handler(order -> control(admin, order));
         return ServerServiceDefinition.builder(SERVICE)
                 .addMethod(
-                        STATUS,
-                        handler(_ -> operator.statuses().thenApply(all -> ClusterReport.of(members.get(), all))))
+                        STATUS, handler(_ -> admin.statuses().thenApply(all -> ClusterReport.of(members.get(), all))))
                 .addMethod(CONTROL, guarded ? control : localOnly(control))
                 .build();
     }
@@ -79,14 +78,14 @@ public final class Maintenance {
         return call(client, CONTROL, new Order(name, action)).workers();
     }
 
-    private static CompletableFuture<Results> control(Operator operator, Order order) {
+    private static CompletableFuture<Results> control(AdminClient admin, Order order) {
         if (order.name() == null
                 || !EnumSet.of(Action.CORDON, Action.DRAIN, Action.RESUME).contains(order.action())) {
             return CompletableFuture.failedFuture(Status.INVALID_ARGUMENT
                     .withDescription("name a node, and CORDON, DRAIN or RESUME")
                     .asException());
         }
-        return operator.control(order.name(), order.action()).thenApply(results -> {
+        return admin.control(order.name(), order.action()).thenApply(results -> {
             results.forEach(
                     result -> LOG.info("{} was told to {}", result.worker(), ClusterReport.word(order.action())));
             return new Results(results);

@@ -6,16 +6,16 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import sluice.actors.model.Mode;
 import sluice.actors.protocol.Action;
 import sluice.actors.protocol.ControlResult;
-import sluice.actors.protocol.Mode;
 import sluice.app.client.ServerOptions;
 import sluice.app.cluster.ClusterReport.Worker;
-import sluice.gateway.grpc.EngineClient;
+import sluice.gateway.cuzk.EngineClient;
 import sluice.groth16.SluiceException;
 
 /** An order to the workers of one node, or to one worker. It lasts until their process ends. */
-abstract class OrderCommand extends sluice.app.cli.Action {
+abstract class OrderCommand extends sluice.app.cli.BaseCommand {
     @Command(name = "cordon", description = "Gives a node no new work but WinningPoSt.")
     static final class Cordon extends OrderCommand {
         Cordon() {

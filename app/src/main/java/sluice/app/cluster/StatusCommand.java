@@ -6,15 +6,15 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import sluice.app.cli.Action;
+import sluice.app.cli.BaseCommand;
 import sluice.app.cli.ReportOptions;
 import sluice.app.cli.Sizes;
 import sluice.app.cli.Table;
 import sluice.app.client.ServerOptions;
-import sluice.gateway.grpc.EngineClient;
+import sluice.gateway.cuzk.EngineClient;
 
 @Command(name = "status", description = "Shows the nodes, gateways and workers, as one gateway sees them.")
-final class StatusCommand extends Action {
+final class StatusCommand extends BaseCommand {
     @Mixin
     private final ServerOptions server = new ServerOptions();
 

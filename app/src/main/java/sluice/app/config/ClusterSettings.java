@@ -7,7 +7,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import sluice.actors.Site;
+import sluice.actors.NodeRuntime;
 import sluice.cluster.Authority;
 import sluice.cluster.Credentials;
 import sluice.cluster.MemberSettings;
@@ -47,7 +47,7 @@ public record ClusterSettings(
             throw values.invalid("cluster.roles", "it must not be empty");
         }
         long chunk = values.size("cluster.chunk-size");
-        if (chunk < SMALLEST_CHUNK || chunk > Site.CHUNK_BYTES) {
+        if (chunk < SMALLEST_CHUNK || chunk > NodeRuntime.CHUNK_BYTES) {
             throw values.invalid("cluster.chunk-size", "it must be from 4KiB to 1MiB");
         }
         int firstPort =

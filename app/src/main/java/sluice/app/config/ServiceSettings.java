@@ -5,16 +5,16 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
-import sluice.actors.DispatcherSettings;
-import sluice.actors.jobs.JobPolicy;
-import sluice.actors.protocol.Credits;
+import sluice.actors.AttemptSettings;
+import sluice.actors.attempts.AttemptPolicy;
+import sluice.actors.model.Credits;
 import sluice.gateway.GatewaySettings;
-import sluice.gateway.grpc.Endpoint;
-import sluice.gateway.grpc.ListenerSettings;
+import sluice.gateway.cuzk.Endpoint;
+import sluice.gateway.cuzk.ListenerSettings;
 
 /** The settings of the gateway role: its port, its job store and its Finalizer. */
 public record ServiceSettings(
-        ListenerSettings listener, GatewaySettings jobs, DispatcherSettings dispatch, Duration drainTimeout) {
+        ListenerSettings listener, GatewaySettings jobs, AttemptSettings dispatch, Duration drainTimeout) {
     static ServiceSettings read(Values values) {
         return new ServiceSettings(
                 new ListenerSettings(
@@ -31,7 +31,7 @@ public record ServiceSettings(
                         values.duration("jobs.keep-results"),
                         values.duration("jobs.keep-abandoned"),
                         values.count("jobs.check-threads")),
-                new DispatcherSettings(policy(values), values.count("jobs.finalizer-threads")),
+                new AttemptSettings(policy(values), values.count("jobs.finalizer-threads")),
                 values.duration("jobs.drain-timeout"));
     }
 
@@ -55,12 +55,12 @@ public record ServiceSettings(
         }
     }
 
-    private static JobPolicy policy(Values values) {
+    private static AttemptPolicy policy(Values values) {
         int sealing = values.count("jobs.sealing-credits");
-        if (sealing > JobPolicy.MOST_SEALING_CREDITS) {
-            throw values.invalid("jobs.sealing-credits", "it must be at most " + JobPolicy.MOST_SEALING_CREDITS);
+        if (sealing > AttemptPolicy.MOST_SEALING_CREDITS) {
+            throw values.invalid("jobs.sealing-credits", "it must be at most " + AttemptPolicy.MOST_SEALING_CREDITS);
         }
-        Credits usual = JobPolicy.DEFAULT.credits();
-        return JobPolicy.DEFAULT.withCredits(new Credits(usual.winning(), usual.window(), sealing));
+        Credits usual = AttemptPolicy.DEFAULT.credits();
+        return AttemptPolicy.DEFAULT.withCredits(new Credits(usual.winning(), usual.window(), sealing));
     }
 }

@@ -8,7 +8,7 @@ import com.typesafe.config.ConfigValueFactory;
 import java.nio.file.Path;
 import java.util.List;
 import org.slf4j.LoggerFactory;
-import sluice.actors.protocol.Timing;
+import sluice.actors.model.Timing;
 import sluice.app.dashboard.HttpOptions;
 import sluice.app.dashboard.JsonLog;
 

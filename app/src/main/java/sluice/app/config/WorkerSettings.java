@@ -3,7 +3,7 @@ package sluice.app.config;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
-import sluice.actors.protocol.Credits;
+import sluice.actors.model.Credits;
 import sluice.app.cli.Sizes;
 import sluice.filecoin.CircuitId;
 import sluice.gpu.GpuSettings;

@@ -12,7 +12,7 @@ import java.util.Objects;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import sluice.actors.protocol.AttemptId;
+import sluice.actors.model.AttemptId;
 
 /** A log event as one line of JSON. One that mentions an attempt gets its job and partition as fields. */
 public final class JsonLog extends LayoutBase<ILoggingEvent> {

@@ -48,7 +48,7 @@ public final class LiveDemo {
         Devices devices = Devices.choose(settings);
         out.println("2. Proving " + circuits + " on " + devices + ", until Ctrl-C");
         try (var prover = new LocalProver(settings, devices, circuits)) {
-            Observer observer = prover.observer();
+            NodeStatus observer = prover.observer();
             URI page = observer.serve(settings.http())
                     .orElseThrow(() -> new SluiceException(
                             "the dashboard has no port: choose a free one, as in --http 127.0.0.1:9831"));

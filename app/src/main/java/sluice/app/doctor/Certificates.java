@@ -8,7 +8,7 @@ import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.time.Instant;
-import sluice.gateway.grpc.ListenerSettings;
+import sluice.gateway.cuzk.ListenerSettings;
 
 /** Checks of how long certificates will last. */
 final class Certificates {

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Locale;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import sluice.app.cli.Action;
+import sluice.app.cli.BaseCommand;
 import sluice.app.cli.Report;
 import sluice.app.cli.ReportOptions;
 import sluice.app.cli.Table;
@@ -18,7 +18,7 @@ import sluice.groth16.SluiceException;
         name = "doctor",
         description =
                 "Checks this machine before it serves: devices, memory, disk, parameters, ports, certificates, peers.")
-public final class DoctorCommand extends Action {
+public final class DoctorCommand extends BaseCommand {
     @Mixin
     private final NodeOptions options = new NodeOptions();
 

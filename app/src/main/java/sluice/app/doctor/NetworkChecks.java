@@ -15,8 +15,8 @@ import sluice.cluster.MemberSettings;
 import sluice.cluster.NodeAddress;
 import sluice.cluster.NodeRole;
 import sluice.cluster.PeerProbe;
-import sluice.gateway.grpc.Endpoint;
-import sluice.gateway.grpc.ListenerSettings;
+import sluice.gateway.cuzk.Endpoint;
+import sluice.gateway.cuzk.ListenerSettings;
 import sluice.groth16.SluiceException;
 
 /** Checks of the ports that a node would open, of its certificates, and of the peers that it would join. */

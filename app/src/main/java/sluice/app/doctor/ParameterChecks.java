@@ -7,9 +7,9 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import sluice.app.cli.RequestOptions;
 import sluice.app.config.Settings;
-import sluice.app.params.ParameterFolder;
 import sluice.cluster.NodeRole;
 import sluice.filecoin.CircuitId;
+import sluice.params.ParameterFolder;
 
 /** Checks of the parameter folder. A node that proves needs both files of a circuit, and a mere gateway only the key. */
 final class ParameterChecks {

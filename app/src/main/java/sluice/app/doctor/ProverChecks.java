@@ -9,10 +9,9 @@ import sluice.app.cli.RequestOptions;
 import sluice.app.cli.Sizes;
 import sluice.app.config.DeviceSettings;
 import sluice.app.config.Settings;
-import sluice.app.node.Device;
+import sluice.app.node.DeviceSpec;
 import sluice.app.node.Devices;
 import sluice.app.node.LocalProver;
-import sluice.app.params.ParameterFolder;
 import sluice.app.params.TestParameters;
 import sluice.cluster.NodeRole;
 import sluice.filecoin.CircuitId;
@@ -25,6 +24,7 @@ import sluice.groth16.params.ParameterFile;
 import sluice.groth16.params.PreparedFile;
 import sluice.groth16.prover.Backend;
 import sluice.groth16.shape.Shape;
+import sluice.params.ParameterFolder;
 
 /** Checks of the devices, and of which circuits fit which device. */
 final class ProverChecks {
@@ -62,20 +62,20 @@ final class ProverChecks {
             return;
         }
         boolean fellBack =
-                devices.first() instanceof Device.Cpu && settings.devices().backend() == DeviceSettings.Choice.AUTO;
+                devices.first() instanceof DeviceSpec.Cpu && settings.devices().backend() == DeviceSettings.Choice.AUTO;
         findings.add(
                 fellBack
                         ? Finding.warn("devices", devices.toString(), DRIVER_FIX)
                         : Finding.ok("devices", devices.toString()));
         GpuSettings share = settings.workers().forOneOf(devices.all().size());
-        for (Device device : devices.all()) {
-            boolean opens =
-                    device instanceof Device.Cpu || passes(device.id() + " kernels", KERNELS_FIX, () -> open(device));
+        for (DeviceSpec device : devices.all()) {
+            boolean opens = device instanceof DeviceSpec.Cpu
+                    || passes(device.id() + " kernels", KERNELS_FIX, () -> open(device));
             if (opens && passes(device.id(), PROOF_FIX, () -> prove(device))) {
                 checkFit(device, share, circuits);
             }
         }
-        if (devices.first() instanceof Device.Card) {
+        if (devices.first() instanceof DeviceSpec.Card) {
             circuits.stream().filter(ParameterFolder::gainsFromPreparing).forEach(this::checkPrepared);
         }
     }
@@ -103,14 +103,14 @@ final class ProverChecks {
         return findings.getLast().level() == Finding.Level.OK;
     }
 
-    private static String open(Device card) {
+    private static String open(DeviceSpec card) {
         try (Backend backend = card.open()) {
             return "loaded; Sluice may take "
                     + Sizes.format(backend.deviceMemory().budget()) + " of the card";
         }
     }
 
-    private String prove(Device device) throws IOException {
+    private String prove(DeviceSpec device) throws IOException {
         Settings trial = settings.with(
                 "params.dir", settings.cacheDir().resolve("doctor").toString());
         progress.say("trying " + device.id() + " with test parameters, which the CPU makes once and which stay in "
@@ -121,7 +121,7 @@ final class ProverChecks {
         return "proved and verified " + SMALLEST + " in " + result.timings().totalMs() + " ms";
     }
 
-    private void checkFit(Device device, GpuSettings share, List<CircuitId> circuits) {
+    private void checkFit(DeviceSpec device, GpuSettings share, List<CircuitId> circuits) {
         try (Backend backend = device.open()) {
             for (CircuitId circuit : circuits) {
                 findings.add(Finding.of(

@@ -13,13 +13,12 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import sluice.actors.Operator;
+import sluice.actors.AdminClient;
 import sluice.actors.protocol.Action;
 import sluice.app.cluster.ClusterReport;
 import sluice.app.cluster.Maintenance;
 import sluice.app.config.ClusterSettings;
 import sluice.app.config.Settings;
-import sluice.app.params.ParameterFolder;
 import sluice.cluster.MemberSettings;
 import sluice.cluster.Membership;
 import sluice.cluster.NodeInfo;
@@ -28,6 +27,7 @@ import sluice.cluster.Standing;
 import sluice.filecoin.CircuitId;
 import sluice.filecoin.ProofKind;
 import sluice.gateway.ProvingService;
+import sluice.params.ParameterFolder;
 
 /** The life of a serving node: it listens at once, reports ready when it is warm, and drains when told to stop. */
 final class Daemon {
@@ -59,8 +59,8 @@ final class Daemon {
                 cluster.has(NodeRole.GATEWAY) || cluster.has(NodeRole.GPU) ? checkParameters() : List.of();
         String name = member.map(MemberSettings::name).orElse(ALONE);
         try {
-            try (var node = new Node(name, settings, wiring)) {
-                List<Device> apart = addParties(node);
+            try (var node = new NodeAssembly(name, settings, wiring)) {
+                List<DeviceSpec> apart = addParties(node);
                 node.observer().serve(settings.http());
                 try (Listener listener = listen(node)) {
                     Runtime.getRuntime().addShutdownHook(new Thread(this::stop, "stop"));
@@ -75,7 +75,7 @@ final class Daemon {
                         drainJobs(node.service(), listener, deadline);
                     }
                     if (member.isPresent()) {
-                        drainWorkers(node.operator(), name, deadline);
+                        drainWorkers(node.admin(), name, deadline);
                     }
                 } finally {
                     Supervisor.stop(children);
@@ -115,11 +115,11 @@ final class Daemon {
     }
 
     /** Returns the devices that are to have processes of their own. */
-    private List<Device> addParties(Node node) throws IOException {
-        List<Device> devices = cluster.has(NodeRole.GPU) ? chooseDevices() : List.of();
-        boolean provesHere = cluster.cpuProcesses() == 0 && devices.stream().anyMatch(Device.Cpu.class::isInstance);
+    private List<DeviceSpec> addParties(NodeAssembly node) throws IOException {
+        List<DeviceSpec> devices = cluster.has(NodeRole.GPU) ? chooseDevices() : List.of();
+        boolean provesHere = cluster.cpuProcesses() == 0 && devices.stream().anyMatch(DeviceSpec.Cpu.class::isInstance);
         boolean hedges = cluster.has(NodeRole.GATEWAY) && cluster.winningHedge() && !provesHere;
-        List<Device> apart = provesHere ? List.of() : devices;
+        List<DeviceSpec> apart = provesHere ? List.of() : devices;
         if (cluster.has(NodeRole.GATEWAY)) {
             node.addGateway(settings.service().jobs());
         }
@@ -136,7 +136,7 @@ final class Daemon {
         return apart;
     }
 
-    private List<Device> chooseDevices() {
+    private List<DeviceSpec> chooseDevices() {
         Devices devices = Devices.choose(settings);
         LOG.info("proving on {}", devices);
         for (int ordinal : settings.cardsWithRules()) {
@@ -144,21 +144,21 @@ final class Daemon {
                 LOG.warn("gpu.per-device names device {}, which is not in use: that entry has no effect", ordinal);
             }
         }
-        return devices.first() instanceof Device.Cpu cpu
+        return devices.first() instanceof DeviceSpec.Cpu cpu
                 ? Collections.nCopies(Math.max(1, cluster.cpuProcesses()), cpu)
                 : devices.all();
     }
 
-    private @Nullable Listener listen(Node node) {
+    private @Nullable Listener listen(NodeAssembly node) {
         if (!cluster.has(NodeRole.GATEWAY)) {
             return null;
         }
         boolean guarded = settings.service().listener().token().isPresent();
         return new Listener(
-                settings, node.service(), List.of(Maintenance.service(node.operator(), this::members, guarded)));
+                settings, node.service(), List.of(Maintenance.service(node.admin(), this::members, guarded)));
     }
 
-    private void start(Node node, Optional<MemberSettings> member, List<Device> apart) {
+    private void start(NodeAssembly node, Optional<MemberSettings> member, List<DeviceSpec> apart) {
         if (member.isEmpty() && apart.isEmpty()) {
             node.runAlone();
             return;
@@ -173,7 +173,7 @@ final class Daemon {
         }
         if (!apart.isEmpty()) {
             Duration watchdog = settings.workers().gpu().watchdog();
-            children = Briefing.forEach(apart, settings, self).stream()
+            children = ChildSettings.forEach(apart, settings, self).stream()
                     .map(child -> new Supervisor(
                             child, wiring.mainClass(), watchdog, () -> joining.declareDead(child.name())))
                     .toList();
@@ -181,7 +181,7 @@ final class Daemon {
     }
 
     /** Until it is told to stop. It throws if it cannot become ready. */
-    private void run(Node node, @Nullable Listener listener, List<CircuitId> circuits) {
+    private void run(NodeAssembly node, @Nullable Listener listener, List<CircuitId> circuits) {
         CompletableFuture<Void> warm = node.ready().thenRunAsync(() -> loadKeys(node, circuits));
         Membership member = membership;
         CompletableFuture<Void> joined = member == null ? CompletableFuture.completedFuture(null) : member.joined();
@@ -201,7 +201,7 @@ final class Daemon {
         } while (!within(stopAsked, PULSE));
     }
 
-    private void loadKeys(Node node, List<CircuitId> circuits) {
+    private void loadKeys(NodeAssembly node, List<CircuitId> circuits) {
         if (cluster.has(NodeRole.GATEWAY)) {
             circuits.stream()
                     .filter(circuit -> circuit.kind() == ProofKind.WINNING_POST)
@@ -228,9 +228,9 @@ final class Daemon {
     }
 
     /** Lets this node's workers finish what they hold for other gateways. */
-    private static void drainWorkers(Operator operator, String name, long deadline) {
-        operator.control(name, Action.DRAIN).join();
-        while (ClusterReport.of(List.of(), operator.statuses().join()).held(name) > 0
+    private static void drainWorkers(AdminClient admin, String name, long deadline) {
+        admin.control(name, Action.DRAIN).join();
+        while (ClusterReport.of(List.of(), admin.statuses().join()).held(name) > 0
                 && System.nanoTime() - deadline < 0) {
             LockSupport.parkNanos(PULSE.toNanos());
         }

@@ -13,7 +13,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import sluice.actors.Threads;
+import sluice.actors.host.Threads;
 import sluice.app.config.Settings;
 import sluice.cluster.Membership;
 import sluice.groth16.SluiceException;
@@ -61,7 +61,7 @@ final class DeviceProcess {
 
     private static void serveOrHalt(String briefing, Wiring wiring) {
         try {
-            serve(Briefing.parse(briefing), wiring);
+            serve(ChildSettings.parse(briefing), wiring);
         } catch (IOException | RuntimeException | Error e) {
             Throwable cause = e instanceof CompletionException ? Objects.requireNonNullElse(e.getCause(), e) : e;
             if (!(cause instanceof SluiceException)) {
@@ -71,10 +71,11 @@ final class DeviceProcess {
         }
     }
 
-    private static void serve(Briefing briefing, Wiring wiring) {
+    private static void serve(ChildSettings briefing, Wiring wiring) {
         Settings settings = Settings.parse(briefing.settings());
         settings.applyLogging();
-        Node node = Node.ofDevice(briefing, Devices.choose(settings).first(), wiring, DeviceProcess::giveUp);
+        NodeAssembly node =
+                NodeAssembly.ofDevice(briefing, Devices.choose(settings).first(), wiring, DeviceProcess::giveUp);
         Membership membership = node.join(briefing.member());
         node.ready().join();
         membership.joined().join();

@@ -14,14 +14,14 @@ import sluice.groth16.SluiceException;
  *
  * @param all the CPU alone, or one card or more
  */
-public record Devices(List<Device> all, String reason) {
+public record Devices(List<DeviceSpec> all, String reason) {
     public static Devices choose(Settings settings) {
         return choose(settings.devices(), CudaBackend::devices);
     }
 
     /** @param cards lists the machine's cards, or throws the reason that none can be used */
     static Devices choose(DeviceSettings settings, Supplier<List<CudaDevice>> cards) {
-        List<Device> cpu = List.of(new Device.Cpu(settings.cpuThreads()));
+        List<DeviceSpec> cpu = List.of(new DeviceSpec.Cpu(settings.cpuThreads()));
         if (settings.backend() == DeviceSettings.Choice.CPU) {
             return new Devices(cpu, "as asked");
         }
@@ -43,24 +43,24 @@ public record Devices(List<Device> all, String reason) {
                         .toList();
         return new Devices(
                 picked.stream()
-                        .<Device>map(card -> new Device.Card(card, budget(card, settings)))
+                        .<DeviceSpec>map(card -> new DeviceSpec.Card(card, budget(card, settings)))
                         .toList(),
                 asked ? "as asked" : "since CUDA is available");
     }
 
-    public Device first() {
+    public DeviceSpec first() {
         return all.getFirst();
     }
 
     boolean hasCard(int ordinal) {
         return all.stream()
                 .anyMatch(device ->
-                        device instanceof Device.Card used && used.card().ordinal() == ordinal);
+                        device instanceof DeviceSpec.Card used && used.card().ordinal() == ordinal);
     }
 
     @Override
     public String toString() {
-        return all.stream().map(Device::toString).collect(Collectors.joining(" and ")) + ", " + reason;
+        return all.stream().map(DeviceSpec::toString).collect(Collectors.joining(" and ")) + ", " + reason;
     }
 
     private static long budget(CudaDevice card, DeviceSettings settings) {

@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import sluice.actors.KeyIds;
-import sluice.app.params.ParameterFolder;
 import sluice.filecoin.CircuitId;
 import sluice.filecoin.circuit.Circuits;
 import sluice.filecoin.circuit.ShapeCache;
@@ -17,6 +16,7 @@ import sluice.groth16.SluiceException;
 import sluice.groth16.params.ParameterFile;
 import sluice.groth16.shape.Shape;
 import sluice.groth16.shape.WitnessLayout;
+import sluice.params.ParameterFolder;
 
 /** Filecoin's circuits as a GpuWorker sees them, with parameters from a folder whose files may come and go. */
 final class FolderCircuits implements CircuitSource {

@@ -6,7 +6,7 @@ import java.time.Duration;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import sluice.gateway.ProvingService;
-import sluice.gateway.grpc.InheritedSocket;
+import sluice.gateway.cuzk.InheritedSocket;
 
 /**
  * How a node leaves an {@link InheritedSocket} to its successor. Curio's client waits 20 s for a new connection to be

@@ -11,10 +11,10 @@ import sluice.app.config.Settings;
 import sluice.cluster.NodeAddress;
 import sluice.cluster.Standing;
 import sluice.gateway.ProvingService;
-import sluice.gateway.grpc.Endpoint;
-import sluice.gateway.grpc.GrpcServer;
-import sluice.gateway.grpc.InheritedSocket;
-import sluice.gateway.grpc.ListenerSettings;
+import sluice.gateway.cuzk.Endpoint;
+import sluice.gateway.cuzk.GrpcServer;
+import sluice.gateway.cuzk.InheritedSocket;
+import sluice.gateway.cuzk.ListenerSettings;
 import sluice.groth16.SluiceException;
 
 /**

@@ -9,7 +9,7 @@ import sluice.actors.protocol.ControlResult;
 import sluice.actors.protocol.Status.GpuStatus;
 import sluice.app.cli.Progress;
 import sluice.app.config.Settings;
-import sluice.app.dashboard.Observer;
+import sluice.app.dashboard.NodeStatus;
 import sluice.filecoin.CircuitId;
 import sluice.gateway.GatewaySettings;
 import sluice.gateway.JobResult;
@@ -22,7 +22,7 @@ import sluice.groth16.prover.DeviceFaultException;
 /** A node that lives for one command. It has no port, keeps no jobs, and takes any parameters. Its calls block. */
 public final class LocalProver implements AutoCloseable {
     private final CompletableFuture<Void> fault = new CompletableFuture<>();
-    private final Node node;
+    private final NodeAssembly node;
 
     /** It loads nothing for other circuits than these. */
     public LocalProver(Settings settings, Devices devices, List<CircuitId> circuits) throws IOException {
@@ -31,7 +31,7 @@ public final class LocalProver implements AutoCloseable {
                 .with("gpu.preload", List.of())
                 .with("gpu.circuits", circuits.stream().map(CircuitId::toString).toList())
                 .with("params.allow-test", true);
-        node = Node.whole(
+        node = NodeAssembly.whole(
                 narrowed,
                 GatewaySettings.temporary(),
                 devices,
@@ -51,7 +51,7 @@ public final class LocalProver implements AutoCloseable {
     /** Loads the circuit on every device, and returns their state afterwards. */
     public List<GpuStatus> load(CircuitId circuit) {
         join(node.ready());
-        for (ControlResult result : join(node.service().operator().preload(circuit.toString()))) {
+        for (ControlResult result : join(node.service().admin().preload(circuit.toString()))) {
             if (!result.error().isEmpty()) {
                 throw new SluiceException(result.error());
             }
@@ -81,7 +81,7 @@ public final class LocalProver implements AutoCloseable {
         return result;
     }
 
-    public Observer observer() {
+    public NodeStatus observer() {
         return node.observer();
     }
 
@@ -90,7 +90,7 @@ public final class LocalProver implements AutoCloseable {
     }
 
     public List<GpuStatus> devices() {
-        return join(node.operator().devices());
+        return join(node.admin().devices());
     }
 
     /** Nothing restarts a failed device here, so its fault ends the wait. */

@@ -4,12 +4,12 @@ import java.io.IOException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import sluice.app.cli.Action;
+import sluice.app.cli.BaseCommand;
 import sluice.app.config.NodeOptions;
 import sluice.app.config.Settings;
 
 @Command(name = "serve", description = "Runs a node that Curio can use in place of cuzk. SIGTERM drains it.")
-public final class ServeCommand extends Action {
+public final class ServeCommand extends BaseCommand {
     @Mixin
     private final NodeOptions options = new NodeOptions();
 

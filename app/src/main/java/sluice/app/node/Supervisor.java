@@ -15,11 +15,11 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import sluice.actors.vitals.Failure;
-import sluice.app.dashboard.Observer;
+import sluice.app.dashboard.NodeStatus;
 import sluice.dashboard.Host;
 
 /** Keeps one {@link DeviceProcess} running. One that ends, or falls silent, is started again after a back-off. */
-final class Supervisor implements Observer.Supervised {
+final class Supervisor implements NodeStatus.Supervised {
     private static final Logger LOG = LoggerFactory.getLogger(Supervisor.class);
     private static final Duration FIRST_DELAY = Duration.ofMillis(250);
     private static final Duration LONGEST_DELAY = Duration.ofMinutes(1);
@@ -28,7 +28,7 @@ final class Supervisor implements Observer.Supervised {
     /** The driver may take this long to unpin tens of gigabytes. */
     private static final Duration TIME_TO_END = Duration.ofSeconds(30);
 
-    private final Briefing briefing;
+    private final ChildSettings briefing;
     private final String mainClass;
     private final Duration watchdog;
     private final Runnable onEnd;
@@ -44,7 +44,7 @@ final class Supervisor implements Observer.Supervised {
      * @param watchdog how long the process may be silent
      * @param onEnd runs each time that the process has ended
      */
-    Supervisor(Briefing briefing, String mainClass, Duration watchdog, Runnable onEnd) {
+    Supervisor(ChildSettings briefing, String mainClass, Duration watchdog, Runnable onEnd) {
         this.briefing = briefing;
         this.mainClass = mainClass;
         this.watchdog = watchdog;

@@ -1,7 +1,7 @@
 package sluice.app.node;
 
 import java.util.function.UnaryOperator;
-import sluice.actors.Link;
+import sluice.actors.host.Link;
 import sluice.groth16.prover.Backend;
 
 /**

@@ -8,6 +8,7 @@ import picocli.CommandLine.Option;
 import sluice.app.config.Settings;
 import sluice.filecoin.OfficialFile;
 import sluice.groth16.SluiceException;
+import sluice.params.ParameterFolder;
 
 @Command(
         name = "check",

@@ -19,6 +19,8 @@ import java.util.function.DoubleConsumer;
 import sluice.app.cli.Progress;
 import sluice.filecoin.OfficialFile;
 import sluice.groth16.SluiceException;
+import sluice.params.Digests;
+import sluice.params.ParameterFolder;
 
 /**
  * Fetches official files by CID. Bytes gather in {@code NAME.part}, from which a broken transfer or a later run goes

@@ -2,15 +2,17 @@ package sluice.app.params;
 
 import java.io.IOException;
 import picocli.CommandLine.Mixin;
-import sluice.app.cli.Action;
+import sluice.app.cli.BaseCommand;
 import sluice.app.cli.ReportOptions;
 import sluice.app.config.Settings;
 import sluice.app.config.SettingsOptions;
+import sluice.params.Digests;
+import sluice.params.ParameterFolder;
 
 /** A command about some of the official files in the parameter folder. */
-abstract class FolderCommand extends Action {
+abstract class FolderCommand extends BaseCommand {
     @Mixin
-    final Selection selection = new Selection();
+    final CircuitSelection selection = new CircuitSelection();
 
     @Mixin
     final SettingsOptions options = new SettingsOptions();

@@ -4,15 +4,16 @@ import java.io.IOException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import sluice.app.cli.Action;
+import sluice.app.cli.BaseCommand;
 import sluice.app.cli.CircuitOption;
 import sluice.app.config.DeviceOptions;
 import sluice.app.config.Settings;
+import sluice.params.ParameterFolder;
 
 @Command(
         name = "generate",
         description = "Makes insecure test parameters in the official format, on the GPU if there is one.")
-final class GenerateCommand extends Action {
+final class GenerateCommand extends BaseCommand {
     @Mixin
     private final CircuitOption circuit = new CircuitOption();
 

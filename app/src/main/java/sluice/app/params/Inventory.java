@@ -14,6 +14,8 @@ import sluice.app.cli.Sizes;
 import sluice.app.cli.Table;
 import sluice.filecoin.OfficialFile;
 import sluice.groth16.params.GeneratedMarker;
+import sluice.params.Digests;
+import sluice.params.ParameterFolder;
 
 /** How the files in a folder stand against the official digests. */
 record Inventory(ParameterFolder folder, Digests digests) {

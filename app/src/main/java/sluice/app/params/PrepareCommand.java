@@ -6,12 +6,12 @@ import java.nio.file.Path;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import sluice.app.cli.Action;
+import sluice.app.cli.BaseCommand;
 import sluice.app.cli.CircuitOption;
 import sluice.app.cli.Sizes;
 import sluice.app.config.DeviceOptions;
 import sluice.app.config.Settings;
-import sluice.app.node.Device;
+import sluice.app.node.DeviceSpec;
 import sluice.app.node.Devices;
 import sluice.app.node.LocalProver;
 import sluice.filecoin.CircuitId;
@@ -22,12 +22,13 @@ import sluice.gpu.cuda.CudaBackend;
 import sluice.groth16.SluiceException;
 import sluice.groth16.params.ParameterFile;
 import sluice.groth16.shape.Shape;
+import sluice.params.ParameterFolder;
 
 @Command(
         name = "prepare",
         description = "Writes a file beside a circuit's parameters with which a card proves faster. It needs a card,"
                 + " and minutes at 32 GiB.")
-final class PrepareCommand extends Action {
+final class PrepareCommand extends BaseCommand {
     @Mixin
     private final CircuitOption circuit = new CircuitOption();
 
@@ -44,7 +45,7 @@ final class PrepareCommand extends Action {
         var folder = new ParameterFolder(settings.params().dir());
         folder.requireUsable(id);
         Devices devices = Devices.choose(settings);
-        if (!(devices.first() instanceof Device.Card card)) {
+        if (!(devices.first() instanceof DeviceSpec.Card card)) {
             throw new SluiceException("preparing needs a card, and the device is " + devices);
         }
         prepare(settings, card, folder.params(id));
@@ -60,7 +61,7 @@ final class PrepareCommand extends Action {
         out().println(prepared);
     }
 
-    private void prepare(Settings settings, Device.Card card, Path params) throws IOException {
+    private void prepare(Settings settings, DeviceSpec.Card card, Path params) throws IOException {
         CircuitId id = circuit.id();
         Shape shape = progress().during("recording " + id, _ -> new ShapeCache(settings.shapeDir()).get(id));
         try (CudaBackend backend = card.open();

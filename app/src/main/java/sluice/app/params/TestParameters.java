@@ -17,6 +17,7 @@ import sluice.groth16.params.ParameterGenerator;
 import sluice.groth16.params.PreparedGenerator;
 import sluice.groth16.prover.Backend;
 import sluice.groth16.shape.Shape;
+import sluice.params.ParameterFolder;
 
 /** Makes parameters from a seed. Whoever knows the seed can forge proofs, so they never go among other files. */
 public final class TestParameters {

@@ -8,7 +8,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import sluice.app.cli.Action;
+import sluice.app.cli.BaseCommand;
 import sluice.app.cli.CircuitOption;
 import sluice.app.cli.Report;
 import sluice.app.cli.ReportOptions;
@@ -26,7 +26,7 @@ import sluice.groth16.shape.ShapeHash;
 import sluice.groth16.shape.Witness;
 
 @Command(name = "circuit", description = "Prints the size and hash of the constraint system that the provers use.")
-public final class CircuitCommand extends Action {
+public final class CircuitCommand extends BaseCommand {
     @Parameters(paramLabel = "ID", description = CircuitOption.FORMAT)
     @SuppressWarnings("NullAway.Init") // Required, so picocli sets it.
     private CircuitId circuit;

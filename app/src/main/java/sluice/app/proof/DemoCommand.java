@@ -8,7 +8,7 @@ import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import sluice.app.cli.Action;
+import sluice.app.cli.BaseCommand;
 import sluice.app.cli.OutputFile;
 import sluice.app.cli.RequestOptions;
 import sluice.app.config.DeviceOptions;
@@ -16,7 +16,6 @@ import sluice.app.config.Settings;
 import sluice.app.dashboard.LiveDemo;
 import sluice.app.node.Devices;
 import sluice.app.node.LocalProver;
-import sluice.app.params.ParameterFolder;
 import sluice.app.params.TestParameters;
 import sluice.filecoin.CircuitId;
 import sluice.filecoin.fixture.Fixtures;
@@ -24,9 +23,10 @@ import sluice.filecoin.request.CheckedRequest;
 import sluice.filecoin.request.ProofRequest;
 import sluice.gateway.JobResult;
 import sluice.gateway.Submission;
+import sluice.params.ParameterFolder;
 
 @Command(name = "demo", description = "Makes test parameters and a 2 KiB sector, proves it and verifies the proof.")
-public final class DemoCommand extends Action {
+public final class DemoCommand extends BaseCommand {
     @Option(names = "--circuit", paramLabel = "ID", description = "Another circuit than porep-2k, such as wpost-2k.")
     private Optional<CircuitId> chosen = Optional.empty();
 

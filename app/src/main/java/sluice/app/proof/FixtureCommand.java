@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import sluice.app.cli.Action;
+import sluice.app.cli.BaseCommand;
 import sluice.app.cli.CircuitOption;
 import sluice.app.cli.OutputFile;
 import sluice.app.cli.RequestOptions;
@@ -17,7 +17,7 @@ import sluice.filecoin.fixture.Fixtures;
 import sluice.filecoin.request.ProofRequest;
 
 @Command(name = "fixture", description = "Writes a valid input for a circuit, and prints the request flags for it.")
-public final class FixtureCommand extends Action {
+public final class FixtureCommand extends BaseCommand {
     @Mixin
     private final CircuitOption circuit = new CircuitOption();
 

@@ -7,7 +7,7 @@ import java.io.IOException;
 import java.util.HexFormat;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import sluice.app.cli.Action;
+import sluice.app.cli.BaseCommand;
 import sluice.app.cli.ReportOptions;
 import sluice.app.cli.RequestOptions;
 import sluice.filecoin.request.CheckedRequest;
@@ -15,7 +15,7 @@ import sluice.filecoin.request.CheckedRequest;
 @Command(
         name = "inspect",
         description = "Checks a request's vanilla proofs, without parameters, and says what it holds.")
-public final class InspectCommand extends Action {
+public final class InspectCommand extends BaseCommand {
     @Mixin
     private final RequestOptions request = new RequestOptions();
 

@@ -5,7 +5,7 @@ import java.nio.file.Path;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import sluice.app.cli.Action;
+import sluice.app.cli.BaseCommand;
 import sluice.app.cli.OutputFile;
 import sluice.app.cli.Report;
 import sluice.app.cli.ReportOptions;
@@ -14,15 +14,15 @@ import sluice.app.config.DeviceOptions;
 import sluice.app.config.Settings;
 import sluice.app.node.Devices;
 import sluice.app.node.LocalProver;
-import sluice.app.params.ParameterFolder;
 import sluice.filecoin.CircuitId;
 import sluice.filecoin.request.CheckedRequest;
 import sluice.filecoin.request.ProofRequest;
 import sluice.gateway.JobResult;
 import sluice.gateway.Submission;
+import sluice.params.ParameterFolder;
 
 @Command(name = "prove", description = "Proves one request on this machine, and writes the verified proof.")
-public final class ProveCommand extends Action {
+public final class ProveCommand extends BaseCommand {
     @Mixin
     private final RequestOptions flags = new RequestOptions();
 

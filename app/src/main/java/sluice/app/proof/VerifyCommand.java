@@ -10,22 +10,22 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import sluice.app.cli.Action;
+import sluice.app.cli.BaseCommand;
 import sluice.app.cli.OutputFile;
 import sluice.app.cli.Report;
 import sluice.app.cli.ReportOptions;
 import sluice.app.cli.RequestOptions;
 import sluice.app.config.SettingsOptions;
-import sluice.app.params.ParameterFolder;
 import sluice.filecoin.request.CheckedRequest;
 import sluice.filecoin.statement.Statement;
 import sluice.groth16.SluiceException;
 import sluice.groth16.params.VerifyingKey;
 import sluice.groth16.prover.Proof;
 import sluice.groth16.prover.Verifier;
+import sluice.params.ParameterFolder;
 
 @Command(name = "verify", description = "Checks a proof against its request. It needs only the .vk file.")
-public final class VerifyCommand extends Action {
+public final class VerifyCommand extends BaseCommand {
     @Mixin
     private final RequestOptions request = new RequestOptions();
 

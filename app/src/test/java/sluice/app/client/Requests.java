@@ -6,7 +6,7 @@ import sluice.filecoin.CircuitId;
 import sluice.filecoin.RegisteredProof;
 import sluice.filecoin.fixture.Fixtures;
 import sluice.filecoin.request.ProofRequest;
-import sluice.gateway.grpc.EngineClient;
+import sluice.gateway.cuzk.EngineClient;
 
 /** Real PoSt requests, and their gRPC messages. */
 public final class Requests {

@@ -17,8 +17,8 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import sluice.app.Cli;
 import sluice.app.node.ChildJvm;
-import sluice.gateway.grpc.Endpoint;
-import sluice.gateway.grpc.EngineClient;
+import sluice.gateway.cuzk.Endpoint;
+import sluice.gateway.cuzk.EngineClient;
 
 /** A shell stands in for systemd: it keeps the socket, and runs one node after another on it. */
 class RestartTest {

@@ -18,8 +18,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import sluice.app.Cli;
 import sluice.app.node.ChildJvm;
-import sluice.gateway.grpc.Endpoint;
-import sluice.gateway.grpc.EngineClient;
+import sluice.gateway.cuzk.Endpoint;
+import sluice.gateway.cuzk.EngineClient;
 
 /** {@code sluice serve} in a process of its own, proving on the CPU, with a client connected as Curio would. */
 final class ServerProcess implements AutoCloseable {

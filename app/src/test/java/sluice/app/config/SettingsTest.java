@@ -15,7 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import sluice.app.Cli;
 import sluice.gateway.GatewaySettings;
-import sluice.gateway.grpc.Endpoint;
+import sluice.gateway.cuzk.Endpoint;
 import sluice.gpu.GpuSettings;
 
 class SettingsTest {

@@ -9,7 +9,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
-import sluice.actors.protocol.AttemptId;
+import sluice.actors.model.AttemptId;
 
 class JsonLogTest {
     @Test

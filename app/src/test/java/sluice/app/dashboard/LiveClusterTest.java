@@ -34,8 +34,8 @@ import sluice.filecoin.fixture.Fixtures;
 import sluice.filecoin.request.Payload;
 import sluice.filecoin.request.ProofRequest;
 import sluice.filecoin.vanilla.SectorProof;
-import sluice.gateway.grpc.Endpoint;
-import sluice.gateway.grpc.EngineClient;
+import sluice.gateway.cuzk.Endpoint;
+import sluice.gateway.cuzk.EngineClient;
 
 /**
  * An operator's day, in Chromium, on a real cluster of three processes: {@code gate}, its device {@code gate/cpu0}, and

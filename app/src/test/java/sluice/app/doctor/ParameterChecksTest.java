@@ -9,8 +9,8 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import sluice.app.Cli;
-import sluice.app.params.ParameterFolder;
 import sluice.filecoin.CircuitId;
+import sluice.params.ParameterFolder;
 
 class ParameterChecksTest {
     private static final Path KEYS_ALONE = Cli.VECTORS.resolve("params");

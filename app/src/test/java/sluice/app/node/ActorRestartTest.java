@@ -12,12 +12,11 @@ import org.apache.pekko.actor.typed.ActorSystem;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
-import sluice.actors.DispatcherSettings;
-import sluice.actors.Site;
-import sluice.actors.protocol.Timing;
+import sluice.actors.AttemptSettings;
+import sluice.actors.NodeRuntime;
+import sluice.actors.model.Timing;
 import sluice.app.Cli;
 import sluice.app.client.Proofs;
-import sluice.app.params.ParameterFolder;
 import sluice.filecoin.CircuitId;
 import sluice.filecoin.RegisteredProof;
 import sluice.filecoin.circuit.ShapeCache;
@@ -25,13 +24,14 @@ import sluice.filecoin.fixture.Fixtures;
 import sluice.filecoin.request.ProofRequest;
 import sluice.gateway.GatewaySettings;
 import sluice.gateway.ProvingService;
-import sluice.gateway.grpc.Endpoint;
-import sluice.gateway.grpc.EngineClient;
-import sluice.gateway.grpc.GrpcServer;
-import sluice.gateway.grpc.ListenerSettings;
+import sluice.gateway.cuzk.Endpoint;
+import sluice.gateway.cuzk.EngineClient;
+import sluice.gateway.cuzk.GrpcServer;
+import sluice.gateway.cuzk.ListenerSettings;
 import sluice.gpu.GpuSettings;
 import sluice.gpu.GpuWorker;
 import sluice.groth16.prover.CpuBackend;
+import sluice.params.ParameterFolder;
 import sluice.synth.FilecoinSynthesizer;
 import sluice.synth.SynthSettings;
 import sluice.synth.SynthesisWorker;
@@ -49,20 +49,25 @@ class ActorRestartTest {
         var circuits = new FolderCircuits(new ParameterFolder(params), new ShapeCache(shapes), true);
 
         try (var backend = new CpuBackend();
-                var site = new Site("node", Timing.DEFAULT);
+                var runtime = new NodeRuntime("node", Timing.DEFAULT);
                 var service =
-                        ProvingService.open(GatewaySettings.temporary(), site, DispatcherSettings.DEFAULT, params);
+                        ProvingService.open(GatewaySettings.temporary(), runtime, AttemptSettings.DEFAULT, params);
                 var server = GrpcServer.start(ListenerSettings.plain(Endpoint.parse("127.0.0.1:0")), service);
                 var client = EngineClient.plain(server.endpoint())) {
             var _ = new GpuWorker(
-                    site, "cpu", backend, circuits, GpuSettings.defaults().withCircuits(Set.of("wpost-2k")), _ -> {});
-            var _ = new SynthesisWorker(site, SynthSettings.defaults(), new FilecoinSynthesizer());
+                    runtime,
+                    "cpu",
+                    backend,
+                    circuits,
+                    GpuSettings.defaults().withCircuits(Set.of("wpost-2k")),
+                    _ -> {});
+            var _ = new SynthesisWorker(runtime, SynthSettings.defaults(), new FilecoinSynthesizer());
             Future<ProveResponse> call = ProvingEngineGrpc.newFutureStub(client.channel())
                     .prove(ProveRequest.newBuilder()
                             .setSubmit(EngineClient.message(request))
                             .build());
 
-            ActorSystem<Void> first = ActorSystem.create(site.standalone(), "sluice");
+            ActorSystem<Void> first = ActorSystem.create(runtime.standalone(), "sluice");
             while (service.unfinishedJobs().stream()
                             .allMatch(job -> job.proofs().isEmpty())
                     && !call.isDone()) {
@@ -71,7 +76,7 @@ class ActorRestartTest {
             stop(first);
             assertThat(call).isNotDone();
 
-            ActorSystem<Void> second = ActorSystem.create(site.standalone(), "sluice");
+            ActorSystem<Void> second = ActorSystem.create(runtime.standalone(), "sluice");
             try {
                 Proofs.assertProves(call.get().getResult(), request);
             } finally {

@@ -26,17 +26,17 @@ class DevicesTest {
     @Test
     void eachCardGetsTheLowerOfItsTwoLimits() {
         assertThat(choose(List.of(), 20 * GIB, 4 * GIB))
-                .containsExactly(new Device.Card(SMALL, 12 * GIB), new Device.Card(LARGE, 20 * GIB));
+                .containsExactly(new DeviceSpec.Card(SMALL, 12 * GIB), new DeviceSpec.Card(LARGE, 20 * GIB));
     }
 
     @Test
     void takesOnlyTheNamedCards() {
-        assertThat(choose(List.of(1), 0, 0)).containsExactly(new Device.Card(LARGE, 0));
+        assertThat(choose(List.of(1), 0, 0)).containsExactly(new DeviceSpec.Card(LARGE, 0));
         assertThatThrownBy(() -> choose(List.of(2), 0, 0))
                 .hasMessage("there is no CUDA device 2: this machine has [0, 1]");
     }
 
-    private static List<Device> choose(List<Integer> ordinals, long memory, long headroom) {
+    private static List<DeviceSpec> choose(List<Integer> ordinals, long memory, long headroom) {
         return Devices.choose(
                         new DeviceSettings(Choice.AUTO, ordinals, memory, headroom, 4), () -> List.of(SMALL, LARGE))
                 .all();

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import sluice.app.client.Requests;
 import sluice.filecoin.request.ProofRequest;
-import sluice.gateway.grpc.EngineClient;
+import sluice.gateway.cuzk.EngineClient;
 
 @Timeout(600)
 class DrainTimeoutTest {

@@ -12,7 +12,7 @@ import sluice.app.Cli;
 import sluice.app.client.Proofs;
 import sluice.app.client.Requests;
 import sluice.filecoin.request.ProofRequest;
-import sluice.gateway.grpc.EngineClient;
+import sluice.gateway.cuzk.EngineClient;
 
 /**
  * Two synthesis nodes, a gateway and two CPU-backed GPU nodes, each a JVM, over mutual TLS. The first three may

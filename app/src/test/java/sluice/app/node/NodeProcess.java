@@ -14,8 +14,8 @@ import java.util.concurrent.Callable;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import sluice.app.Cli;
-import sluice.gateway.grpc.Endpoint;
-import sluice.gateway.grpc.EngineClient;
+import sluice.gateway.cuzk.Endpoint;
+import sluice.gateway.cuzk.EngineClient;
 
 /** One {@link RiggedServe} on the CPU, with its log, data and triggers in a folder. It can be started again. */
 final class NodeProcess implements AutoCloseable {

@@ -13,9 +13,9 @@ import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import sluice.actors.jobs.PartitionProof;
+import sluice.actors.attempts.PartitionProof;
+import sluice.actors.model.Resident;
 import sluice.actors.protocol.ControlResult;
-import sluice.actors.protocol.Resident;
 import sluice.actors.protocol.Status.GpuStatus;
 import sluice.app.Cli;
 import sluice.app.cli.Progress;
@@ -38,23 +38,23 @@ class PerDeviceTest {
     private static final String FIRST = "box/gpu0/device";
     private static final String SECOND = "box/gpu1/device";
 
-    private final List<Node> nodes = new ArrayList<>();
+    private final List<NodeAssembly> nodes = new ArrayList<>();
 
     @AfterEach
     void stop() {
-        nodes.reversed().forEach(Node::close);
+        nodes.reversed().forEach(NodeAssembly::close);
     }
 
     @Test
     void eachCardServesAndKeepsWhatItsEntryNames() throws Exception {
-        Node parent = start(settings(
+        NodeAssembly parent = start(settings(
                 Map.of("device", 0, "circuits", List.of(WINNING)),
                 Map.of("device", 1, "circuits", List.of(WINDOW), "keep", List.of(WINDOW))));
 
-        while (parent.operator().devices().join().size() < 2) {
+        while (parent.admin().devices().join().size() < 2) {
             Thread.sleep(100);
         }
-        List<GpuStatus> cards = parent.operator().devices().join();
+        List<GpuStatus> cards = parent.admin().devices().join();
         assertThat(cards).map(GpuStatus::name).containsExactly(FIRST, SECOND);
         assertThat(cards.getFirst().offer().circuits()).containsOnlyKeys(WINNING);
         assertThat(cards.getLast().offer().circuits()).containsOnlyKeys(WINDOW);
@@ -64,7 +64,7 @@ class PerDeviceTest {
                 .containsExactly(WINDOW);
 
         assertThat(provers(parent, Requests.window(1, 2))).containsExactly(SECOND, SECOND);
-        assertThat(parent.operator().evict(WINDOW).join())
+        assertThat(parent.admin().evict(WINDOW).join())
                 .map(ControlResult::error)
                 .containsExactly("", WINDOW + " is kept loaded");
     }
@@ -80,26 +80,26 @@ class PerDeviceTest {
                 .with("gpu.per-device", List.of(entries));
     }
 
-    private Node start(Settings settings) throws IOException {
-        var parent = new Node("box", settings, Wiring.PLAIN);
+    private NodeAssembly start(Settings settings) throws IOException {
+        var parent = new NodeAssembly("box", settings, Wiring.PLAIN);
         nodes.add(parent);
         parent.addGateway(GatewaySettings.temporary());
         MemberSettings self = parent.join(MemberSettings.closed("box", EnumSet.allOf(NodeRole.class)))
                 .settings();
-        for (Briefing briefing : Briefing.forEach(List.of(card(0), card(1)), settings, self)) {
-            nodes.add(Node.ofDevice(briefing, new Device.Cpu(2), Wiring.PLAIN, _ -> {}));
+        for (ChildSettings briefing : ChildSettings.forEach(List.of(card(0), card(1)), settings, self)) {
+            nodes.add(NodeAssembly.ofDevice(briefing, new DeviceSpec.Cpu(2), Wiring.PLAIN, _ -> {}));
             nodes.getLast().join(briefing.member());
         }
         nodes.forEach(node -> node.ready().join());
         return parent;
     }
 
-    private static Device card(int ordinal) {
-        return new Device.Card(new CudaDevice(ordinal, "absent", 16L << 30), 0);
+    private static DeviceSpec card(int ordinal) {
+        return new DeviceSpec.Card(new CudaDevice(ordinal, "absent", 16L << 30), 0);
     }
 
     /** The device that proved each partition. */
-    private static List<String> provers(Node parent, ProofRequest request) {
+    private static List<String> provers(NodeAssembly parent, ProofRequest request) {
         JobResult result =
                 parent.service().submit(Submission.of("", request)).result().join();
         assertThat(result.outcome()).as(result.error()).isEqualTo(JobResult.Outcome.COMPLETED);

@@ -29,7 +29,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import sluice.app.client.Requests;
 import sluice.filecoin.request.ProofRequest;
-import sluice.gateway.grpc.EngineClient;
+import sluice.gateway.cuzk.EngineClient;
 
 /** A plain {@code sluice serve}, with its prover in a process of its own as a card's would be. The tests share it. */
 @Timeout(900)

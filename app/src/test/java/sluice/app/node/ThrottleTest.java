@@ -20,13 +20,12 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
-import sluice.actors.DispatcherSettings;
-import sluice.actors.Site;
-import sluice.actors.protocol.Timing;
+import sluice.actors.AttemptSettings;
+import sluice.actors.NodeRuntime;
+import sluice.actors.model.Timing;
 import sluice.app.Cli;
 import sluice.app.dashboard.HttpOptions;
-import sluice.app.dashboard.Observer;
-import sluice.app.params.ParameterFolder;
+import sluice.app.dashboard.NodeStatus;
 import sluice.cluster.NodeAddress;
 import sluice.filecoin.CircuitId;
 import sluice.filecoin.RegisteredProof;
@@ -40,6 +39,7 @@ import sluice.gpu.GpuWorker;
 import sluice.groth16.prover.Backend;
 import sluice.groth16.prover.CpuBackend;
 import sluice.groth16.prover.LoadedCircuit;
+import sluice.params.ParameterFolder;
 import sluice.synth.FilecoinSynthesizer;
 import sluice.synth.SynthSettings;
 import sluice.synth.SynthesisWorker;
@@ -60,19 +60,19 @@ class ThrottleTest {
         var circuits = new FolderCircuits(new ParameterFolder(params), new ShapeCache(folder), true);
         GatewaySettings jobs = GatewaySettings.temporary();
         try (var backend = new CpuBackend();
-                var site = new Site("node", Timing.DEFAULT);
-                var service = ProvingService.open(jobs, site, DispatcherSettings.DEFAULT, params);
-                var observer = new Observer("node", site)) {
+                var runtime = new NodeRuntime("node", Timing.DEFAULT);
+                var service = ProvingService.open(jobs, runtime, AttemptSettings.DEFAULT, params);
+                var observer = new NodeStatus("node", runtime)) {
             GpuSettings device = GpuSettings.defaults().withCircuits(Set.of(WINDOW.toString()));
-            var _ = new GpuWorker(site, "cpu", slowed(Backend.class, backend), circuits, device, _ -> {});
+            var _ = new GpuWorker(runtime, "cpu", slowed(Backend.class, backend), circuits, device, _ -> {});
             var _ = new SynthesisWorker(
-                    site, SynthSettings.defaults(), slowed(Synthesizer.class, new FilecoinSynthesizer()));
+                    runtime, SynthSettings.defaults(), slowed(Synthesizer.class, new FilecoinSynthesizer()));
             observer.follow(service, jobs);
             var anyPort = Optional.of(new NodeAddress("127.0.0.1", 0));
             URI flow = observer.serve(new HttpOptions(false, anyPort, folder.resolve("token"), true, Set.of()))
                     .orElseThrow()
                     .resolve("api/flow");
-            ActorSystem<Void> system = ActorSystem.create(site.standalone(), "sluice");
+            ActorSystem<Void> system = ActorSystem.create(runtime.standalone(), "sluice");
             try {
                 service.submit(Submission.of("", Fixtures.create(RegisteredProof.usual(WINDOW), 1, 200)));
                 eventually(() -> assertLimit(flow, "synthesis", "Synthesis is the bottleneck"));

@@ -26,6 +26,8 @@ import sluice.app.cli.Progress;
 import sluice.app.params.Inventory.State;
 import sluice.filecoin.CircuitId;
 import sluice.filecoin.OfficialFile;
+import sluice.params.Digests;
+import sluice.params.ParameterFolder;
 
 class DownloadTest {
     private static final Progress QUIET = new Progress(new PrintWriter(Writer.nullWriter()));

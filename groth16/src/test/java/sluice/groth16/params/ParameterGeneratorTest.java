@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import sluice.groth16.Fixtures;
+import sluice.groth16.SampleProofs;
 import sluice.groth16.SluiceException;
 import sluice.groth16.blst.NativeMemory;
 import sluice.groth16.field.Fr;
@@ -33,10 +33,10 @@ class ParameterGeneratorTest {
 
     @Test
     void marksItsFilesAndReplacesThemForAnotherSeed() {
-        Path params = Fixtures.generate(SHAPE, 1, folder);
+        Path params = SampleProofs.generate(SHAPE, 1, folder);
         assertThat(GeneratedMarker.seedOf(params)).hasValue(1);
 
-        Fixtures.generate(SHAPE, -7, folder);
+        SampleProofs.generate(SHAPE, -7, folder);
 
         assertThat(GeneratedMarker.seedOf(params)).hasValue(-7);
         assertThat(GeneratedMarker.seedOf(folder.resolve("test.vk"))).hasValue(-7);
@@ -49,7 +49,7 @@ class ParameterGeneratorTest {
     void refusesAFolderWithUnmarkedParameters(String name) throws IOException {
         Path official = Files.writeString(folder.resolve(name), "precious");
 
-        assertThatThrownBy(() -> Fixtures.generate(SHAPE, 1, folder))
+        assertThatThrownBy(() -> SampleProofs.generate(SHAPE, 1, folder))
                 .isInstanceOf(SluiceException.class)
                 .hasMessageContainingAll(folder.toString(), name);
         assertThat(folder.toFile().list()).containsExactly(name);
@@ -58,11 +58,11 @@ class ParameterGeneratorTest {
 
     @Test
     void aMarkerDoesNotCoverAFileThatReplacedItsOwn() throws IOException {
-        Path params = Fixtures.generate(SHAPE, 1, folder);
+        Path params = SampleProofs.generate(SHAPE, 1, folder);
         Files.writeString(params, "downloaded later");
 
         assertThat(GeneratedMarker.seedOf(params)).isEmpty();
-        assertThatThrownBy(() -> Fixtures.generate(SHAPE, 1, folder)).isInstanceOf(SluiceException.class);
+        assertThatThrownBy(() -> SampleProofs.generate(SHAPE, 1, folder)).isInstanceOf(SluiceException.class);
         assertThat(params).hasContent("downloaded later");
     }
 
@@ -77,7 +77,7 @@ class ParameterGeneratorTest {
 
     @Test
     void givingUpKeepsTheOldFilesAndFreesTheMemory() throws IOException {
-        Path params = Fixtures.generate(SHAPE, 1, folder);
+        Path params = SampleProofs.generate(SHAPE, 1, folder);
         byte[] before = Files.readAllBytes(params);
         long memory = NativeMemory.bytesInUse();
 
@@ -99,7 +99,7 @@ class ParameterGeneratorTest {
         Template unused = new Template(0, 0, 1, new BitSet(), none, none, none);
         Shape shape = new Shape(List.of(Fr.ONE), List.of(new Shape.Copy(unused, new int[0])));
 
-        assertThatThrownBy(() -> Fixtures.generate(shape, 1, folder))
+        assertThatThrownBy(() -> SampleProofs.generate(shape, 1, folder))
                 .isInstanceOf(SluiceException.class)
                 .hasMessageContaining("aux variable 0");
         assertThat(folder).isEmptyDirectory();
@@ -109,7 +109,7 @@ class ParameterGeneratorTest {
     void namesAFileThatCannotBeWritten() throws IOException {
         Path notAFolder = Files.createFile(folder.resolve("file"));
 
-        assertThatThrownBy(() -> Fixtures.generate(SHAPE, 1, notAFolder))
+        assertThatThrownBy(() -> SampleProofs.generate(SHAPE, 1, notAFolder))
                 .isInstanceOf(SluiceException.class)
                 .hasMessageStartingWith("cannot write the parameter file " + notAFolder);
     }

@@ -16,7 +16,7 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import sluice.groth16.Fixtures;
+import sluice.groth16.SampleProofs;
 import sluice.groth16.curve.Curve;
 import sluice.groth16.curve.Point;
 import sluice.groth16.field.Domain;
@@ -70,12 +70,12 @@ class PreparedGeneratorTest {
     @Test
     void parametersOfAnotherSeedRemoveIt() {
         prepare(1);
-        Fixtures.generate(SHAPE, 2, folder);
+        SampleProofs.generate(SHAPE, 2, folder);
         assertThat(folder.resolve("test.prepared")).doesNotExist();
     }
 
     private Path prepare(long seed) {
-        Path params = Fixtures.generate(SHAPE, seed, folder);
+        Path params = SampleProofs.generate(SHAPE, seed, folder);
         try (ParameterFile file = ParameterFile.open(params);
                 CpuMultiplier multiplier = new CpuMultiplier(1)) {
             PreparedGenerator.generate(SHAPE, seed, file, multiplier, _ -> {});

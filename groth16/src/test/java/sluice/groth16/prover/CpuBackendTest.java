@@ -22,7 +22,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import sluice.groth16.Fixtures;
+import sluice.groth16.SampleProofs;
 import sluice.groth16.SluiceException;
 import sluice.groth16.params.ParameterFile;
 import sluice.groth16.params.ParameterFile.Section;
@@ -64,9 +64,9 @@ class CpuBackendTest {
     void agreesWithTheNaiveProver(Spec spec) {
         Sample sample = SampleCircuits.generate(spec, 7);
         Witness witness = sample.witness(8);
-        try (ParameterFile file = ParameterFile.open(Fixtures.generate(sample.shape(), 9, folder));
+        try (ParameterFile file = ParameterFile.open(SampleProofs.generate(sample.shape(), 9, folder));
                 LoadedCircuit circuit = backend.load(sample.shape(), file, 0, Checkpoint.NONE)) {
-            GroupSums sums = Fixtures.prove(circuit, witness);
+            GroupSums sums = SampleProofs.prove(circuit, witness);
 
             assertThat(Proof.unblinded(sums, file.verifyingKey()))
                     .contains(new NaiveProver(sample.shape(), file).prove(witness));
@@ -99,14 +99,14 @@ class CpuBackendTest {
 
     @Test
     void anUnsatisfiedWitnessFailsTheCheck() {
-        Path params = Fixtures.generate(SMALL.shape(), 1, folder);
+        Path params = SampleProofs.generate(SMALL.shape(), 1, folder);
         Witness witness = SMALL.witness(1);
         long lastScalar = witness.layout().bitmapOffset() - 32;
         witness.bytes().set(ValueLayout.JAVA_LONG, lastScalar, 12345);
-        try (LoadedCircuit circuit = Fixtures.load(backend, SMALL.shape(), params)) {
-            GroupSums sums = Fixtures.prove(circuit, witness);
+        try (LoadedCircuit circuit = SampleProofs.load(backend, SMALL.shape(), params)) {
+            GroupSums sums = SampleProofs.prove(circuit, witness);
 
-            assertThat(new Verifier(Fixtures.keyOf(params)).finish(sums, witness.publicInputs()))
+            assertThat(new Verifier(SampleProofs.keyOf(params)).finish(sums, witness.publicInputs()))
                     .isEmpty();
         }
     }
@@ -114,7 +114,7 @@ class CpuBackendTest {
     @ParameterizedTest
     @EnumSource(names = {"H", "L", "A", "B_G2"})
     void aFlippedBitInALoadedSectionNamesTheFile(Section section) throws IOException {
-        Path params = Fixtures.generate(SMALL.shape(), 1, folder);
+        Path params = SampleProofs.generate(SMALL.shape(), 1, folder);
         byte[] good = Files.readAllBytes(params);
         int start = good.length;
         long count;
@@ -131,7 +131,7 @@ class CpuBackendTest {
             damaged[start + bit / 8] ^= (byte) (0x80 >> (bit % 8));
             Files.write(params, damaged);
 
-            assertThatThrownBy(() -> Fixtures.load(backend, SMALL.shape(), params))
+            assertThatThrownBy(() -> SampleProofs.load(backend, SMALL.shape(), params))
                     .isInstanceOf(SluiceException.class)
                     .hasMessageContaining(params.toString())
                     .hasMessageContaining("point " + (bit == lastBit ? count - 1 : 0) + " of section " + section);
@@ -143,8 +143,8 @@ class CpuBackendTest {
     void provesAgainAfterACancel(Phase cancelled) {
         Witness witness = SMALL.witness(1);
         try (LoadedCircuit circuit =
-                Fixtures.load(backend, SMALL.shape(), Fixtures.generate(SMALL.shape(), 1, folder))) {
-            GroupSums expected = Fixtures.prove(circuit, witness);
+                SampleProofs.load(backend, SMALL.shape(), SampleProofs.generate(SMALL.shape(), 1, folder))) {
+            GroupSums expected = SampleProofs.prove(circuit, witness);
 
             assertThatThrownBy(() -> circuit.prove(List.of(witness), phase -> {
                         if (phase == cancelled) {
@@ -152,7 +152,7 @@ class CpuBackendTest {
                         }
                     }))
                     .isInstanceOf(CancellationException.class);
-            assertThat(Fixtures.prove(circuit, witness))
+            assertThat(SampleProofs.prove(circuit, witness))
                     .usingRecursiveComparison()
                     .isEqualTo(expected);
         }
@@ -162,18 +162,18 @@ class CpuBackendTest {
     @ValueSource(ints = {1, 2})
     void anotherCircuitProvesInsideEveryCheckpoint(int threads) {
         Sample urgent = SampleCircuits.generate(new Spec(2, 3, 0, 0.5, 2, true), 3);
-        Path urgentParams = Fixtures.generate(urgent.shape(), 2, folder.resolve("urgent"));
-        Verifier urgentVerifier = new Verifier(Fixtures.keyOf(urgentParams));
+        Path urgentParams = SampleProofs.generate(urgent.shape(), 2, folder.resolve("urgent"));
+        Verifier urgentVerifier = new Verifier(SampleProofs.keyOf(urgentParams));
         Set<Phase> phases = EnumSet.noneOf(Phase.class);
         List<GroupSums> urgentSums = new ArrayList<>();
         Thread caller = Thread.currentThread();
         try (CpuBackend shared = new CpuBackend(threads);
-                LoadedCircuit inner = Fixtures.load(shared, urgent.shape(), urgentParams);
-                ParameterFile file = ParameterFile.open(Fixtures.generate(SMALL.shape(), 1, folder))) {
+                LoadedCircuit inner = SampleProofs.load(shared, urgent.shape(), urgentParams);
+                ParameterFile file = ParameterFile.open(SampleProofs.generate(SMALL.shape(), 1, folder))) {
             Checkpoint interrupting = phase -> {
                 assertThat(Thread.currentThread()).isSameAs(caller);
                 phases.add(phase);
-                urgentSums.add(Fixtures.prove(inner, urgent.witness(1)));
+                urgentSums.add(SampleProofs.prove(inner, urgent.witness(1)));
             };
             try (LoadedCircuit outer = shared.load(SMALL.shape(), file, 0, interrupting)) {
                 GroupSums sums =
@@ -192,10 +192,10 @@ class CpuBackendTest {
     }
 
     private void assertProves(Sample sample) {
-        Path params = Fixtures.generate(sample.shape(), 1, folder);
-        Verifier verifier = new Verifier(Fixtures.keyOf(params));
+        Path params = SampleProofs.generate(sample.shape(), 1, folder);
+        Verifier verifier = new Verifier(SampleProofs.keyOf(params));
         List<Witness> witnesses = List.of(sample.witness(1), sample.witness(2));
-        try (LoadedCircuit circuit = Fixtures.load(backend, sample.shape(), params)) {
+        try (LoadedCircuit circuit = SampleProofs.load(backend, sample.shape(), params)) {
             List<GroupSums> sums = circuit.prove(witnesses, Checkpoint.NONE);
 
             assertThat(verifier.finish(sums.get(0), witnesses.get(0).publicInputs()))

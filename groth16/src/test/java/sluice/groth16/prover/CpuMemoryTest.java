@@ -12,7 +12,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import sluice.groth16.Fixtures;
+import sluice.groth16.SampleProofs;
 import sluice.groth16.blst.NativeMemory;
 import sluice.groth16.params.ParameterFile;
 import sluice.groth16.sample.SampleCircuits;
@@ -33,13 +33,13 @@ class CpuMemoryTest {
 
     @BeforeEach
     void generate(@TempDir Path folder) {
-        params = Fixtures.generate(sample.shape(), 1, folder);
+        params = SampleProofs.generate(sample.shape(), 1, folder);
         atStart = NativeMemory.bytesInUse();
     }
 
     @Test
     void staysFlatOver200ProofsAndWithinTheFootprint() {
-        try (LoadedCircuit circuit = Fixtures.load(backend, sample.shape(), params)) {
+        try (LoadedCircuit circuit = SampleProofs.load(backend, sample.shape(), params)) {
             long loaded = NativeMemory.bytesInUse();
             assertThat(loaded).isGreaterThan(atStart);
             for (int proof = 0; proof < 200; proof++) {
@@ -74,10 +74,10 @@ class CpuMemoryTest {
 
     @Test
     void aClosedCircuitRefusesToProve() {
-        LoadedCircuit circuit = Fixtures.load(backend, sample.shape(), params);
+        LoadedCircuit circuit = SampleProofs.load(backend, sample.shape(), params);
         circuit.close();
 
-        assertThatThrownBy(() -> Fixtures.prove(circuit, witness)).isInstanceOf(IllegalStateException.class);
+        assertThatThrownBy(() -> SampleProofs.prove(circuit, witness)).isInstanceOf(IllegalStateException.class);
     }
 
     private void loadAndProve(Checkpoint checkpoint) {

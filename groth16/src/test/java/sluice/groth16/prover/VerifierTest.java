@@ -14,7 +14,7 @@ import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import sluice.groth16.Fixtures;
+import sluice.groth16.SampleProofs;
 import sluice.groth16.SluiceException;
 import sluice.groth16.curve.Curve;
 import sluice.groth16.curve.Point;
@@ -36,13 +36,13 @@ class VerifierTest {
     @BeforeAll
     static void prove(@TempDir Path folder) {
         Sample sample = SampleCircuits.generate(Spec.SMALL, 1);
-        Path params = Fixtures.generate(sample.shape(), 1, folder);
-        key = Fixtures.keyOf(params);
+        Path params = SampleProofs.generate(sample.shape(), 1, folder);
+        key = SampleProofs.keyOf(params);
         verifier = new Verifier(key);
         inputs = sample.witness(1).publicInputs();
         try (CpuBackend backend = new CpuBackend(2);
-                LoadedCircuit circuit = Fixtures.load(backend, sample.shape(), params)) {
-            sums = Fixtures.prove(circuit, sample.witness(1));
+                LoadedCircuit circuit = SampleProofs.load(backend, sample.shape(), params)) {
+            sums = SampleProofs.prove(circuit, sample.witness(1));
         }
     }
 

@@ -1,0 +1,100 @@
+package sluice.actors.attempts;
+
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import sluice.actors.model.Ending;
+import sluice.actors.model.Peer;
+import sluice.actors.model.Stage;
+import sluice.actors.model.Want;
+
+/** One partition at its gateway: its open attempts, and what the earlier ones have taught. */
+final class Partition {
+    /** A node that fell silent with this partition in flight. {@code process} is empty if it is known to be dead. */
+    record Death(String node, String process, long at) {}
+
+    final TrackedJob job;
+    final int index;
+    /** More than one only for a hedged WinningPoSt. */
+    final List<Attempt> open = new ArrayList<>(1);
+
+    final Set<String> avoid = new LinkedHashSet<>();
+    final List<Death> deaths = new ArrayList<>(0);
+    final List<Attempt> badProofs = new ArrayList<>(0);
+    int nextNumber;
+    int failures;
+    long retryAt = Long.MIN_VALUE;
+    long lastBadProofAt = Long.MIN_VALUE;
+    /** Set once verified. The partition is done when that has been committed. */
+    @Nullable
+    PartitionProof proof;
+
+    boolean committed;
+
+    Partition(TrackedJob job, int index) {
+        this.job = job;
+        this.index = index;
+    }
+
+    boolean suspect() {
+        return !deaths.isEmpty() && proof == null;
+    }
+
+    boolean waiting() {
+        return open.isEmpty() && proof == null;
+    }
+
+    /** Learns from an attempt that gave no proof. */
+    void learn(Attempt attempt, Ending ending, long now) {
+        if (ending == Ending.REFUSED || ending == Ending.CANCELLED) {
+            return;
+        }
+        failures++;
+        switch (ending) {
+            case GPU_LOST -> lose(attempt, attempt.gpu, now);
+            case SYNTH_LOST -> lose(attempt, attempt.synth, now);
+            case GPU_FAILED -> avoid.add(attempt.gpu.name());
+            case SYNTH_FAILED -> avoid.add(attempt.synth.name());
+            case BAD_PROOF -> {
+                // A wrong witness is rarer than a wrong sum, so synthesis is suspected only the second time.
+                if (!badProofs.isEmpty()) {
+                    avoid.add(attempt.synth.name());
+                }
+                avoid.add(attempt.gpu.name());
+                badProofs.add(attempt);
+                lastBadProofAt = now;
+            }
+            default -> {}
+        }
+    }
+
+    private void lose(Attempt attempt, Peer node, long now) {
+        avoid.add(node.name());
+        // A node that never answered was dead before this partition reached it, and one death can end two hedges.
+        boolean reached = node.equals(attempt.synth) || attempt.stage != Stage.RESERVING;
+        if (reached && deaths.stream().noneMatch(death -> death.process.equals(node.process()))) {
+            deaths.add(new Death(node.name(), node.process(), now));
+        }
+    }
+
+    /** Learns from an attempt of the gateway's earlier life. */
+    void recall(AttemptRecord past, long now) {
+        nextNumber = Math.max(nextNumber, past.attempt().number() + 1);
+        // Only the gateway's own deaths are certain. A node that was lost then may since have been pardoned.
+        if (past.ending() == null || past.ending() == Ending.GATEWAY_LOST) {
+            deaths.add(new Death("the gateway", "", now));
+        }
+    }
+
+    Want.Part describe() {
+        List<String> avoided = List.copyOf(avoid);
+        if (open.isEmpty()) {
+            return new Want.Part(index, nextNumber, avoided, null);
+        }
+        Attempt attempt = open.getFirst();
+        var placed = new Want.Placed(attempt.gpu.name(), attempt.synth.name(), attempt.proved());
+        return new Want.Part(index, attempt.id.number(), avoided, placed);
+    }
+}

@@ -1,9 +1,0 @@
-package sluice.actors.protocol;
-
-/** One try at one partition. A number is never used for two tries. */
-public record AttemptId(String job, int partition, int number) {
-    @Override
-    public String toString() {
-        return job + "/" + partition + "#" + number;
-    }
-}

@@ -1,7 +1,0 @@
-package sluice.actors.protocol;
-
-/**
- * Names bulk data. Within {@code process} it is a handle on the bytes themselves, and elsewhere they are pulled from
- * the address {@code courier}.
- */
-public record BufferRef(String process, String courier, long id, long bytes) {}

@@ -1,4 +1,0 @@
-package sluice.actors.protocol;
-
-/** An attempt that occupies one of a worker's slots. */
-public record Held(AttemptId attempt, String circuit, Stage stage, boolean alone) {}

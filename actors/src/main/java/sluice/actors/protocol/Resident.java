@@ -1,4 +1,0 @@
-package sluice.actors.protocol;
-
-/** A circuit whose parameters are loaded. One that is {@code kept} is never evicted. */
-public record Resident(String circuit, long hostBytes, long deviceBytes, long loadMillis, boolean kept) {}

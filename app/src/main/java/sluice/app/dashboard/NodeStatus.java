@@ -1,0 +1,132 @@
+package sluice.app.dashboard;
+
+import java.io.IOException;
+import java.net.BindException;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import sluice.actors.NodeRuntime;
+import sluice.cluster.Credentials;
+import sluice.cluster.MemberSettings;
+import sluice.cluster.Membership;
+import sluice.cluster.NodeAddress;
+import sluice.cluster.NodeInfo;
+import sluice.cluster.Standing;
+import sluice.dashboard.Dashboard;
+import sluice.dashboard.Host;
+import sluice.dashboard.HttpSettings;
+import sluice.dashboard.TelemetryAgent;
+import sluice.gateway.GatewaySettings;
+import sluice.gateway.ProvingService;
+import sluice.groth16.SluiceException;
+
+/** Joins one process to the dashboards of its cluster. Whoever assembles the process tells it each part as that starts. */
+public final class NodeStatus implements Host, AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(NodeStatus.class);
+
+    /** A device's process, from its parent's side. */
+    public interface Supervised {
+        Child describe();
+
+        /** False if it is not running. */
+        boolean restart();
+    }
+
+    private final TelemetryAgent inspector;
+    private volatile Optional<Membership> membership = Optional.empty();
+    private volatile List<? extends Supervised> children = List.of();
+    private volatile Life life = Life.STARTING;
+    private Optional<Dashboard> dashboard = Optional.empty();
+    private boolean gateway;
+
+    public NodeStatus(String name, NodeRuntime runtime) {
+        this.inspector = new TelemetryAgent(name, runtime, this);
+    }
+
+    public void follow(ProvingService service, GatewaySettings settings) {
+        gateway = true;
+        inspector.follow(new GatewayJobs(service, settings.checkThreads()));
+    }
+
+    public void follow(Membership joined) {
+        membership = Optional.of(joined);
+    }
+
+    public void follow(List<? extends Supervised> processes) {
+        children = processes;
+    }
+
+    /** Opens the HTTP port, if the settings ask for one, and returns the page's address. */
+    public Optional<URI> serve(HttpOptions options) throws IOException {
+        Optional<NodeAddress> wanted = options.address(gateway);
+        if (wanted.isEmpty()) {
+            return Optional.empty();
+        }
+        NodeAddress address = wanted.get();
+        var socket = new InetSocketAddress(address.resolve(), address.port());
+        try {
+            dashboard = Optional.of(inspector.serve(new HttpSettings(socket, options.token(), options.hosts())));
+            LOG.info("dashboard at {} with its token in {}", dashboard.get().address(), options.tokenFile());
+        } catch (BindException e) {
+            String problem = "cannot serve the dashboard on " + address + ": " + e.getMessage();
+            if (options.required()) {
+                throw new SluiceException(problem, e);
+            }
+            LOG.warn("{}; going on without it. --http chooses another address", problem);
+        }
+        return dashboard.map(Dashboard::address);
+    }
+
+    public void ready() {
+        life = Life.READY;
+    }
+
+    /** Tells the dashboards at once, so that the silence to come is no alarm. */
+    public void stopping() {
+        life = Life.STOPPING;
+        inspector.report();
+    }
+
+    @Override
+    public Life life() {
+        boolean outside = membership.isPresent() && membership.get().standing() != Standing.INSIDE;
+        return life == Life.READY && outside ? Life.CUT_OFF : life;
+    }
+
+    /** Credentials that were made up for one machine's own processes are nobody's to renew. */
+    @Override
+    public Optional<Instant> certificateExpiry() {
+        return membership
+                .map(Membership::settings)
+                .filter(member -> !member.closed() && !member.name().contains("/"))
+                .flatMap(MemberSettings::credentials)
+                .map(Credentials::expiry);
+    }
+
+    @Override
+    public List<NodeInfo> members() {
+        return membership.map(Membership::members).orElse(List.of());
+    }
+
+    @Override
+    public List<Child> children() {
+        return children.stream().map(Supervised::describe).toList();
+    }
+
+    @Override
+    public boolean restart(String name) {
+        return children.stream()
+                .filter(child -> child.describe().name().equals(name))
+                .anyMatch(Supervised::restart);
+    }
+
+    @Override
+    public void close() {
+        dashboard.ifPresent(Dashboard::close);
+        inspector.close();
+    }
+}

@@ -1,0 +1,167 @@
+package sluice.cluster;
+
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.StreamSupport;
+import org.apache.pekko.actor.typed.ActorRefResolver;
+import org.apache.pekko.actor.typed.ActorSystem;
+import org.apache.pekko.actor.typed.Behavior;
+import org.apache.pekko.actor.typed.javadsl.Behaviors;
+import org.apache.pekko.cluster.Cluster;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import sluice.actors.model.Timing;
+import sluice.cluster.BootstrapPolicy.Step;
+import sluice.cluster.Greeting.Answer;
+import sluice.cluster.Greeting.Hello;
+
+/** The actor around a {@link BootstrapPolicy}: it carries greetings, takes the steps, and logs who comes and goes. */
+final class Bootstrap {
+    static final String NAME = "greeter";
+
+    private static final Logger LOG = LoggerFactory.getLogger(Bootstrap.class);
+    private static final Duration PULSE = Duration.ofMillis(250);
+    private static final int PULSES_PER_GREETING = 2;
+    /** Pekko drops a welcome that comes after it has been told to join elsewhere. */
+    private static final long JOIN_PATIENCE = 1_500;
+
+    /** Is called on the actor. */
+    interface Observer {
+        void update(List<NodeInfo> members, Standing standing);
+
+        void incompatible(String reason);
+    }
+
+    private enum Pulse {
+        INSTANCE
+    }
+
+    private final Cluster cluster;
+    private final ActorRefResolver resolver;
+    private final BootstrapPolicy policy;
+    private final Timing timing;
+    private final Observer observer;
+    private final long startedAt = now();
+    private final Set<String> said = new HashSet<>();
+    private List<NodeInfo> members = List.of();
+    private long joinAgainAt = startedAt;
+    private long pulses;
+
+    private Bootstrap(ActorSystem<?> system, BootstrapPolicy policy, Timing timing, Observer observer) {
+        this.cluster = Cluster.get(system);
+        this.resolver = ActorRefResolver.get(system);
+        this.policy = policy;
+        this.timing = timing;
+        this.observer = observer;
+        policy.restart(startedAt);
+    }
+
+    static Behavior<Object> create(BootstrapPolicy policy, Timing timing, Observer observer) {
+        return Behaviors.setup(context -> Behaviors.withTimers(timers -> {
+            var greeter = new Bootstrap(context.getSystem(), policy, timing, observer);
+            timers.startTimerWithFixedDelay(Pulse.INSTANCE, PULSE);
+            return Behaviors.receiveMessage(message -> {
+                greeter.receive(message);
+                return Behaviors.same();
+            });
+        }));
+    }
+
+    private void receive(Object message) {
+        switch (message) {
+            case Hello hello -> answer(hello);
+            case Answer answer -> policy.hear(answer, now());
+            case Pulse _ -> pulse();
+            default -> {}
+        }
+    }
+
+    private void answer(Hello hello) {
+        Answer answer = policy.answer(hello, now());
+        if (!answer.refusal().isEmpty()) {
+            warnOnce("refusing the node at " + hello.from() + ": " + answer.refusal());
+        }
+        send(hello.from(), answer);
+    }
+
+    private void pulse() {
+        if (cluster.isTerminated()) {
+            return;
+        }
+        look();
+        take(policy.step(now(), System.currentTimeMillis()));
+        if (pulses++ % PULSES_PER_GREETING == 0) {
+            policy.strangers().forEach(stranger -> send(stranger, policy.hello()));
+        }
+        observer.update(members, policy.standing());
+    }
+
+    private void look() {
+        var state = cluster.state();
+        List<NodeInfo> current = StreamSupport.stream(state.getMembers().spliterator(), false)
+                .map(member -> NodeInfo.of(member, !state.unreachable().contains(member)))
+                .toList();
+        if (!current.equals(members)) {
+            logChanges(current);
+            members = current;
+            policy.see(current);
+        }
+    }
+
+    private void logChanges(List<NodeInfo> current) {
+        Set<NodeInfo> before = Set.copyOf(members);
+        for (NodeInfo node : current) {
+            if (!before.contains(node)) {
+                switch (node.state()) {
+                    case JOINING -> {}
+                    case UP -> LOG.info("{} is up at {}, as {}", node.name(), node.address(), node.roles());
+                    case LEAVING -> LOG.info("{} is leaving", node.name());
+                    case UNREACHABLE -> LOG.warn("{} is unreachable", node.name());
+                    case DOWN -> LOG.warn("{} is down", node.name());
+                }
+            }
+        }
+    }
+
+    private void take(Step step) {
+        switch (step) {
+            case Step.Stay _ -> {}
+            case Step.Wait(String reason) -> {
+                if (now() - startedAt > timing.silence()) {
+                    warnOnce("waiting for a cluster: " + reason);
+                }
+            }
+            case Step.Join(NodeAddress through) -> {
+                if (now() >= joinAgainAt) {
+                    joinAgainAt = now() + JOIN_PATIENCE;
+                    cluster.join(through.toPekko());
+                }
+            }
+            case Step.GiveUp(String reason) -> {
+                warnOnce("leaving this cluster: " + reason);
+                cluster.down(cluster.selfAddress());
+            }
+            case Step.Incompatible(String reason) -> {
+                warnOnce(reason);
+                observer.incompatible(reason);
+            }
+        }
+    }
+
+    private void send(NodeAddress to, Greeting greeting) {
+        resolver.resolveActorRef(to.toPekko() + "/user/" + NAME).tell(greeting);
+    }
+
+    private void warnOnce(String message) {
+        if (said.add(message)) {
+            LOG.warn("{}", message);
+        }
+    }
+
+    private static long now() {
+        return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
+    }
+}

@@ -1,0 +1,182 @@
+package sluice.gateway.cuzk;
+
+import com.google.common.base.Throwables;
+import cuzk.v1.AwaitProofRequest;
+import cuzk.v1.AwaitProofResponse;
+import cuzk.v1.CancelProofRequest;
+import cuzk.v1.CancelProofResponse;
+import cuzk.v1.EvictSrsRequest;
+import cuzk.v1.EvictSrsResponse;
+import cuzk.v1.GetMetricsRequest;
+import cuzk.v1.GetMetricsResponse;
+import cuzk.v1.GetStatusRequest;
+import cuzk.v1.GetStatusResponse;
+import cuzk.v1.PreloadSrsRequest;
+import cuzk.v1.PreloadSrsResponse;
+import cuzk.v1.ProveRequest;
+import cuzk.v1.ProveResponse;
+import cuzk.v1.ProvingEngineGrpc;
+import cuzk.v1.SubmitProofRequest;
+import cuzk.v1.SubmitProofResponse;
+import io.grpc.Context;
+import io.grpc.Status;
+import io.grpc.StatusRuntimeException;
+import io.grpc.stub.ServerCallStreamObserver;
+import io.grpc.stub.StreamObserver;
+import java.util.Map;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import sluice.gateway.JobResult;
+import sluice.gateway.ProvingService;
+import sluice.gateway.RefusedException;
+import sluice.gateway.Ticket;
+
+/** The eight calls. No thread waits for a proof, and no request stays in memory once it has been spooled. */
+final class ProvingEngine extends ProvingEngineGrpc.ProvingEngineImplBase {
+    private static final Logger LOG = LoggerFactory.getLogger(ProvingEngine.class);
+
+    private final ProvingService service;
+    private final Provers provers;
+    private final Map<StreamObserver<?>, CompletableFuture<?>> openCalls = new ConcurrentHashMap<>();
+
+    ProvingEngine(ProvingService service) {
+        this.service = service;
+        this.provers = new Provers(service);
+    }
+
+    @Override
+    public void prove(ProveRequest request, StreamObserver<ProveResponse> replyTo) {
+        answer(replyTo, () -> {
+            if (!request.hasSubmit()) {
+                throw CuzkMessages.invalid("submit is missing");
+            }
+            Ticket ticket = service.submit(CuzkMessages.submission(request.getSubmit()));
+            whenCallEnds(ticket::abandon);
+            return ticket.result()
+                    .thenApply(result -> ProveResponse.newBuilder()
+                            .setResult(CuzkMessages.response(result))
+                            .build());
+        });
+    }
+
+    @Override
+    public void submitProof(SubmitProofRequest request, StreamObserver<SubmitProofResponse> replyTo) {
+        answer(replyTo, () -> {
+            Ticket ticket = service.submit(CuzkMessages.submission(request));
+            return CompletableFuture.completedFuture(SubmitProofResponse.newBuilder()
+                    .setJobId(ticket.jobId())
+                    .setQueuePosition(ticket.queuePosition())
+                    .build());
+        });
+    }
+
+    @Override
+    public void awaitProof(AwaitProofRequest request, StreamObserver<AwaitProofResponse> replyTo) {
+        answer(replyTo, () -> {
+            CompletableFuture<JobResult> result = service.result(request.getJobId())
+                    .orElseThrow(() -> Status.NOT_FOUND
+                            .withDescription("no job has this id, or its result has expired")
+                            .asRuntimeException());
+            whenCallEnds(() -> result.cancel(false));
+            CompletableFuture<AwaitProofResponse> response = result.thenApply(CuzkMessages::response);
+            // The field is unsigned, so a negative number is a wait of millions of years.
+            return request.getTimeoutMs() <= 0
+                    ? response
+                    : response.completeOnTimeout(timedOut(request), request.getTimeoutMs(), TimeUnit.MILLISECONDS);
+        });
+    }
+
+    private static AwaitProofResponse timedOut(AwaitProofRequest request) {
+        return AwaitProofResponse.newBuilder()
+                .setJobId(request.getJobId())
+                .setStatus(AwaitProofResponse.Status.TIMEOUT)
+                .setErrorMessage("the job did not end within " + request.getTimeoutMs() + " ms, and goes on")
+                .build();
+    }
+
+    @Override
+    public void cancelProof(CancelProofRequest request, StreamObserver<CancelProofResponse> replyTo) {
+        answer(
+                replyTo,
+                () -> service.cancel(request.getJobId())
+                        .thenApply(running -> CancelProofResponse.newBuilder()
+                                .setWasRunning(running)
+                                .build()));
+    }
+
+    @Override
+    public void getStatus(GetStatusRequest request, StreamObserver<GetStatusResponse> replyTo) {
+        answer(replyTo, provers::status);
+    }
+
+    @Override
+    public void getMetrics(GetMetricsRequest request, StreamObserver<GetMetricsResponse> replyTo) {
+        answer(
+                replyTo,
+                () -> CompletableFuture.supplyAsync(() -> GetMetricsResponse.newBuilder()
+                        .setPrometheusText(service.metrics().scrape())
+                        .build()));
+    }
+
+    @Override
+    public void preloadSRS(PreloadSrsRequest request, StreamObserver<PreloadSrsResponse> replyTo) {
+        answer(replyTo, () -> provers.preload(request.getCircuitId()));
+    }
+
+    @Override
+    public void evictSRS(EvictSrsRequest request, StreamObserver<EvictSrsResponse> replyTo) {
+        answer(replyTo, () -> provers.evict(request.getCircuitId()));
+    }
+
+    /** Ends the calls that still wait, and says why. Their jobs are not touched. */
+    void dismissCallers() {
+        StatusRuntimeException stopping = Status.UNAVAILABLE
+                .withDescription("the gateway is stopping and its drain is over; try again")
+                .asRuntimeException();
+        openCalls.values().forEach(answer -> answer.completeExceptionally(stopping));
+    }
+
+    /** Runs {@code action} when the current call is answered, cancelled or cut off, or now if it has been. */
+    private static void whenCallEnds(Runnable action) {
+        Context.current().addListener(_ -> action.run(), Runnable::run);
+    }
+
+    private <R> void answer(StreamObserver<R> replyTo, Supplier<CompletableFuture<R>> work) {
+        // With a handler set, answering a caller who has gone does nothing instead of throwing.
+        ((ServerCallStreamObserver<R>) replyTo).setOnCancelHandler(() -> {});
+        try {
+            CompletableFuture<R> answer = work.get();
+            openCalls.put(replyTo, answer);
+            whenCallEnds(() -> openCalls.remove(replyTo));
+            var _ = answer.whenComplete((response, failure) -> {
+                if (failure == null) {
+                    replyTo.onNext(response);
+                    replyTo.onCompleted();
+                } else {
+                    replyTo.onError(status(failure).asRuntimeException());
+                }
+            });
+        } catch (RuntimeException e) {
+            replyTo.onError(status(e).asRuntimeException());
+        }
+    }
+
+    private static Status status(Throwable failure) {
+        return switch (failure) {
+            case CompletionException e when e.getCause() != null -> status(Throwables.getRootCause(e));
+            case StatusRuntimeException e -> e.getStatus();
+            case RefusedException e -> Status.RESOURCE_EXHAUSTED.withDescription(e.getMessage());
+            case CancellationException _ -> Status.CANCELLED;
+            default -> {
+                LOG.error("A call met a bug", failure);
+                yield Status.INTERNAL.withDescription(failure.toString());
+            }
+        };
+    }
+}

@@ -1,0 +1,212 @@
+package sluice.gpu;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CancellationException;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.LongConsumer;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import sluice.actors.NodeRuntime;
+import sluice.actors.bulk.Buffer;
+import sluice.actors.bulk.BulkTransfer;
+import sluice.actors.credit.DeviceOrders;
+import sluice.actors.credit.GpuLedger;
+import sluice.actors.host.Threads;
+import sluice.actors.model.AttemptId;
+import sluice.actors.model.BufferRef;
+import sluice.actors.model.Ending;
+import sluice.actors.model.Order;
+import sluice.actors.model.Resident;
+import sluice.actors.model.Timing;
+import sluice.actors.model.WorkClass;
+import sluice.groth16.SluiceException;
+import sluice.groth16.prover.DeviceFaultException;
+import sluice.groth16.prover.OutOfDeviceMemoryException;
+
+/** Carries out a ledger's orders on the device's thread, and brings each answer back to the actor. */
+final class DeviceExecutor implements DeviceOrders {
+    private static final Logger LOG = LoggerFactory.getLogger(DeviceExecutor.class);
+
+    private final GpuLedger ledger;
+    private final Timing timing;
+    private final BulkTransfer courier;
+    private final Device device;
+    private final DeviceThread thread;
+    private final Catalogue catalogue;
+    private final Consumer<LongConsumer> actor;
+    private final Map<AttemptId, Buffer> slots = new HashMap<>();
+    /** Whether a WindowPoSt has come since the present load or batch of sealing was ordered. */
+    private volatile boolean windowWaiting;
+
+    private long proved;
+    private long lastNewsAt;
+
+    DeviceExecutor(
+            NodeRuntime runtime,
+            int batch,
+            Device device,
+            DeviceThread thread,
+            Catalogue catalogue,
+            Consumer<LongConsumer> actor) {
+        this.timing = runtime.timing();
+        this.courier = runtime.courier();
+        this.device = device;
+        this.thread = thread;
+        this.catalogue = catalogue;
+        this.actor = actor;
+        this.ledger = new GpuLedger(timing, batch, this);
+    }
+
+    /** Runs work on the device, and turns into a value any failure that leaves the device sound. */
+    static <T> T orElse(Supplier<T> work, Function<RuntimeException, T> onFailure) {
+        try {
+            return work.get();
+        } catch (DeviceFaultException e) {
+            throw e;
+        } catch (RuntimeException e) {
+            if (!(e instanceof SluiceException || e instanceof CancellationException)) {
+                LOG.error("Work on the device failed", e);
+            }
+            return onFailure.apply(e);
+        }
+    }
+
+    GpuLedger ledger() {
+        return ledger;
+    }
+
+    long proved() {
+        return proved;
+    }
+
+    long lastNewsAt() {
+        return lastNewsAt;
+    }
+
+    /** From the device's thread: tells the ledger what is loaded now, and then the news. */
+    void report(LongConsumer news) {
+        List<Resident> resident = device.residency().snapshot();
+        actor.accept(now -> {
+            lastNewsAt = now;
+            ledger.residency(resident);
+            news.accept(now);
+        });
+    }
+
+    @Override
+    public BufferRef openSlot(Order order) {
+        AttemptId attempt = order.attempt();
+        Buffer slot =
+                catalogue.slots().take(order.job().circuit(), () -> actor.accept(now -> ledger.freed(attempt, now)));
+        slots.put(attempt, slot);
+        if (order.job().work() == WorkClass.WINDOW) {
+            windowWaiting = true;
+        }
+        return slot.ref();
+    }
+
+    @Override
+    public void closeSlot(AttemptId attempt) {
+        requireNonNull(slots.remove(attempt)).retire();
+        courier.sweep();
+    }
+
+    @Override
+    public void fetch(Order order, BufferRef witness) {
+        AttemptId attempt = order.attempt();
+        long start = System.nanoTime();
+        var _ = courier.pull(witness, slot(attempt), order.job()).whenComplete((_, failure) -> {
+            long millis = Threads.millisSince(start);
+            actor.accept(
+                    failure == null
+                            ? now -> ledger.fetched(attempt, millis, now)
+                            : now -> ledger.fetchFailed(
+                                    attempt, order.synth().name() + ": " + Threads.reason(failure), now));
+        });
+    }
+
+    @Override
+    public void load(String circuit) {
+        windowWaiting = false;
+        boolean yields = WorkClass.of(circuit) == WorkClass.SEALING;
+        thread.submit(() -> {
+            long start = System.nanoTime();
+            report(orElse(
+                    () -> {
+                        device.load(circuit, () -> yields && windowWaiting);
+                        return now -> ledger.loaded(circuit, now);
+                    },
+                    failure -> loadFailed(circuit, failure, Threads.millisSince(start))));
+        });
+    }
+
+    private LongConsumer loadFailed(String circuit, RuntimeException failure, long lostMillis) {
+        String reason = Threads.reason(failure);
+        if (failure instanceof CancellationException) {
+            return ledger::laneFree;
+        }
+        LOG.warn("Cannot load {}: {}", circuit, reason);
+        if (failure instanceof OutOfDeviceMemoryException) {
+            // Another program has the card for now. The work goes back to the queue, and is not held to blame.
+            device.pause(Duration.ofMillis(2 * timing.tick()));
+            return now -> ledger.loadFailed(circuit, Ending.REFUSED, reason, now);
+        }
+        return now -> {
+            catalogue.withdraw(circuit, reason, lostMillis, now);
+            ledger.equip(catalogue.offer(), now);
+            ledger.loadFailed(circuit, Ending.GPU_FAILED, reason, now);
+        };
+    }
+
+    @Override
+    public void test() {
+        thread.submit(() -> {
+            device.test();
+            report(ledger::laneFree);
+        });
+    }
+
+    @Override
+    public void prove(String circuit, List<AttemptId> batch) {
+        List<Buffer> witnesses = batch.stream().map(this::slot).toList();
+        boolean yields = WorkClass.of(circuit) == WorkClass.SEALING;
+        if (yields) {
+            windowWaiting = false;
+        }
+        Runnable task = () -> report(orElse(
+                () -> {
+                    Device.Result result = device.prove(circuit, witnesses, () -> yields && windowWaiting);
+                    return now -> {
+                        proved += result.sums().size();
+                        ledger.proved(circuit, batch, result.sums(), result.millis(), result.phases(), now);
+                    };
+                },
+                failure -> proofFailed(circuit, batch, failure)));
+        if (WorkClass.of(circuit) == WorkClass.WINNING) {
+            thread.submitUrgent(task);
+        } else {
+            thread.submit(task);
+        }
+    }
+
+    private LongConsumer proofFailed(String circuit, List<AttemptId> batch, RuntimeException failure) {
+        boolean again = failure instanceof CancellationException
+                || (failure instanceof OutOfDeviceMemoryException
+                        && WorkClass.of(circuit) != WorkClass.WINNING
+                        && device.residency().shrink(circuit));
+        return again
+                ? now -> ledger.interrupted(circuit, batch, now)
+                : now -> ledger.proofFailed(circuit, batch, Threads.reason(failure), now);
+    }
+
+    private Buffer slot(AttemptId attempt) {
+        return requireNonNull(slots.get(attempt));
+    }
+}

@@ -1,0 +1,112 @@
+package sluice.simulator;
+
+import java.util.function.LongConsumer;
+import sluice.actors.model.AttemptId;
+import sluice.actors.model.Epoch;
+import sluice.actors.model.JobSpec;
+import sluice.actors.model.Peer;
+import sluice.actors.model.WorkClass;
+import sluice.actors.protocol.Message;
+import sluice.actors.protocol.Message.Announce;
+import sluice.actors.protocol.Message.Assign;
+import sluice.actors.protocol.Message.Reserve;
+import sluice.actors.protocol.Outbox;
+import sluice.actors.protocol.StateMachine;
+
+/** One life of one party: a real state machine, in a shell that stands in for its actor, threads and memory. */
+abstract class SimulatedNode implements Outbox {
+    final SimulatedMachine machine;
+    final World world;
+    final Plan plan;
+    final Peer self;
+
+    /** The highest epoch that has been delivered here, kept apart from the party's own idea of it. */
+    private Epoch highest = Epoch.NONE;
+
+    private boolean handlingStaleOrder;
+
+    SimulatedNode(SimulatedMachine machine, String party) {
+        this.machine = machine;
+        this.world = machine.world;
+        this.plan = world.plan;
+        String process = machine.process();
+        this.self = new Peer(machine.name + "/" + party, process, world.nextIncarnation(), process + "/" + party);
+    }
+
+    abstract StateMachine party();
+
+    /** Whether it holds no credit and no buffer. */
+    abstract boolean idle();
+
+    /** Called once it has joined. */
+    abstract void begin();
+
+    void start() {
+        world.network.add(this);
+        party().join(self, this, machine.now());
+        begin();
+        machine.after(world.random.nextLong(plan.timing().tick()), this::tickAndRepeat);
+    }
+
+    void tick() {
+        party().tick(machine.now());
+    }
+
+    void deliver(Message message) {
+        world.trace(self, message);
+        Epoch epoch = switch (message) {
+            case Announce announce -> announce.epoch();
+            case Assign assign -> assign.epoch();
+            case Reserve reserve -> reserve.epoch();
+            default -> highest;
+        };
+        handlingStaleOrder = highest.after(epoch);
+        if (!handlingStaleOrder) {
+            highest = epoch;
+        }
+        party().receive(
+                        handlingStaleOrder && plan.bug == Bug.STALE_EPOCH ? backdated(message) : message,
+                        machine.now());
+        handlingStaleOrder = false;
+    }
+
+    /** Called as work begins, to check that no deposed Coordinator ordered it. */
+    void requireCurrentEpoch(JobSpec job, AttemptId attempt) {
+        if (handlingStaleOrder && job.work() != WorkClass.WINNING) {
+            world.judge.violation(self.name() + " obeyed a stale epoch, for " + attempt);
+        }
+    }
+
+    /** Gives the party some news after a time. */
+    void after(long delay, LongConsumer news) {
+        machine.after(delay, () -> news.accept(machine.now()));
+    }
+
+    @Override
+    public void send(String address, Message message) {
+        world.network.send(this, world.network.at(address), message);
+    }
+
+    @Override
+    public void toCoordinator(Message message) {
+        world.network.send(this, machine.coordinator, message);
+    }
+
+    @Override
+    public void toGateways(Message message) {
+        world.network.gateways().forEach(gateway -> world.network.send(this, gateway, message));
+    }
+
+    private Message backdated(Message message) {
+        return switch (message) {
+            case Assign assign -> new Assign(highest, assign.attempt(), assign.gpu(), assign.synth());
+            case Reserve reserve -> new Reserve(highest, reserve.order());
+            default -> message;
+        };
+    }
+
+    private void tickAndRepeat() {
+        tick();
+        machine.after(plan.timing().tick(), this::tickAndRepeat);
+    }
+}
