@@ -3,6 +3,7 @@ package sluice.filecoin;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 import sluice.groth16.SluiceException;
 
 /** One of the twenty circuits, with the numbers that fix its structure. It prints as {@code porep-32g}. */
@@ -27,6 +28,21 @@ public record CircuitId(ProofKind kind, SectorSize size) {
                 .findFirst()
                 .orElseThrow(() -> new SluiceException("unknown circuit '" + text
                         + "': use porep, snap, wpost or winning, a dash, and 2k, 8m, 512m, 32g or 64g"));
+    }
+
+    /** The circuits that a word stands for: an id such as {@code snap-32g}, a kind such as {@code snap}, or a size. */
+    public static List<CircuitId> matching(String text) {
+        String word = text.strip();
+        List<CircuitId> matches = all().stream()
+                .filter(circuit -> Stream.of(
+                                circuit.toString(), circuit.kind.id(), circuit.size.id(), circuit.size.title())
+                        .anyMatch(word::equalsIgnoreCase))
+                .toList();
+        if (matches.isEmpty()) {
+            throw new SluiceException("'" + text + "' names no circuit: write a kind (porep, snap, wpost or winning),"
+                    + " a size (2k, 8m, 512m, 32g or 64g), or both, as in snap-32g");
+        }
+        return matches;
     }
 
     /** The shape of trees C and R. */

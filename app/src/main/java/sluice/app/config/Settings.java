@@ -7,10 +7,14 @@ import com.typesafe.config.ConfigRenderOptions;
 import com.typesafe.config.ConfigValueFactory;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.slf4j.LoggerFactory;
 import sluice.actors.model.Timing;
 import sluice.app.dashboard.HttpOptions;
 import sluice.app.dashboard.JsonLog;
+import sluice.filecoin.CircuitId;
+import sluice.params.ParameterStore;
 
 /**
  * Everything in {@code application.conf}, read and checked.
@@ -52,7 +56,12 @@ public record Settings(
         JSON
     }
 
-    public record Params(Path dir, boolean allowTest, String gateway) {}
+    public record Params(Path dir, boolean allowTest, Set<CircuitId> notNeeded, String gateway) {
+        /** A process should make one, and share it. */
+        public ParameterStore newStore() {
+            return new ParameterStore(dir, allowTest, notNeeded);
+        }
+    }
 
     static Settings of(Config config, Machine machine) {
         var values = new Values(config);
@@ -66,6 +75,9 @@ public record Settings(
                 new Params(
                         values.path("params.dir"),
                         values.flag("params.allow-test"),
+                        values.list("params.not-needed", CircuitId::matching).stream()
+                                .flatMap(List::stream)
+                                .collect(Collectors.toSet()),
                         values.parsed("params.gateway", String::strip)),
                 ServiceSettings.read(values),
                 WorkerSettings.read(values, machine),

@@ -35,7 +35,7 @@ import sluice.gateway.ProvingService;
 import sluice.gpu.GpuSettings;
 import sluice.gpu.GpuWorker;
 import sluice.groth16.prover.Backend;
-import sluice.params.ParameterFolder;
+import sluice.params.ParameterStore;
 import sluice.synth.FilecoinSynthesizer;
 import sluice.synth.SynthSettings;
 import sluice.synth.SynthesisWorker;
@@ -52,6 +52,7 @@ final class NodeAssembly implements AutoCloseable {
     private final Wiring wiring;
     private final NodeRuntime runtime;
     private final NodeStatus observer;
+    private final ParameterStore parameters;
     private final FolderCircuits circuits;
     private final List<String> devices = new ArrayList<>();
     private @Nullable ProvingService service;
@@ -61,10 +62,8 @@ final class NodeAssembly implements AutoCloseable {
         this.settings = settings;
         this.runtime =
                 new NodeRuntime(name, settings.timing(), settings.cluster().chunkBytes(), wiring.link());
-        this.circuits = new FolderCircuits(
-                new ParameterFolder(settings.params().dir()),
-                new ShapeCache(settings.shapeDir()),
-                settings.params().allowTest());
+        this.parameters = settings.params().newStore();
+        this.circuits = new FolderCircuits(parameters, new ShapeCache(settings.shapeDir()));
         this.observer = new NodeStatus(name, runtime);
         closers.push(runtime::close);
     }
@@ -162,6 +161,11 @@ final class NodeAssembly implements AutoCloseable {
     /** Only a node with a gateway has one. */
     ProvingService service() {
         return requireNonNull(service);
+    }
+
+    /** This process's one store. */
+    ParameterStore parameters() {
+        return parameters;
     }
 
     NodeStatus observer() {

@@ -31,7 +31,7 @@ import sluice.gateway.cuzk.ListenerSettings;
 import sluice.gpu.GpuSettings;
 import sluice.gpu.GpuWorker;
 import sluice.groth16.prover.CpuBackend;
-import sluice.params.ParameterFolder;
+import sluice.params.ParameterStore;
 import sluice.synth.FilecoinSynthesizer;
 import sluice.synth.SynthSettings;
 import sluice.synth.SynthesisWorker;
@@ -46,7 +46,7 @@ class ActorRestartTest {
         Path params = Cli.parameters("wpost-2k");
         CircuitId circuit = CircuitId.parse("wpost-2k");
         ProofRequest request = Fixtures.create(RegisteredProof.usual(circuit), 1, PARTITIONS * circuit.sectors());
-        var circuits = new FolderCircuits(new ParameterFolder(params), new ShapeCache(shapes), true);
+        var circuits = new FolderCircuits(new ParameterStore(params, true), new ShapeCache(shapes));
 
         try (var backend = new CpuBackend();
                 var runtime = new NodeRuntime("node", Timing.DEFAULT);

@@ -39,7 +39,7 @@ import sluice.gpu.GpuWorker;
 import sluice.groth16.prover.Backend;
 import sluice.groth16.prover.CpuBackend;
 import sluice.groth16.prover.LoadedCircuit;
-import sluice.params.ParameterFolder;
+import sluice.params.ParameterStore;
 import sluice.synth.FilecoinSynthesizer;
 import sluice.synth.SynthSettings;
 import sluice.synth.SynthesisWorker;
@@ -57,7 +57,7 @@ class ThrottleTest {
     @Test
     void theSentenceFollowsTheThrottle(@TempDir Path folder) throws IOException {
         Path params = Cli.parameters(WINDOW.toString());
-        var circuits = new FolderCircuits(new ParameterFolder(params), new ShapeCache(folder), true);
+        var circuits = new FolderCircuits(new ParameterStore(params, true), new ShapeCache(folder));
         GatewaySettings jobs = GatewaySettings.temporary();
         try (var backend = new CpuBackend();
                 var runtime = new NodeRuntime("node", Timing.DEFAULT);

@@ -6,7 +6,10 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.IntStream;
 import sluice.groth16.SluiceException;
@@ -26,6 +29,8 @@ public final class VerifyingKey {
 
     /** Forty times WindowPoSt's inputs. It keeps a file of another kind from being read whole. */
     static final int MOST_INPUTS = 1 << 20;
+
+    private static final int ID_BYTES = 8;
 
     private final byte[] bytes;
     private final Point alpha;
@@ -73,6 +78,15 @@ public final class VerifyingKey {
     /** The contents of the {@code .vk} file. */
     public byte[] bytes() {
         return bytes.clone();
+    }
+
+    /** A short name for this key, by which a job finds the nodes whose parameters match it. */
+    public String id() {
+        try {
+            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(bytes), 0, ID_BYTES);
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("every JDK has SHA-256", e);
+        }
     }
 
     /** The public inputs, ONE included. */

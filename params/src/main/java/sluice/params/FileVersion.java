@@ -1,0 +1,39 @@
+package sluice.params;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Objects;
+
+/**
+ * What one {@code stat} says about a file's content.
+ *
+ * @param changed the inode's ctime, which unlike {@code modified} cannot be set back by {@code cp -p} or {@code rsync}
+ */
+record FileVersion(long device, long inode, long size, FileTime modified, FileTime changed) {
+    /** Longer than a tick of any file system's clock. */
+    private static final Duration TICK = Duration.ofSeconds(2);
+
+    static FileVersion of(Path file) throws IOException {
+        Map<String, Object> stat = Files.readAttributes(file, "unix:dev,ino,size,lastModifiedTime,ctime");
+        return new FileVersion(
+                (Long) field(stat, "dev"),
+                (Long) field(stat, "ino"),
+                (Long) field(stat, "size"),
+                (FileTime) field(stat, "lastModifiedTime"),
+                (FileTime) field(stat, "ctime"));
+    }
+
+    /** Whether a write from now on must give another version. One within the same tick might not. */
+    boolean isSettled() {
+        return Duration.between(changed.toInstant(), Instant.now()).abs().compareTo(TICK) > 0;
+    }
+
+    private static Object field(Map<String, Object> stat, String name) {
+        return Objects.requireNonNull(stat.get(name));
+    }
+}
