@@ -24,10 +24,10 @@ import sluice.app.node.LocalProver;
 import sluice.filecoin.CircuitId;
 import sluice.filecoin.RegisteredProof;
 import sluice.filecoin.fixture.Fixtures;
-import sluice.gateway.JobResult;
-import sluice.gateway.JobView;
-import sluice.gateway.Submission;
 import sluice.gateway.Ticket;
+import sluice.gateway.jobs.JobResult;
+import sluice.gateway.jobs.JobView;
+import sluice.gateway.jobs.Submission;
 
 /** Faults that other Filecoin provers shipped, where only a whole node can show them. */
 @Timeout(1800)

@@ -7,6 +7,9 @@ import java.util.UUID;
 import sluice.filecoin.CircuitId;
 import sluice.filecoin.input.PartitionInput;
 import sluice.filecoin.request.ProofRequest;
+import sluice.gateway.jobs.JobInfo;
+import sluice.gateway.jobs.Submission;
+import sluice.gateway.store.RequestFile;
 import sluice.groth16.SluiceException;
 
 /**

@@ -18,9 +18,13 @@ import sluice.actors.model.AttemptId;
 import sluice.actors.model.JobSpec;
 import sluice.actors.model.StageTimes;
 import sluice.filecoin.ProofKind;
+import sluice.gateway.jobs.JobInfo;
+import sluice.gateway.jobs.JobResult;
+import sluice.gateway.jobs.JobView;
+import sluice.gateway.jobs.Timings;
 
 /** One job's progress. It holds no payload, so that many can be kept. */
-final class Job {
+public final class Job {
     private final JobInfo info;
     private final SortedMap<Integer, PartitionProof> proofs = new TreeMap<>();
     private final Map<AttemptId, AttemptRecord> attempts = new LinkedHashMap<>();
@@ -31,7 +35,7 @@ final class Job {
     private long waitedForCheck;
     private @Nullable JobResult result;
 
-    Job(JobInfo info, AttemptHistory history) {
+    public Job(JobInfo info, AttemptHistory history) {
         this.info = info;
         history.proofs().forEach(proof -> proofs.put(proof.partition(), proof));
         history.attempts().forEach(attempt -> attempts.put(attempt.attempt(), attempt));
@@ -73,7 +77,7 @@ final class Job {
         proofs.putIfAbsent(proof.partition(), proof);
     }
 
-    synchronized void end(JobResult ending) {
+    public synchronized void end(JobResult ending) {
         result = ending;
     }
 

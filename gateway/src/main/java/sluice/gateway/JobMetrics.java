@@ -15,6 +15,7 @@ import java.util.stream.LongStream;
 import sluice.actors.attempts.PartitionProof;
 import sluice.actors.model.StageTimes;
 import sluice.filecoin.ProofKind;
+import sluice.gateway.jobs.JobResult;
 
 /** A gateway's Prometheus metrics: cuzk's, under their own names, and a histogram for each stage. */
 public final class JobMetrics {

@@ -11,6 +11,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
+import sluice.gateway.jobs.JobChanges;
+import sluice.gateway.jobs.JobResult;
+import sluice.gateway.jobs.JobView;
+import sluice.gateway.jobs.Timings;
 
 /**
  * Which jobs exist and who waits for them. It never blocks, and it completes no future and calls no one while it holds

@@ -6,6 +6,9 @@ import org.slf4j.LoggerFactory;
 import sluice.actors.JobLog;
 import sluice.actors.attempts.AttemptRecord;
 import sluice.actors.attempts.PartitionProof;
+import sluice.gateway.jobs.JobInfo;
+import sluice.gateway.jobs.JobResult;
+import sluice.gateway.store.JobStore;
 
 /**
  * Writes accepted jobs' progress to the store. A write that fails, as on a full disk, does not fail the job: it goes on

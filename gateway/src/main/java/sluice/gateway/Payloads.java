@@ -11,6 +11,10 @@ import org.slf4j.LoggerFactory;
 import sluice.filecoin.ProofKind;
 import sluice.filecoin.request.CheckedRequest;
 import sluice.filecoin.request.ProofRequest;
+import sluice.gateway.jobs.JobInfo;
+import sluice.gateway.jobs.RefusedException;
+import sluice.gateway.store.JobStore;
+import sluice.gateway.store.Spool;
 
 /**
  * Decides where each unfinished job's payload is kept, and whether there is room for it. Sealing is on the disk or is

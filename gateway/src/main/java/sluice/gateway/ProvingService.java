@@ -16,6 +16,14 @@ import sluice.actors.attempts.AttemptHistory;
 import sluice.filecoin.CircuitId;
 import sluice.filecoin.fixture.Fixtures;
 import sluice.filecoin.request.CheckedRequest;
+import sluice.gateway.jobs.JobChanges;
+import sluice.gateway.jobs.JobResult;
+import sluice.gateway.jobs.JobView;
+import sluice.gateway.jobs.RefusedException;
+import sluice.gateway.jobs.Submission;
+import sluice.gateway.store.DataFolder;
+import sluice.gateway.store.JobStore;
+import sluice.gateway.store.Spool;
 
 /**
  * The gateway as its callers see it: requests go in, and verified proofs come out.

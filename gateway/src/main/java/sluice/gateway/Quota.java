@@ -2,6 +2,8 @@ package sluice.gateway;
 
 import java.util.HashMap;
 import java.util.Map;
+import sluice.gateway.jobs.JobInfo;
+import sluice.gateway.jobs.RefusedException;
 
 /** A limit on the bytes that a set of jobs takes. */
 final class Quota {

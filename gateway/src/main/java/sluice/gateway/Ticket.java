@@ -1,6 +1,7 @@
 package sluice.gateway;
 
 import java.util.concurrent.CompletableFuture;
+import sluice.gateway.jobs.JobResult;
 
 /** One caller's claim on a job. Callers who submit the same thing share the job, and it runs while any claim stands. */
 public final class Ticket {

@@ -20,7 +20,12 @@ import sluice.actors.attempts.Diagnosis.Cause;
 import sluice.filecoin.CircuitId;
 import sluice.filecoin.request.Payload;
 import sluice.filecoin.request.ProofRequest;
-import sluice.gateway.JobResult.Outcome;
+import sluice.gateway.jobs.JobChanges;
+import sluice.gateway.jobs.JobResult;
+import sluice.gateway.jobs.JobResult.Outcome;
+import sluice.gateway.jobs.JobView;
+import sluice.gateway.jobs.Priority;
+import sluice.gateway.jobs.Submission;
 
 /** Which submissions are one job, and when a job stops for want of callers. */
 @Timeout(120)

@@ -21,7 +21,11 @@ import sluice.actors.attempts.Diagnosis;
 import sluice.filecoin.request.Payload;
 import sluice.filecoin.request.ProofRequest;
 import sluice.filecoin.vanilla.SectorProof;
-import sluice.gateway.JobResult.Outcome;
+import sluice.gateway.jobs.JobResult;
+import sluice.gateway.jobs.JobResult.Outcome;
+import sluice.gateway.jobs.JobView;
+import sluice.gateway.jobs.RefusedException;
+import sluice.gateway.jobs.Submission;
 import sluice.groth16.SluiceException;
 
 /** What the data folder keeps across a restart, and what happens when it is full or damaged. */

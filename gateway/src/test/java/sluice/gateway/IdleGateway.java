@@ -13,6 +13,8 @@ import sluice.actors.model.Timing;
 import sluice.filecoin.CircuitId;
 import sluice.filecoin.fixture.Fixtures;
 import sluice.filecoin.request.ProofRequest;
+import sluice.gateway.jobs.JobChanges;
+import sluice.gateway.jobs.JobView;
 
 /** A real gateway with no provers, as during warm-up: good jobs are checked and then wait. */
 public record IdleGateway(NodeRuntime runtime, ProvingService service) implements AutoCloseable {

@@ -10,8 +10,8 @@ import sluice.actors.protocol.Status.GpuStatus;
 import sluice.app.cli.Report;
 import sluice.app.cli.Stopwatch;
 import sluice.app.node.LocalProver;
-import sluice.gateway.Submission;
 import sluice.gateway.Ticket;
+import sluice.gateway.jobs.Submission;
 
 /** Timed runs of a prover whose parameters are loaded. The clock runs from request bytes to verified proof. */
 record Measurements(LocalProver prover) {

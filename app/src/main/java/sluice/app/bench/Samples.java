@@ -8,7 +8,7 @@ import sluice.filecoin.CircuitId;
 import sluice.filecoin.fixture.Fixtures;
 import sluice.filecoin.request.Payload;
 import sluice.filecoin.request.ProofRequest;
-import sluice.gateway.Submission;
+import sluice.gateway.jobs.Submission;
 
 /** Distinct requests of one circuit. Their payloads wait in files, so that they do not count as the prover's memory. */
 final class Samples {

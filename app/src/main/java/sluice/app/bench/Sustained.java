@@ -6,7 +6,7 @@ import java.util.function.ToLongFunction;
 import sluice.actors.attempts.PartitionProof;
 import sluice.actors.model.StageTimes;
 import sluice.app.cli.Report;
-import sluice.gateway.JobView;
+import sluice.gateway.jobs.JobView;
 import sluice.groth16.prover.Checkpoint.Phase;
 
 /**

@@ -5,11 +5,11 @@ import java.util.Optional;
 import sluice.dashboard.Job;
 import sluice.dashboard.JobSource;
 import sluice.filecoin.ProofKind;
-import sluice.gateway.JobChanges;
-import sluice.gateway.JobInfo;
-import sluice.gateway.JobResult;
-import sluice.gateway.JobView;
 import sluice.gateway.ProvingService;
+import sluice.gateway.jobs.JobChanges;
+import sluice.gateway.jobs.JobInfo;
+import sluice.gateway.jobs.JobResult;
+import sluice.gateway.jobs.JobView;
 
 /** A gateway's jobs in the dashboard's terms. */
 record GatewayJobs(ProvingService service, int checkThreads) implements JobSource {

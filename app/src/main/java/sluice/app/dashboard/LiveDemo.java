@@ -19,8 +19,8 @@ import sluice.filecoin.ProofKind;
 import sluice.filecoin.RegisteredProof;
 import sluice.filecoin.fixture.Fixtures;
 import sluice.filecoin.request.ProofRequest;
-import sluice.gateway.JobResult;
-import sluice.gateway.Submission;
+import sluice.gateway.jobs.JobResult;
+import sluice.gateway.jobs.Submission;
 import sluice.groth16.SluiceException;
 
 /** {@code sluice demo --serve}: real 2 KiB proofs of every kind, one after another, with the dashboard to watch them. */

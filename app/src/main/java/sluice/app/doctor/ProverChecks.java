@@ -17,7 +17,7 @@ import sluice.cluster.NodeRole;
 import sluice.filecoin.CircuitId;
 import sluice.filecoin.circuit.ShapeCache;
 import sluice.filecoin.fixture.Fixtures;
-import sluice.gateway.Submission;
+import sluice.gateway.jobs.Submission;
 import sluice.gpu.GpuSettings;
 import sluice.groth16.SluiceException;
 import sluice.groth16.params.ParameterFile;

@@ -12,10 +12,10 @@ import sluice.app.config.Settings;
 import sluice.app.dashboard.NodeStatus;
 import sluice.filecoin.CircuitId;
 import sluice.gateway.GatewaySettings;
-import sluice.gateway.JobResult;
-import sluice.gateway.JobView;
-import sluice.gateway.Submission;
 import sluice.gateway.Ticket;
+import sluice.gateway.jobs.JobResult;
+import sluice.gateway.jobs.JobView;
+import sluice.gateway.jobs.Submission;
 import sluice.groth16.SluiceException;
 import sluice.groth16.prover.DeviceFaultException;
 

@@ -21,8 +21,8 @@ import sluice.filecoin.CircuitId;
 import sluice.filecoin.fixture.Fixtures;
 import sluice.filecoin.request.CheckedRequest;
 import sluice.filecoin.request.ProofRequest;
-import sluice.gateway.JobResult;
-import sluice.gateway.Submission;
+import sluice.gateway.jobs.JobResult;
+import sluice.gateway.jobs.Submission;
 import sluice.params.ParameterFolder;
 
 @Command(name = "demo", description = "Makes test parameters and a 2 KiB sector, proves it and verifies the proof.")

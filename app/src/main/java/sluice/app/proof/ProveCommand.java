@@ -17,8 +17,8 @@ import sluice.app.node.LocalProver;
 import sluice.filecoin.CircuitId;
 import sluice.filecoin.request.CheckedRequest;
 import sluice.filecoin.request.ProofRequest;
-import sluice.gateway.JobResult;
-import sluice.gateway.Submission;
+import sluice.gateway.jobs.JobResult;
+import sluice.gateway.jobs.Submission;
 import sluice.params.ParameterFolder;
 
 @Command(name = "prove", description = "Proves one request on this machine, and writes the verified proof.")

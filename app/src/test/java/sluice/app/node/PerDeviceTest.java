@@ -26,8 +26,8 @@ import sluice.cluster.MemberSettings;
 import sluice.cluster.NodeRole;
 import sluice.filecoin.request.ProofRequest;
 import sluice.gateway.GatewaySettings;
-import sluice.gateway.JobResult;
-import sluice.gateway.Submission;
+import sluice.gateway.jobs.JobResult;
+import sluice.gateway.jobs.Submission;
 import sluice.gpu.cuda.CudaDevice;
 
 /** Two cards are briefed as their processes would be. They join their parent from this JVM, and prove on its CPU. */

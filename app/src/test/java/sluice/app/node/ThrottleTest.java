@@ -33,7 +33,7 @@ import sluice.filecoin.circuit.ShapeCache;
 import sluice.filecoin.fixture.Fixtures;
 import sluice.gateway.GatewaySettings;
 import sluice.gateway.ProvingService;
-import sluice.gateway.Submission;
+import sluice.gateway.jobs.Submission;
 import sluice.gpu.GpuSettings;
 import sluice.gpu.GpuWorker;
 import sluice.groth16.prover.Backend;

@@ -12,9 +12,9 @@ import java.io.UncheckedIOException;
 import sluice.filecoin.ProofKind;
 import sluice.filecoin.request.Payload;
 import sluice.filecoin.request.ProofRequest;
-import sluice.gateway.JobResult;
-import sluice.gateway.Priority;
-import sluice.gateway.Submission;
+import sluice.gateway.jobs.JobResult;
+import sluice.gateway.jobs.Priority;
+import sluice.gateway.jobs.Submission;
 
 /** Translates between cuzk's messages and Sluice's own types. */
 final class CuzkMessages {

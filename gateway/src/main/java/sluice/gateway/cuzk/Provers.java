@@ -17,8 +17,8 @@ import sluice.actors.protocol.Status.GpuStatus;
 import sluice.filecoin.CircuitId;
 import sluice.filecoin.ProofKind;
 import sluice.gateway.JobMetrics;
-import sluice.gateway.JobView;
 import sluice.gateway.ProvingService;
+import sluice.gateway.jobs.JobView;
 import sluice.groth16.SluiceException;
 
 /** The calls that ask or command the provers, with a whole cluster's answers put as cuzk's one machine would put them. */

@@ -32,10 +32,10 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import sluice.gateway.JobResult;
 import sluice.gateway.ProvingService;
-import sluice.gateway.RefusedException;
 import sluice.gateway.Ticket;
+import sluice.gateway.jobs.JobResult;
+import sluice.gateway.jobs.RefusedException;
 
 /** The eight calls. No thread waits for a proof, and no request stays in memory once it has been spooled. */
 final class ProvingEngine extends ProvingEngineGrpc.ProvingEngineImplBase {

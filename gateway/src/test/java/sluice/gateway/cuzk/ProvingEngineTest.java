@@ -33,7 +33,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import sluice.gateway.GatewaySettings;
 import sluice.gateway.IdleGateway;
-import sluice.gateway.JobView;
+import sluice.gateway.jobs.JobView;
 
 /** The calls over real gRPC, on a node whose provers are not up yet. */
 @Timeout(120)

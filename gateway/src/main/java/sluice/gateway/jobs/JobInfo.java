@@ -1,4 +1,4 @@
-package sluice.gateway;
+package sluice.gateway.jobs;
 
 import sluice.filecoin.ProofKind;
 
@@ -31,7 +31,7 @@ public record JobInfo(
     }
 
     /** Equal for submissions that are the same job. One without a name equals no other. */
-    String identity() {
+    public String identity() {
         return requestId.isEmpty() ? id : digest + '/' + blinded + '/' + requestId;
     }
 }

@@ -1,4 +1,4 @@
-package sluice.gateway;
+package sluice.gateway.store;
 
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
@@ -15,13 +15,13 @@ import java.util.Optional;
 import sluice.groth16.SluiceException;
 
 /** The folder of the store and the spool, locked so that two gateways cannot both take its jobs for their own. */
-final class DataFolder implements Closeable {
+public final class DataFolder implements Closeable {
     private final Path path;
     private final boolean temporary;
     private final FileChannel lock;
 
     /** With no folder given, makes one that {@link #close} deletes. */
-    DataFolder(Optional<Path> given) throws IOException {
+    public DataFolder(Optional<Path> given) throws IOException {
         if (given.isPresent() && Files.isRegularFile(given.get())) {
             throw new SluiceException("the data folder " + given.get() + " is a file");
         }
@@ -42,11 +42,11 @@ final class DataFolder implements Closeable {
         }
     }
 
-    Path store() {
+    public Path store() {
         return path.resolve("jobs.db");
     }
 
-    Path spool() {
+    public Path spool() {
         return path.resolve("spool");
     }
 

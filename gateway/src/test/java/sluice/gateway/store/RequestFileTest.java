@@ -1,4 +1,4 @@
-package sluice.gateway;
+package sluice.gateway.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

@@ -1,4 +1,4 @@
-package sluice.gateway;
+package sluice.gateway.jobs;
 
 import org.jspecify.annotations.Nullable;
 import sluice.actors.attempts.Diagnosis;

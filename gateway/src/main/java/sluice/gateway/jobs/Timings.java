@@ -1,4 +1,4 @@
-package sluice.gateway;
+package sluice.gateway.jobs;
 
 /**
  * Where a job's time went, in milliseconds. Stages that run for each partition are summed over partitions, so together
@@ -12,5 +12,5 @@ package sluice.gateway;
  */
 public record Timings(
         long checkMs, long queueMs, long loadMs, long synthesisMs, long proveMs, long finalizeMs, long totalMs) {
-    static final Timings NONE = new Timings(0, 0, 0, 0, 0, 0, 0);
+    public static final Timings NONE = new Timings(0, 0, 0, 0, 0, 0, 0);
 }

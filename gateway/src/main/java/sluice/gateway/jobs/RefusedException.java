@@ -1,4 +1,4 @@
-package sluice.gateway;
+package sluice.gateway.jobs;
 
 import sluice.groth16.SluiceException;
 
@@ -6,7 +6,7 @@ import sluice.groth16.SluiceException;
 public final class RefusedException extends SluiceException {
     private static final long serialVersionUID = 1L;
 
-    RefusedException(String message) {
+    public RefusedException(String message) {
         super(message);
     }
 }

@@ -1,4 +1,4 @@
-package sluice.gateway;
+package sluice.gateway.store;
 
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.READ;
@@ -17,20 +17,21 @@ import sluice.filecoin.CircuitId;
 import sluice.filecoin.input.PartitionInput;
 import sluice.filecoin.request.CheckedRequest;
 import sluice.filecoin.request.ProofRequest;
+import sluice.gateway.jobs.JobInfo;
 
 /**
  * The payloads of unfinished jobs. {@code ID.request} is what was accepted, and survives a crash. {@code ID.inputs} is
  * its partitions' inputs end to end, which are made again from the request after a restart.
  */
-final class Spool {
+public final class Spool {
     private final Path folder;
 
-    Spool(Path folder) throws IOException {
+    public Spool(Path folder) throws IOException {
         this.folder = Files.createDirectories(folder);
     }
 
     /** The file and its name are both on the disk when this returns. */
-    void writeRequest(JobInfo job, ProofRequest request) throws IOException {
+    public void writeRequest(JobInfo job, ProofRequest request) throws IOException {
         try (FileChannel file = FileChannel.open(request(job.id()), CREATE_NEW, WRITE);
                 FileChannel names = FileChannel.open(folder, READ)) {
             RequestFile.write(request, Channels.newOutputStream(file));
@@ -39,11 +40,11 @@ final class Spool {
         }
     }
 
-    ProofRequest readRequest(JobInfo job) throws IOException {
+    public ProofRequest readRequest(JobInfo job) throws IOException {
         return RequestFile.read(request(job.id()), job.digest());
     }
 
-    void writeInputs(JobInfo job, CheckedRequest checked) throws IOException {
+    public void writeInputs(JobInfo job, CheckedRequest checked) throws IOException {
         try (OutputStream out = Files.newOutputStream(inputs(job.id()))) {
             for (int partition = 0; partition < checked.partitions(); partition++) {
                 out.write(checked.partitionInput(partition));
@@ -51,7 +52,7 @@ final class Spool {
         }
     }
 
-    byte[] readInput(JobInfo job, int partition) throws IOException {
+    public byte[] readInput(JobInfo job, int partition) throws IOException {
         int length = PartitionInput.byteLength(CircuitId.parse(job.circuit()));
         try (InputStream in = Files.newInputStream(inputs(job.id()))) {
             in.skipNBytes((long) partition * length);
@@ -59,13 +60,13 @@ final class Spool {
         }
     }
 
-    void remove(String job) throws IOException {
+    public void remove(String job) throws IOException {
         Files.deleteIfExists(request(job));
         Files.deleteIfExists(inputs(job));
     }
 
     /** Deletes what a crash left of jobs that were never accepted, or that have ended. */
-    void keepOnly(Set<String> jobs) throws IOException {
+    public void keepOnly(Set<String> jobs) throws IOException {
         try (DirectoryStream<Path> files = Files.newDirectoryStream(folder, "*.{request,inputs}")) {
             for (Path file : files) {
                 String name = file.getFileName().toString();
@@ -76,7 +77,7 @@ final class Spool {
         }
     }
 
-    long freeBytes() {
+    public long freeBytes() {
         return folder.toFile().getUsableSpace();
     }
 

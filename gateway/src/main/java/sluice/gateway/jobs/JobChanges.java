@@ -1,4 +1,4 @@
-package sluice.gateway;
+package sluice.gateway.jobs;
 
 import java.util.List;
 

@@ -1,4 +1,4 @@
-package sluice.gateway;
+package sluice.gateway.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -19,6 +19,10 @@ import sluice.actors.model.AttemptId;
 import sluice.actors.model.Ending;
 import sluice.actors.model.StageTimes;
 import sluice.filecoin.ProofKind;
+import sluice.gateway.jobs.JobInfo;
+import sluice.gateway.jobs.JobResult;
+import sluice.gateway.jobs.Priority;
+import sluice.gateway.jobs.Timings;
 import sluice.groth16.prover.Checkpoint.Phase;
 
 /** Rows are Java records as JSON, so a rename changes the schema unnoticed. If this fails, raise the schema's version. */

@@ -1,4 +1,4 @@
-package sluice.gateway;
+package sluice.gateway.store;
 
 import com.google.common.io.CountingInputStream;
 import com.google.common.io.CountingOutputStream;
@@ -26,7 +26,7 @@ import sluice.groth16.SluiceException;
  * A request as the spool keeps it: a magic number and a version, the fields, and then the payload, either as a count of
  * entries with their lengths or as -1 and the C1 document to the end of the file. Numbers are big-endian.
  */
-final class RequestFile {
+public final class RequestFile {
     private static final int MAGIC = 0x534c5251; // "SLRQ"
     /** Raise the store's schema version with it, so that an older Sluice refuses the folder before it fails any job. */
     private static final int VERSION = 1;
@@ -35,12 +35,12 @@ final class RequestFile {
     private static final int BUFFER_BYTES = 1 << 16;
 
     /** The SHA-256 and the length of a request's file, which identify its content. */
-    record Fingerprint(String digest, long bytes) {}
+    public record Fingerprint(String digest, long bytes) {}
 
     private RequestFile() {}
 
     /** Of the file that {@link #write} would write, without touching the disk. */
-    static Fingerprint fingerprint(ProofRequest request) throws IOException {
+    public static Fingerprint fingerprint(ProofRequest request) throws IOException {
         MessageDigest sha256 = sha256();
         var counted = new CountingOutputStream(new DigestOutputStream(OutputStream.nullOutputStream(), sha256));
         write(request, counted);

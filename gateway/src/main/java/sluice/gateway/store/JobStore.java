@@ -1,4 +1,4 @@
-package sluice.gateway;
+package sluice.gateway.store;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -16,6 +16,9 @@ import org.sqlite.SQLiteConfig;
 import sluice.actors.attempts.AttemptHistory;
 import sluice.actors.attempts.AttemptRecord;
 import sluice.actors.attempts.PartitionProof;
+import sluice.gateway.Job;
+import sluice.gateway.jobs.JobInfo;
+import sluice.gateway.jobs.JobResult;
 import sluice.groth16.SluiceException;
 
 /**
@@ -23,7 +26,7 @@ import sluice.groth16.SluiceException;
  * returns. Nothing is looked up here while the service runs, so a row is a key and a record in JSON; changing one of
  * those records changes the schema, and needs a new {@link #SCHEMA_VERSION}.
  */
-final class JobStore implements AutoCloseable {
+public final class JobStore implements AutoCloseable {
     private static final int SCHEMA_VERSION = 2;
     private static final String SCHEMA = """
             BEGIN;
@@ -41,8 +44,8 @@ final class JobStore implements AutoCloseable {
             """.formatted(SCHEMA_VERSION);
     private static final ObjectMapper JSON = new ObjectMapper();
 
-    record StoredJob(JobInfo info, AttemptHistory history, Optional<JobResult> result) {
-        Job toJob() {
+    public record StoredJob(JobInfo info, AttemptHistory history, Optional<JobResult> result) {
+        public Job toJob() {
             var job = new Job(info, history);
             result.ifPresent(job::end);
             return job;
@@ -52,7 +55,7 @@ final class JobStore implements AutoCloseable {
     private final Path file;
     private final Connection db;
 
-    JobStore(Path file) {
+    public JobStore(Path file) {
         this.file = file;
         var config = new SQLiteConfig();
         config.setJournalMode(SQLiteConfig.JournalMode.WAL);
@@ -85,12 +88,12 @@ final class JobStore implements AutoCloseable {
         }
     }
 
-    void add(JobInfo job) throws IOException {
+    public void add(JobInfo job) throws IOException {
         update("INSERT INTO jobs (id, info) VALUES (?, ?)", job.id(), JSON.writeValueAsString(job));
     }
 
     /** Adds or replaces an attempt. One whose job is not stored is ignored. */
-    void record(AttemptRecord record) throws IOException {
+    public void record(AttemptRecord record) throws IOException {
         update(
                 "INSERT INTO attempts SELECT id, ?, ?, ? FROM jobs WHERE id = ?"
                         + " ON CONFLICT DO UPDATE SET record = excluded.record",
@@ -101,7 +104,7 @@ final class JobStore implements AutoCloseable {
     }
 
     /** The first proof of a partition stays. */
-    void commit(String job, PartitionProof proof) throws IOException {
+    public void commit(String job, PartitionProof proof) throws IOException {
         update(
                 "INSERT OR IGNORE INTO proofs SELECT id, ?, ? FROM jobs WHERE id = ?",
                 proof.partition(),
@@ -110,7 +113,7 @@ final class JobStore implements AutoCloseable {
     }
 
     /** Stores a result, and with it the job if that was only in memory until now. */
-    void end(JobInfo job, JobResult result) throws IOException {
+    public void end(JobInfo job, JobResult result) throws IOException {
         update(
                 "INSERT INTO jobs VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET result = excluded.result",
                 job.id(),
@@ -118,12 +121,12 @@ final class JobStore implements AutoCloseable {
                 JSON.writeValueAsString(result));
     }
 
-    void remove(String job) throws IOException {
+    public void remove(String job) throws IOException {
         update("DELETE FROM jobs WHERE id = ?", job);
     }
 
     /** Every job, oldest first. */
-    List<StoredJob> load() {
+    public List<StoredJob> load() {
         return query("SELECT id, info, result FROM jobs ORDER BY rowid", row -> {
             String result = row.getString("result");
             return new StoredJob(
