@@ -150,6 +150,7 @@ public final class Rehearsal {
         return new GpuStatus(
                 name,
                 "Simulated device",
+                "",
                 gpu.offer(),
                 inUse(gpu),
                 9 * GIB,

@@ -59,6 +59,7 @@ final class PartyPoll {
         return new GpuStatus(
                 gpu.name(),
                 gpu.device(),
+                gpu.fallback(),
                 gpu.offer(),
                 gpu.slotsInUse(),
                 gpu.slotBytes(),

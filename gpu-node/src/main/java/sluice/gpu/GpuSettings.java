@@ -19,6 +19,7 @@ import sluice.actors.model.WorkClass;
  * @param idleRelease for a card that other programs share: after this long without work, all that is not kept is
  *     evicted. Zero means never
  * @param watchdog a slice that takes this long ends the device
+ * @param fallback why the device is the CPU although a card was wanted, or empty
  */
 public record GpuSettings(
         Credits slots,
@@ -28,7 +29,8 @@ public record GpuSettings(
         Set<String> circuits,
         Set<String> keep,
         Duration idleRelease,
-        Duration watchdog) {
+        Duration watchdog,
+        String fallback) {
 
     /** Budgets from this machine's memory, or its cgroup's limit: a sixth for slots, and two thirds for parameters. */
     public static GpuSettings defaults() {
@@ -42,35 +44,40 @@ public record GpuSettings(
                 Set.of(),
                 Set.of(),
                 Duration.ZERO,
-                Duration.ofMinutes(2));
+                Duration.ofMinutes(2),
+                "");
     }
 
     public GpuSettings withSlots(Credits count, long bytes) {
-        return new GpuSettings(count, bytes, hostBytes, batch, circuits, keep, idleRelease, watchdog);
+        return new GpuSettings(count, bytes, hostBytes, batch, circuits, keep, idleRelease, watchdog, fallback);
     }
 
     public GpuSettings withHostBytes(long bytes) {
-        return new GpuSettings(slots, slotBytes, bytes, batch, circuits, keep, idleRelease, watchdog);
+        return new GpuSettings(slots, slotBytes, bytes, batch, circuits, keep, idleRelease, watchdog, fallback);
     }
 
     public GpuSettings withBatch(int witnesses) {
-        return new GpuSettings(slots, slotBytes, hostBytes, witnesses, circuits, keep, idleRelease, watchdog);
+        return new GpuSettings(slots, slotBytes, hostBytes, witnesses, circuits, keep, idleRelease, watchdog, fallback);
     }
 
     public GpuSettings withCircuits(Set<String> allowed) {
-        return new GpuSettings(slots, slotBytes, hostBytes, batch, allowed, keep, idleRelease, watchdog);
+        return new GpuSettings(slots, slotBytes, hostBytes, batch, allowed, keep, idleRelease, watchdog, fallback);
     }
 
     public GpuSettings withKeep(Set<String> kept) {
-        return new GpuSettings(slots, slotBytes, hostBytes, batch, circuits, kept, idleRelease, watchdog);
+        return new GpuSettings(slots, slotBytes, hostBytes, batch, circuits, kept, idleRelease, watchdog, fallback);
     }
 
     public GpuSettings withIdleRelease(Duration idle) {
-        return new GpuSettings(slots, slotBytes, hostBytes, batch, circuits, keep, idle, watchdog);
+        return new GpuSettings(slots, slotBytes, hostBytes, batch, circuits, keep, idle, watchdog, fallback);
     }
 
     public GpuSettings withWatchdog(Duration slice) {
-        return new GpuSettings(slots, slotBytes, hostBytes, batch, circuits, keep, idleRelease, slice);
+        return new GpuSettings(slots, slotBytes, hostBytes, batch, circuits, keep, idleRelease, slice, fallback);
+    }
+
+    public GpuSettings withFallback(String reason) {
+        return new GpuSettings(slots, slotBytes, hostBytes, batch, circuits, keep, idleRelease, watchdog, reason);
     }
 
     boolean allows(String circuit) {

@@ -97,6 +97,7 @@ public final class GpuWorker extends WorkerHost {
         return new GpuStatus(
                 name(),
                 backend.description(),
+                settings.fallback(),
                 broken == null ? party().offer() : party().offer().in(Mode.SET_ASIDE, broken),
                 catalogue.slots().inUse(),
                 catalogue.slots().plan().totalBytes(),

@@ -21,6 +21,7 @@ public sealed interface Status extends Wire {
     /**
      * A GPU node.
      *
+     * @param fallback why it proves on the CPU although a card was wanted; empty for a card, or a CPU that was asked for
      * @param slotsInUse read from the buffers themselves
      * @param slotBytes the host memory of all its slots
      * @param hostBudget the most host memory that resident parameters may take
@@ -29,6 +30,7 @@ public sealed interface Status extends Wire {
     record GpuStatus(
             String name,
             String device,
+            String fallback,
             Offer offer,
             Credits slotsInUse,
             long slotBytes,

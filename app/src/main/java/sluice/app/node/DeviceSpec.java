@@ -13,7 +13,16 @@ public interface DeviceSpec {
 
     Backend open();
 
-    record Cpu(int threads) implements DeviceSpec {
+    /** Why it stands in for a card, or empty if it is what the settings ask for. */
+    default String fallback() {
+        return "";
+    }
+
+    record Cpu(int threads, String fallback) implements DeviceSpec {
+        public Cpu(int threads) {
+            this(threads, "");
+        }
+
         @Override
         public String id() {
             return "cpu";

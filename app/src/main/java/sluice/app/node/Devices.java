@@ -21,9 +21,8 @@ public record Devices(List<DeviceSpec> all, String reason) {
 
     /** @param cards lists the machine's cards, or throws the reason that none can be used */
     static Devices choose(DeviceSettings settings, Supplier<List<CudaDevice>> cards) {
-        List<DeviceSpec> cpu = List.of(new DeviceSpec.Cpu(settings.cpuThreads()));
         if (settings.backend() == DeviceSettings.Choice.CPU) {
-            return new Devices(cpu, "as asked");
+            return new Devices(List.of(new DeviceSpec.Cpu(settings.cpuThreads())), "as asked");
         }
         boolean asked = settings.backend() == DeviceSettings.Choice.CUDA;
         List<CudaDevice> present;
@@ -33,7 +32,8 @@ public record Devices(List<DeviceSpec> all, String reason) {
             if (asked) {
                 throw new SluiceException("the cuda backend cannot be used: " + e.getMessage(), e);
             }
-            return new Devices(cpu, "since " + e.getMessage());
+            String why = String.valueOf(e.getMessage());
+            return new Devices(List.of(new DeviceSpec.Cpu(settings.cpuThreads(), why)), "since " + why);
         }
         List<CudaDevice> picked = settings.ordinals().isEmpty()
                 ? present

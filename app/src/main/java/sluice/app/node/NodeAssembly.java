@@ -215,7 +215,7 @@ final class NodeAssembly implements AutoCloseable {
     private void addWorker(String name, DeviceSpec device, GpuSettings share, Consumer<String> onFault) {
         Backend backend = wiring.backend().apply(device.open());
         closers.addLast(backend::close); // After the site, whose worker uses it.
-        var _ = new GpuWorker(runtime, name, backend, circuits, share, onFault);
+        var _ = new GpuWorker(runtime, name, backend, circuits, share.withFallback(device.fallback()), onFault);
     }
 
     private void addSynthesis(SynthSettings synthesis) {

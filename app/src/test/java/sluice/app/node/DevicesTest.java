@@ -21,6 +21,7 @@ class DevicesTest {
             throw new SluiceException("there is no driver");
         });
         assertThat(devices).hasToString("the CPU (4 threads), since there is no driver");
+        assertThat(devices.first().fallback()).isEqualTo("there is no driver");
     }
 
     @Test
