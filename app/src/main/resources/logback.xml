@@ -14,6 +14,8 @@
   <logger name="io.grpc.netty.shaded.io.netty.util.internal.MacAddressUtil" level="ERROR"/>
   <!-- They warn at each retry of a connection. Sluice logs who comes and goes; log-level = debug adds these. -->
   <logger name="org.apache.pekko" level="ERROR"/>
+  <!-- It gives a stack trace for each message of a later release. WireSerializer says so once for each kind. -->
+  <logger name="org.apache.pekko.remote.artery.Deserializer" level="OFF"/>
   <root level="WARN">
     <appender-ref ref="stderr"/>
   </root>

@@ -16,6 +16,7 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.TypeConversionException;
 import sluice.app.bench.BenchCommand;
+import sluice.app.cli.Version;
 import sluice.app.cluster.ClusterCommand;
 import sluice.app.config.ConfigCommand;
 import sluice.app.doctor.DoctorCommand;
@@ -39,7 +40,7 @@ import sluice.simulator.SimulateCommand;
         description = "Proves Filecoin's Groth16 SNARKs, on one box or across a cluster.",
         scope = ScopeType.INHERIT,
         mixinStandardHelpOptions = true,
-        versionProvider = Main.Version.class,
+        versionProvider = Version.class,
         usageHelpAutoWidth = true,
         sortOptions = false,
         subcommands = {
@@ -121,13 +122,5 @@ public final class Main {
                 || failure instanceof ExecutionException
                 || failure instanceof UncheckedIOException;
         return wrapper && failure.getCause() != null ? unwrap(failure.getCause()) : failure;
-    }
-
-    static final class Version implements CommandLine.IVersionProvider {
-        @Override
-        public String[] getVersion() {
-            String version = Main.class.getPackage().getImplementationVersion();
-            return new String[] {"sluice " + Objects.toString(version, "(not packaged)")};
-        }
     }
 }

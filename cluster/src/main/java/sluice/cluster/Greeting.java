@@ -7,9 +7,6 @@ import sluice.actors.protocol.Wire;
  * components may be added and never changed.
  */
 sealed interface Greeting extends Wire {
-    /** Raised by any change to messages, witnesses or partition inputs that the previous release could not follow. */
-    int PROTOCOL = 1;
-
     record Hello(int protocol, String name, NodeAddress from) implements Greeting {}
 
     /**

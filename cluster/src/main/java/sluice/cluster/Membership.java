@@ -34,6 +34,7 @@ public final class Membership implements AutoCloseable {
     private static final Duration TIME_TO_END = Duration.ofSeconds(5);
 
     private final NodeRuntime runtime;
+    private final Release release;
     private final Config overrides;
     private final MemberSettings settings;
     private final BootstrapPolicy policy;
@@ -49,16 +50,14 @@ public final class Membership implements AutoCloseable {
      *
      * @param overrides Pekko's settings, where the operator has changed any
      */
-    public Membership(NodeRuntime runtime, MemberSettings wanted, Config overrides) {
-        this(runtime, wanted, overrides, Greeting.PROTOCOL);
-    }
-
-    Membership(NodeRuntime runtime, MemberSettings wanted, Config overrides, int protocol) {
+    public Membership(NodeRuntime runtime, MemberSettings wanted, Release release, Config overrides) {
+        this.release = release;
         this.runtime = runtime;
         this.overrides = overrides;
         this.system = listen(wanted);
         this.settings = wanted.at(NodeAddress.of(system.address()));
-        this.policy = new BootstrapPolicy(settings, runtime.timing(), protocol);
+        this.policy = new BootstrapPolicy(
+                settings, runtime.timing(), release.protocol().newest());
         this.keeper = Thread.ofPlatform().daemon().name("sluice-membership").start(this::keep);
     }
 
@@ -134,7 +133,7 @@ public final class Membership implements AutoCloseable {
             ActorSystem<BootstrapPolicy> fresh = ActorSystem.create(
                     Behaviors.receiveMessage(this::actors),
                     NodeAddress.SYSTEM,
-                    PekkoSettings.of(member, runtime.timing(), overrides));
+                    PekkoSettings.of(member, release, runtime.timing(), overrides));
             boundItsEnd(fresh);
             return fresh;
         } catch (RuntimeException e) {

@@ -2,14 +2,13 @@ package sluice.cluster;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import org.apache.pekko.cluster.Member;
 import org.apache.pekko.cluster.MemberStatus;
 
 /** One member of the cluster, as another sees it. */
-public record NodeInfo(String name, NodeAddress address, List<NodeRole> roles, State state) {
-    /** Pekko gossips nothing about a member but its roles, so the name travels as one. */
-    static final String NAME_ROLE = "name=";
-
+public record NodeInfo(String name, NodeAddress address, List<NodeRole> roles, State state, Release release) {
     public enum State {
         JOINING,
         UP,
@@ -19,15 +18,23 @@ public record NodeInfo(String name, NodeAddress address, List<NodeRole> roles, S
     }
 
     static NodeInfo of(Member member, boolean reachable) {
-        String name = member.getRoles().stream()
-                .filter(role -> role.startsWith(NAME_ROLE))
-                .map(role -> role.substring(NAME_ROLE.length()))
-                .findFirst()
-                .orElse("");
         List<NodeRole> roles = Arrays.stream(NodeRole.values())
                 .filter(role -> member.hasRole(role.toString()))
                 .toList();
-        return new NodeInfo(name, NodeAddress.of(member.address()), roles, state(member.status(), reachable));
+        return new NodeInfo(
+                fact(member.getRoles(), "name").orElse(""),
+                NodeAddress.of(member.address()),
+                roles,
+                state(member.status(), reachable),
+                Release.of(member.getRoles()));
+    }
+
+    /** Pekko gossips little about a member but its roles, so its name and release travel as roles: {@code key=value}. */
+    static Optional<String> fact(Set<String> roles, String key) {
+        return roles.stream()
+                .filter(role -> role.startsWith(key + "="))
+                .map(role -> role.substring(key.length() + 1))
+                .findFirst();
     }
 
     boolean present() {

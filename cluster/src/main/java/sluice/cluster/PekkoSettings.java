@@ -14,8 +14,8 @@ final class PekkoSettings {
     private PekkoSettings() {}
 
     /** @param overrides the operator's, which may change anything but the node's identity and transport */
-    static ActorSystemSetup of(MemberSettings member, Timing timing, Config overrides) {
-        Config config = identity(member)
+    static ActorSystemSetup of(MemberSettings member, Release release, Timing timing, Config overrides) {
+        Config config = identity(member, release)
                 .withFallback(overrides)
                 .withFallback(failureDetection(timing))
                 .withFallback(ConfigFactory.parseResources("sluice-cluster.conf"));
@@ -26,9 +26,10 @@ final class PekkoSettings {
                 .orElse(setup);
     }
 
-    private static Config identity(MemberSettings member) {
+    private static Config identity(MemberSettings member, Release release) {
         var roles = Stream.concat(
-                member.roles().stream().map(NodeRole::toString), Stream.of(NodeInfo.NAME_ROLE + member.name()));
+                member.roles().stream().map(NodeRole::toString),
+                Stream.concat(Stream.of("name=" + member.name()), release.asRoles()));
         return ConfigFactory.parseMap(Map.of(
                 "pekko.remote.artery.transport", member.credentials().isPresent() ? "tls-tcp" : "tcp",
                 "pekko.remote.artery.canonical.hostname", member.address().host(),

@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import sluice.actors.model.Timing;
+import sluice.actors.wire.ProtocolRange;
 import sluice.cluster.BootstrapPolicy.Step;
 import sluice.cluster.Greeting.Answer;
 import sluice.cluster.Greeting.Hello;
@@ -105,7 +106,14 @@ class BootstrapPolicyTest {
         BootstrapPolicy b = node(B, List.of(A, B), COORDINATOR);
         b.hear(inCluster(A, 7, 1), LATER);
         assertThat(b.step(LATER, 0)).isEqualTo(new Step.Join(A));
-        b.see(List.of(new NodeInfo("a", A, List.of(COORDINATOR), NodeInfo.State.UNREACHABLE), up(B, COORDINATOR)));
+        b.see(List.of(
+                new NodeInfo(
+                        "a",
+                        A,
+                        List.of(COORDINATOR),
+                        NodeInfo.State.UNREACHABLE,
+                        new Release("test", ProtocolRange.CURRENT, 1)),
+                up(B, COORDINATOR)));
 
         assertThat(keepHearing(b, inCluster(A, 7, 2), LATER, 20)).isEqualTo(new Step.Stay());
     }
@@ -154,6 +162,11 @@ class BootstrapPolicyTest {
     }
 
     private static NodeInfo up(NodeAddress address, NodeRole role) {
-        return new NodeInfo(address.host(), address, List.of(role), NodeInfo.State.UP);
+        return new NodeInfo(
+                address.host(),
+                address,
+                List.of(role),
+                NodeInfo.State.UP,
+                new Release("test", ProtocolRange.CURRENT, 1));
     }
 }

@@ -22,6 +22,7 @@ import sluice.actors.bulk.Buffer;
 import sluice.actors.model.JobSpec;
 import sluice.actors.model.Timing;
 import sluice.actors.protocol.Status;
+import sluice.actors.wire.ProtocolRange;
 
 /** Real actor systems that meet over loopback. */
 @Timeout(300)
@@ -37,7 +38,8 @@ class MembershipTest {
     }
 
     private final List<Member> members = new ArrayList<>();
-    private final Member founder = start(MemberSettings.closed("founder", Set.of(COORDINATOR)), Greeting.PROTOCOL);
+    private final Member founder =
+            start(MemberSettings.closed("founder", Set.of(COORDINATOR)), ProtocolRange.CURRENT.newest());
     private final Optional<Credentials> ours = founder.membership.settings().credentials();
 
     @AfterEach
@@ -48,10 +50,11 @@ class MembershipTest {
     @Test
     void aNodeWithoutThisClustersCertificateGetsNothing() throws InterruptedException {
         founder.membership.joined().join();
-        Member foreign = join("foreign", Optional.of(Authority.create().issue("foreign")), Greeting.PROTOCOL);
-        Member plain = join("plain", Optional.empty(), Greeting.PROTOCOL);
+        Member foreign =
+                join("foreign", Optional.of(Authority.create().issue("foreign")), ProtocolRange.CURRENT.newest());
+        Member plain = join("plain", Optional.empty(), ProtocolRange.CURRENT.newest());
 
-        Member friend = join("friend", ours, Greeting.PROTOCOL);
+        Member friend = join("friend", ours, ProtocolRange.CURRENT.newest());
         await(() -> friend.hears().contains("founder/coordinator"));
 
         assertThat(founder.sees()).containsExactlyInAnyOrder("founder", "friend");
@@ -63,17 +66,17 @@ class MembershipTest {
 
     @Test
     void anotherVersionIsRefusedWithTheReason() {
-        Member newer = join("newer", ours, Greeting.PROTOCOL + 1);
+        Member newer = join("newer", ours, ProtocolRange.CURRENT.newest() + 1);
 
         assertThatThrownBy(newer.membership.joined()::join)
                 .hasMessageContaining("refuses this node: the cluster speaks protocol version %d, and newer speaks"
-                        .formatted(Greeting.PROTOCOL));
+                        .formatted(ProtocolRange.CURRENT.newest()));
         assertThat(founder.sees()).doesNotContain("newer");
     }
 
     @Test
     void aDownedNodeRejoinsByItself() throws InterruptedException {
-        Member worker = join("worker", ours, Greeting.PROTOCOL);
+        Member worker = join("worker", ours, ProtocolRange.CURRENT.newest());
         await(() -> founder.hears().contains("worker/courier"));
 
         founder.membership.declareDead("worker");
@@ -90,7 +93,7 @@ class MembershipTest {
         List<NodeAddress> known = new CopyOnWriteArrayList<>();
         Member rival = start(
                 new MemberSettings("rival", Set.of(COORDINATOR), older.withPort(0), older.host(), known, ours, true),
-                Greeting.PROTOCOL);
+                ProtocolRange.CURRENT.newest());
         rival.membership.joined().join();
         assertThat(rival.sees()).containsExactly("rival");
 
@@ -103,7 +106,7 @@ class MembershipTest {
 
     @Test
     void chunksOfTheLargestSizeCross() throws InterruptedException {
-        Member receiver = join("receiver", ours, Greeting.PROTOCOL);
+        Member receiver = join("receiver", ours, ProtocolRange.CURRENT.newest());
         await(() -> receiver.hears().contains("founder/courier"));
         byte[] witness = new byte[2 * NodeRuntime.CHUNK_BYTES + 1];
         byte[] copy = new byte[witness.length];
@@ -130,7 +133,13 @@ class MembershipTest {
 
     private Member start(MemberSettings settings, int protocol) {
         var runtime = new NodeRuntime(settings.name(), Timing.DEFAULT);
-        members.add(new Member(runtime, new Membership(runtime, settings, ConfigFactory.empty(), protocol)));
+        members.add(new Member(
+                runtime,
+                new Membership(
+                        runtime,
+                        settings,
+                        new Release("test", new ProtocolRange(protocol, protocol), 1),
+                        ConfigFactory.empty())));
         return members.getLast();
     }
 

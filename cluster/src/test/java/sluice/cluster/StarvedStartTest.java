@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import sluice.actors.model.Timing;
+import sluice.actors.wire.ProtocolRange;
 import sluice.cluster.BootstrapPolicy.Step;
 import sluice.cluster.Greeting.Answer;
 import sluice.cluster.Greeting.Hello;
@@ -103,7 +104,11 @@ class StarvedStartTest {
             if (publisher.runs()) {
                 view = cluster.stream()
                         .map(node -> new NodeInfo(
-                                node.address.host(), node.address, List.of(NodeRole.COORDINATOR), NodeInfo.State.UP))
+                                node.address.host(),
+                                node.address,
+                                List.of(NodeRole.COORDINATOR),
+                                NodeInfo.State.UP,
+                                new Release("test", ProtocolRange.CURRENT, 1)))
                         .toList();
             }
             if (daemon.runs()) {

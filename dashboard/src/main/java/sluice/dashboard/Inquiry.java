@@ -1,6 +1,7 @@
 package sluice.dashboard;
 
 import java.util.List;
+import org.apache.pekko.actor.NoSerializationVerificationNeeded;
 import org.apache.pekko.actor.typed.ActorRef;
 import sluice.actors.protocol.ControlResult;
 import sluice.actors.protocol.Wire;
@@ -20,5 +21,5 @@ sealed interface Inquiry extends Wire {
     record Restart(String child, ActorRef<ControlResult> replyTo) implements Inquiry {}
 
     /** From an inspector to itself: the others that serve a dashboard. */
-    record Audience(List<ActorRef<Inquiry>> inspectors) implements Inquiry {}
+    record Audience(List<ActorRef<Inquiry>> inspectors) implements Inquiry, NoSerializationVerificationNeeded {}
 }

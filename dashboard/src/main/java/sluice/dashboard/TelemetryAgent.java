@@ -23,6 +23,7 @@ import sluice.actors.NodeRuntime;
 import sluice.actors.vitals.Reading;
 import sluice.actors.vitals.Receipt;
 import sluice.actors.vitals.Vitals;
+import sluice.actors.wire.ServiceKeys;
 
 /**
  * A process's reporter. Each second it sends a {@link NodeReport} to every dashboard of the cluster, and it answers their
@@ -31,7 +32,7 @@ import sluice.actors.vitals.Vitals;
  */
 public final class TelemetryAgent implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(TelemetryAgent.class);
-    private static final ServiceKey<Inquiry> DASHBOARDS = ServiceKey.create(Inquiry.class, "sluice-dashboard");
+    private static final ServiceKey<Inquiry> DASHBOARDS = ServiceKeys.of("sluice-dashboard");
 
     private record Seat(ActorSystem<?> system, ActorRef<Inquiry> self) {}
 

@@ -22,6 +22,7 @@ import sluice.actors.protocol.Message;
 import sluice.actors.protocol.Message.Signal;
 import sluice.actors.protocol.Outbox;
 import sluice.actors.vitals.Vitals;
+import sluice.actors.wire.ServiceKeys;
 
 /** The actor of a {@link ActorHost}: its mailbox, its ticks, and its way to the other parties. */
 public final class HostedActor implements Outbox {
@@ -40,7 +41,7 @@ public final class HostedActor implements Outbox {
 
     /** Where the Receptionist lists the parties of a role. */
     public static ServiceKey<Message> key(Role role) {
-        return ServiceKey.create(Message.class, "sluice-" + role);
+        return ServiceKeys.of("sluice-" + role);
     }
 
     public static Behavior<Message> create(

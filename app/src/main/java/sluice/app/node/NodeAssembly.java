@@ -22,6 +22,7 @@ import sluice.actors.AdminClient;
 import sluice.actors.NodeRuntime;
 import sluice.actors.protocol.Action;
 import sluice.actors.protocol.ControlResult;
+import sluice.app.cli.Version;
 import sluice.app.config.Settings;
 import sluice.app.dashboard.NodeStatus;
 import sluice.cluster.MemberSettings;
@@ -152,7 +153,7 @@ final class NodeAssembly implements AutoCloseable {
     }
 
     Membership join(MemberSettings member) {
-        var membership = new Membership(runtime, member, settings.config());
+        var membership = new Membership(runtime, member, Version.RELEASE, settings.config());
         closers.push(membership::close);
         observer.follow(membership);
         return membership;

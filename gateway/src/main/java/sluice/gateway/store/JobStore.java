@@ -27,7 +27,7 @@ import sluice.groth16.SluiceException;
  * those records changes the schema, and needs a new {@link #SCHEMA_VERSION}.
  */
 public final class JobStore implements AutoCloseable {
-    private static final int SCHEMA_VERSION = 2;
+    public static final int SCHEMA_VERSION = 2;
     private static final String SCHEMA = """
             BEGIN;
             CREATE TABLE jobs (id TEXT PRIMARY KEY, info TEXT NOT NULL, result TEXT);
