@@ -1,6 +1,13 @@
 package sluice.gateway.cuzk;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.net.HostAndPort;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import sluice.groth16.SluiceException;
 
@@ -9,7 +16,19 @@ public sealed interface Endpoint {
     /** Loopback, on cuzk's customary port. */
     String DEFAULT = "127.0.0.1:9820";
 
+    /** Throws if this machine could not listen here even if no other server did. It changes nothing. */
+    void checkListenable();
+
     record Tcp(String host, int port) implements Endpoint {
+        @Override
+        public void checkListenable() {
+            try (var probe = new Socket()) {
+                probe.bind(new InetSocketAddress(InetAddress.getByName(host), 0));
+            } catch (IOException e) {
+                throw cannotListen(this, host + " is not a name or an address of this machine");
+            }
+        }
+
         @Override
         public String toString() {
             return HostAndPort.fromParts(host, port).toString();
@@ -17,6 +36,24 @@ public sealed interface Endpoint {
     }
 
     record Unix(Path path) implements Endpoint {
+        /** What the JDK allows of Linux's {@code sun_path}. */
+        private static final int MAX_PATH_BYTES = 106;
+
+        @Override
+        public void checkListenable() {
+            if (path.toString().getBytes(UTF_8).length > MAX_PATH_BYTES) {
+                throw cannotListen(this, "a socket's path can have at most " + MAX_PATH_BYTES + " bytes");
+            }
+            if (Files.isRegularFile(path) || Files.isDirectory(path)) {
+                throw cannotListen(this, "it exists and is not a socket");
+            }
+            for (Path folder = path.getParent(); folder != null; folder = folder.getParent()) {
+                if (Files.isRegularFile(folder)) {
+                    throw cannotListen(this, folder + " is not a folder");
+                }
+            }
+        }
+
         @Override
         public String toString() {
             return "unix://" + path;
@@ -45,6 +82,10 @@ public sealed interface Endpoint {
             throw notAnAddress(text);
         }
         throw notAnAddress(text);
+    }
+
+    private static SluiceException cannotListen(Endpoint endpoint, String reason) {
+        return new SluiceException("cannot listen on " + endpoint + ": " + reason);
     }
 
     private static SluiceException notAnAddress(String text) {

@@ -26,6 +26,7 @@ import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Function;
 import sluice.filecoin.request.ProofRequest;
+import sluice.gateway.intake.Access;
 import sluice.groth16.SluiceException;
 
 /** One connection to a Sluice gateway or a cuzk daemon. It is made on the first call, and threads may share it. */
@@ -39,7 +40,7 @@ public final class EngineClient implements AutoCloseable {
     public EngineClient(Endpoint endpoint, Optional<Path> trusted, Optional<String> token) {
         this.endpoint = endpoint;
         var headers = new Metadata();
-        token.ifPresent(secret -> headers.put(AccessControl.AUTHORIZATION, AccessControl.bearer(secret)));
+        token.ifPresent(secret -> headers.put(AccessControl.AUTHORIZATION, Access.bearer(secret)));
         try {
             connection = builder(endpoint, trusted.map(EngineClient::tls).orElseGet(InsecureChannelCredentials::create))
                     .eventLoopGroup(loops)

@@ -5,7 +5,6 @@ import cuzk.v1.ProvingEngineGrpc;
 import io.grpc.Server;
 import io.grpc.ServerServiceDefinition;
 import io.grpc.health.v1.HealthCheckResponse.ServingStatus;
-import io.grpc.netty.shaded.io.grpc.netty.GrpcSslContexts;
 import io.grpc.netty.shaded.io.grpc.netty.InternalProtocolNegotiator.ProtocolNegotiator;
 import io.grpc.netty.shaded.io.grpc.netty.InternalProtocolNegotiators;
 import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
@@ -24,12 +23,10 @@ import java.net.UnixDomainSocketAddress;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
-import javax.net.ssl.SSLException;
 import sluice.gateway.ProvingService;
 import sluice.groth16.SluiceException;
 
@@ -77,6 +74,7 @@ public final class GrpcServer implements AutoCloseable {
     }
 
     private static NettyServerBuilder bind(Endpoint endpoint) throws IOException {
+        endpoint.checkListenable();
         return switch (endpoint) {
             case Endpoint.Tcp tcp ->
                 NettyServerBuilder.forAddress(new InetSocketAddress(InetAddress.getByName(tcp.host()), tcp.port()))
@@ -88,13 +86,11 @@ public final class GrpcServer implements AutoCloseable {
         };
     }
 
-    /** Removes the socket that a killed server left behind, but neither a live one nor any other file. */
+    /** Removes the socket that a killed server left behind, but not a live one. */
     private static UnixDomainSocketAddress vacate(Path path) throws IOException {
         var address = UnixDomainSocketAddress.of(path);
         if (!Files.exists(path)) {
             Files.createDirectories(path.toAbsolutePath().resolve("..").normalize());
-        } else if (!Files.readAttributes(path, BasicFileAttributes.class).isOther()) {
-            throw new IOException("it exists and is not a socket");
         } else {
             try (var _ = SocketChannel.open(address)) {
                 throw new IOException("another server is listening there");
@@ -126,22 +122,14 @@ public final class GrpcServer implements AutoCloseable {
                 .addService(ProtoReflectionService.newInstance())
                 // The interceptor that is added last runs first.
                 .intercept(gate)
-                .intercept(new AccessControl(settings.allowedNetworks(), settings.token()))
+                .intercept(new AccessControl(settings.access()))
                 .build();
     }
 
     private static ProtocolNegotiator negotiator(ListenerSettings settings) {
-        if (settings.tls().isEmpty()) {
-            return InternalProtocolNegotiators.serverPlaintext();
-        }
-        ListenerSettings.Tls tls = settings.tls().get();
-        try {
-            return InternalProtocolNegotiators.serverTls(GrpcSslContexts.forServer(
-                            tls.certificate().toFile(), tls.key().toFile())
-                    .build());
-        } catch (SSLException | IllegalArgumentException e) {
-            throw new SluiceException("cannot set up TLS for gRPC: " + e.getMessage(), e);
-        }
+        return settings.tls()
+                .map(tls -> InternalProtocolNegotiators.serverTls(tls.context()))
+                .orElseGet(InternalProtocolNegotiators::serverPlaintext);
     }
 
     /** Where it listens, with the real port if 0 was asked for. */

@@ -26,6 +26,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -57,12 +58,20 @@ class ListenerTest {
     }
 
     private GrpcServer listen(Endpoint endpoint) {
-        return GrpcServer.start(ListenerSettings.plain(endpoint), gateway.service());
+        return listen(ListenerSettings.plain(endpoint));
     }
 
     private GrpcServer listen(Optional<ListenerSettings.Tls> tls, Optional<String> token, String... networks) {
-        var settings = new ListenerSettings(ANY_PORT, tls, token, List.of(networks), 1 << 20, Duration.ofMinutes(1));
+        return listen(guarded(tls, token, networks));
+    }
+
+    private GrpcServer listen(ListenerSettings settings) {
         return GrpcServer.start(settings, gateway.service());
+    }
+
+    private static ListenerSettings guarded(
+            Optional<ListenerSettings.Tls> tls, Optional<String> token, String... networks) {
+        return new ListenerSettings(ANY_PORT, tls, token, List.of(networks), 1 << 20, Duration.ofMinutes(1));
     }
 
     private static String submit(GrpcServer server, Optional<Path> trusted, Optional<String> token) {
@@ -174,6 +183,40 @@ class ListenerTest {
         assertThatThrownBy(() -> listen(Optional.of(swapped), Optional.empty()))
                 .isInstanceOf(SluiceException.class)
                 .hasMessageContaining(".pem");
+    }
+
+    @Test
+    void theCheckRefusesWhatStartingWouldAndChangesNothing() throws IOException {
+        Path notes = Files.writeString(folder.resolve("notes"), "mine");
+        var missing = Optional.of(new ListenerSettings.Tls(folder.resolve("gone.pem"), notes));
+        var foreign = Optional.of(new ListenerSettings.Tls(notes, notes));
+        Map<String, ListenerSettings> refused = Map.of(
+                "cannot read " + folder.resolve("gone.pem"),
+                guarded(missing, Optional.empty()),
+                "cannot set up TLS",
+                guarded(foreign, Optional.empty()),
+                "token",
+                guarded(Optional.empty(), Optional.of("two words")),
+                "not a network",
+                guarded(Optional.empty(), Optional.empty(), "10.0.0/33"),
+                "not a socket",
+                ListenerSettings.plain(new Endpoint.Unix(notes)),
+                "not a folder",
+                ListenerSettings.plain(new Endpoint.Unix(notes.resolve("run/s.sock"))),
+                "at most 106 bytes",
+                ListenerSettings.plain(new Endpoint.Unix(folder.resolve("x".repeat(107)))));
+        refused.forEach((reason, settings) -> {
+            assertThatThrownBy(settings::check)
+                    .isInstanceOf(SluiceException.class)
+                    .hasMessageContaining(reason);
+            assertThatThrownBy(() -> listen(settings)).hasMessageContaining(reason);
+        });
+
+        ListenerSettings.plain(new Endpoint.Unix(folder.resolve("run/s.sock"))).check();
+        assertThat(folder.resolve("run")).doesNotExist();
+        try (GrpcServer server = listen(ANY_PORT)) {
+            ListenerSettings.plain(server.endpoint()).check();
+        }
     }
 
     private ListenerSettings.Tls selfSigned() throws Exception {
