@@ -69,6 +69,16 @@ maven() {
 
 has_nvcc() { has "${NVCC:-nvcc}"; }
 
+# Puts CUDA 12's compiler in $NVCC, for kernels that other machines will load: CUDA 13's need driver 580.
+require_portable_nvcc() {
+  local folder=$cache/nvcc-12.8
+  [[ $("${NVCC:-nvcc}" --version 2>/dev/null) =~ release\ 12\.[89] ]] && return
+  [[ -x $folder/bin/nvcc ]] || conda_install "$folder" cuda-nvcc=12.8 ||
+    die "nvcc 12.8 or 12.9 is needed, so that CUDA 12 drivers can load the kernels. Name it in \$NVCC."
+  export NVCC=$folder/bin/nvcc
+  PATH=$PATH:$folder/bin
+}
+
 # The compute capabilities of this machine's cards, one a line, as native/build takes them.
 card_architectures() {
   local found

@@ -59,7 +59,7 @@ final class Device {
     private final Residency residency;
     private final Timeline timeline = new Timeline();
     private Equipment equipment;
-    private Backend.Pin pin = () -> {};
+    private Backend.Pin pin = Backend.Pin.NONE;
 
     Device(
             Backend backend,
@@ -238,7 +238,7 @@ final class Device {
 
     private void freeSlots() {
         pin.close();
-        pin = () -> {};
+        pin = Backend.Pin.NONE;
         equipment.slots.close();
         equipment = new Equipment(equipment.inventory, new SlotPool(SlotPlan.EMPTY, buffers), Map.of());
     }

@@ -80,7 +80,7 @@ final class TestCard implements Backend {
     @Override
     public Pin pin(MemorySegment buffer) {
         pins.incrementAndGet();
-        return pins::decrementAndGet;
+        return new Pin(buffer.byteSize(), pins::decrementAndGet);
     }
 
     @Override

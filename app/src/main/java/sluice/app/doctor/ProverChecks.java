@@ -30,9 +30,8 @@ import sluice.params.ParameterFolder;
 final class ProverChecks {
     private static final CircuitId SMALLEST = CircuitId.parse("wpost-2k");
     private static final String DRIVER_FIX =
-            "install NVIDIA's driver, 580 or later; in a checkout, also put CUDA's nvcc on the PATH";
-    private static final String KERNELS_FIX = "use a card of compute capability 8.0 or later with driver 580 or later,"
-            + " and a bundle made for all architectures";
+            "install NVIDIA's driver, 525 or later; in a checkout, also put CUDA's nvcc on the PATH";
+    private static final String KERNELS_FIX = "see Cards and drivers in docs/installing.md";
     private static final String PROOF_FIX =
             "look at nvidia-smi and dmesg; if host memory could not be pinned, raise the locked-memory limit";
 

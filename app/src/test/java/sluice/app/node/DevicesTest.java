@@ -12,8 +12,8 @@ import sluice.groth16.SluiceException;
 
 class DevicesTest {
     private static final long GIB = 1L << 30;
-    private static final CudaDevice SMALL = new CudaDevice(0, "small", 16 * GIB);
-    private static final CudaDevice LARGE = new CudaDevice(1, "large", 80 * GIB);
+    private static final CudaDevice SMALL = new CudaDevice(0, "small", 16 * GIB, 86);
+    private static final CudaDevice LARGE = new CudaDevice(1, "large", 80 * GIB, 90);
 
     @Test
     void autoSaysWhyItTookTheCpu() {

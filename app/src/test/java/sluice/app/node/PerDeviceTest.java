@@ -95,7 +95,7 @@ class PerDeviceTest {
     }
 
     private static DeviceSpec card(int ordinal) {
-        return new DeviceSpec.Card(new CudaDevice(ordinal, "absent", 16L << 30), 0);
+        return new DeviceSpec.Card(new CudaDevice(ordinal, "absent", 16L << 30, 86), 0);
     }
 
     /** The device that proved each partition. */

@@ -18,6 +18,7 @@ import sluice.groth16.params.PreparedFile;
 import sluice.groth16.params.PreparedWriter;
 import sluice.groth16.prover.Backend;
 import sluice.groth16.prover.Checkpoint;
+import sluice.groth16.prover.DeviceFaultException;
 import sluice.groth16.prover.LoadedCircuit;
 import sluice.groth16.prover.OutOfDeviceMemoryException;
 import sluice.groth16.shape.Densities;
@@ -58,7 +59,11 @@ public final class CudaBackend implements Backend {
             throw new SluiceException(
                     "there is no CUDA device " + ordinal + ": they are numbered from 0 to " + (devices.size() - 1));
         }
-        return new CudaBackend(devices.get(ordinal), limitBytes, Sizes.STANDARD);
+        CudaDevice device = devices.get(ordinal);
+        device.tooOld().ifPresent(why -> {
+            throw new SluiceException("CUDA device " + ordinal + " cannot be used: " + why);
+        });
+        return new CudaBackend(device, limitBytes, Sizes.STANDARD);
     }
 
     @Override
@@ -86,21 +91,28 @@ public final class CudaBackend implements Backend {
         });
     }
 
-    /** Uses the prepared file beside the parameters if there is one. A bad one costs speed, and no proof. */
+    /** Uses the prepared file beside the parameters if there is one. One that does not load costs speed, and no proof. */
     @Override
     public LoadedCircuit load(Shape shape, ParameterFile parameters, long deviceBytes, Checkpoint checkpoint) {
-        Densities densities = Densities.of(shape);
-        parameters.requireFits(shape, densities);
-        checkpoint.before(Checkpoint.Phase.LOAD);
-        CircuitPlan circuit = CircuitPlan.of(shape, densities, sizes);
-        if (Files.exists(PreparedFile.beside(parameters.path()))) {
-            try (PreparedFile prepared = PreparedFile.open(parameters, shape)) {
-                return load(circuit.asPrepared(), prepared, deviceBytes, checkpoint);
-            } catch (PreparedFile.UnusableException e) {
-                LOG.warn("Proving more slowly, since {}", e.getMessage());
-            }
+        CircuitPlan circuit = plan(shape, parameters, checkpoint);
+        if (!Files.exists(PreparedFile.beside(parameters.path()))) {
+            return load(circuit, parameters, deviceBytes, checkpoint);
         }
-        return load(circuit, parameters, deviceBytes, checkpoint);
+        try (PreparedFile prepared = PreparedFile.open(parameters, shape)) {
+            return load(circuit.asPrepared(), prepared, deviceBytes, checkpoint);
+        } catch (DeviceFaultException | OutOfDeviceMemoryException e) {
+            throw e;
+        } catch (SluiceException e) {
+            // If the parameters themselves are at fault, this throws, and the prepared file is not blamed.
+            LoadedCircuit plain = load(circuit, parameters, deviceBytes, checkpoint);
+            LOG.warn("Proving more slowly, since {}", e.getMessage());
+            return plain;
+        }
+    }
+
+    @Override
+    public LoadedCircuit loadPlain(Shape shape, ParameterFile parameters, long deviceBytes, Checkpoint checkpoint) {
+        return load(plan(shape, parameters, checkpoint), parameters, deviceBytes, checkpoint);
     }
 
     /**
@@ -149,6 +161,13 @@ public final class CudaBackend implements Backend {
     @Override
     public void close() {
         gpu.close();
+    }
+
+    private CircuitPlan plan(Shape shape, ParameterFile parameters, Checkpoint checkpoint) {
+        Densities densities = Densities.of(shape);
+        parameters.requireFits(shape, densities);
+        checkpoint.before(Checkpoint.Phase.LOAD);
+        return CircuitPlan.of(shape, densities, sizes);
     }
 
     private LoadedCircuit load(CircuitPlan circuit, PointSource points, long deviceBytes, Checkpoint checkpoint) {

@@ -3,18 +3,21 @@ package sluice.gpu.cuda;
 import java.io.File;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Plants an illegal address on request, to rehearse the recovery from one. The request is the file that the system
- * property {@code sluice.cuda.fault-file} names. It is deleted, so the next process is spared.
- */
+/** Faults on request, to rehearse the recovery from them. Each is asked for by a system property. */
 final class FaultDrill {
     private static final @Nullable String REQUEST = System.getProperty("sluice.cuda.fault-file");
 
     private FaultDrill() {}
 
+    /** Plants an illegal address if the fault file exists. That is deleted, so the next process is spared. */
     static void strikeIfAsked(Gpu gpu) {
         if (REQUEST != null && new File(REQUEST).delete()) {
             gpu.launch("write_astray", 1, 0);
         }
+    }
+
+    /** The most host memory that may be pinned at once, beyond which pinning fails. */
+    static long pinLimit() {
+        return Long.getLong("sluice.cuda.pin-limit-mib", Integer.MAX_VALUE) << 20;
     }
 }

@@ -13,7 +13,6 @@ import java.lang.foreign.ValueLayout;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import jcuda.Pointer;
 import jcuda.driver.CUcontext;
 import jcuda.driver.CUdevice;
 import jcuda.driver.CUevent;
@@ -21,6 +20,7 @@ import jcuda.driver.CUfunction;
 import jcuda.driver.CUmodule;
 import jcuda.driver.CUstream;
 import jcuda.driver.JCudaDriver;
+import sluice.groth16.SluiceException;
 import sluice.groth16.prover.Backend;
 
 /**
@@ -35,6 +35,7 @@ final class Gpu implements AutoCloseable {
 
     private final CUdevice device;
     private final CUcontext context = new CUcontext();
+    private final HostPins pins = new HostPins(context);
     private final CUmodule module = new CUmodule();
     private final Map<Lane, CUstream> streams = new EnumMap<>(Lane.class);
     private final Map<String, CUfunction> kernels = new ConcurrentHashMap<>();
@@ -56,16 +57,19 @@ final class Gpu implements AutoCloseable {
         device = Driver.handle(ordinal);
         check(JCudaDriver.cuDevicePrimaryCtxRetain(context, device), "opening the card");
         bind();
-        check(JCudaDriver.cuModuleLoadData(module, fatbin), "loading the kernels");
+        try {
+            Driver.load(module, fatbin, device);
+        } catch (SluiceException e) {
+            JCudaDriver.cuDevicePrimaryCtxRelease(device);
+            throw e;
+        }
         for (Lane lane : Lane.values()) {
             int priority = lane == Lane.COMPUTE ? -1 : 0;
             check(
                     JCudaDriver.cuStreamCreateWithPriority(stream(lane), CU_STREAM_NON_BLOCKING, priority),
                     "making a stream");
         }
-        int[] count = new int[1];
-        check(JCudaDriver.cuDeviceGetAttribute(count, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device), "sizing up");
-        multiprocessors = count[0];
+        multiprocessors = Driver.attribute(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
         for (int i = 0; i < MOST_ARGUMENTS; i++) {
             argumentAddresses.setAtIndex(JAVA_LONG, i, arguments.address() + (long) i * Long.BYTES);
         }
@@ -76,30 +80,30 @@ final class Gpu implements AutoCloseable {
         check(JCudaDriver.cuCtxSetCurrent(context), "selecting the card");
     }
 
-    /** Page-locks host memory, so that copies from it are fast and do not hold up the caller. */
     Backend.Pin pin(MemorySegment buffer) {
         bind();
-        Pointer start = Address.of(buffer);
-        check(JCudaDriver.cuMemHostRegister(start, buffer.byteSize(), 0), "pinning host memory");
-        return () -> {
-            JCudaDriver.cuCtxSetCurrent(context);
-            JCudaDriver.cuMemHostUnregister(start);
-        };
+        return pins.pin(buffer);
     }
 
     /** The source is off the heap, and must stay as it is until the lane has got this far. */
     void upload(Lane lane, long target, MemorySegment source) {
-        check(
-                JCudaDriver.cuMemcpyHtoDAsync(Address.of(target), Address.of(source), source.byteSize(), stream(lane)),
-                "copying to the card");
+        for (MemorySegment piece : HostPins.pieces(source)) {
+            long to = target + piece.address() - source.address();
+            check(
+                    JCudaDriver.cuMemcpyHtoDAsync(Address.of(to), Address.of(piece), piece.byteSize(), stream(lane)),
+                    "copying to the card");
+        }
     }
 
     /** Waits for the compute lane, and copies to memory off the heap. */
     void download(MemorySegment target, long source) {
-        check(
-                JCudaDriver.cuMemcpyDtoHAsync(
-                        Address.of(target), Address.of(source), target.byteSize(), stream(Lane.COMPUTE)),
-                "copying from the card");
+        for (MemorySegment piece : HostPins.pieces(target)) {
+            long from = source + piece.address() - target.address();
+            check(
+                    JCudaDriver.cuMemcpyDtoHAsync(
+                            Address.of(piece), Address.of(from), piece.byteSize(), stream(Lane.COMPUTE)),
+                    "copying from the card");
+        }
         finish(Lane.COMPUTE);
     }
 

@@ -27,9 +27,14 @@ public interface Backend extends AutoCloseable {
      */
     LoadedCircuit load(Shape shape, ParameterFile parameters, long deviceBytes, Checkpoint checkpoint);
 
-    /** Tells the device of a long-lived witness buffer, so that it can copy from it faster. */
+    /** As {@link #load}, leaving alone any prepared file beside the parameters. */
+    default LoadedCircuit loadPlain(Shape shape, ParameterFile parameters, long deviceBytes, Checkpoint checkpoint) {
+        return load(shape, parameters, deviceBytes, checkpoint);
+    }
+
+    /** Pins as much of a long-lived witness buffer as the device will, so that it can copy from it faster. */
     default Pin pin(MemorySegment buffer) {
-        return () -> {};
+        return Pin.NONE;
     }
 
     /** The arithmetic for making test parameters. */
@@ -38,10 +43,14 @@ public interface Backend extends AutoCloseable {
     @Override
     void close();
 
-    /** Closed before its buffer is freed. */
-    interface Pin extends AutoCloseable {
+    /** So many pinned bytes of a buffer. It is closed before that buffer is freed. */
+    record Pin(long bytes, Runnable unpin) implements AutoCloseable {
+        public static final Pin NONE = new Pin(0, () -> {});
+
         @Override
-        void close();
+        public void close() {
+            unpin.run();
+        }
     }
 
     /** Bytes of device memory. The budget is the most that Sluice may allocate, and the last two count against it. */
