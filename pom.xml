@@ -16,6 +16,7 @@
     <module>synth-node</module>
     <module>gpu-node</module>
     <module>gateway</module>
+    <module>telemetry</module>
     <module>dashboard</module>
     <module>simulator</module>
     <module>app</module>
@@ -103,6 +104,11 @@
       </dependency>
       <dependency>
         <groupId>sluice</groupId>
+        <artifactId>sluice-telemetry</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>sluice</groupId>
         <artifactId>sluice-dashboard</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -173,6 +179,11 @@
         <groupId>io.micrometer</groupId>
         <artifactId>micrometer-registry-prometheus</artifactId>
         <version>1.18.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.seleniumhq.selenium</groupId>
+        <artifactId>selenium-chrome-driver</artifactId>
+        <version>4.55.0</version>
       </dependency>
       <dependency>
         <groupId>com.tngtech.archunit</groupId>

@@ -126,7 +126,6 @@
         <dependency>
           <groupId>org.seleniumhq.selenium</groupId>
           <artifactId>selenium-chrome-driver</artifactId>
-          <version>4.55.0</version>
           <scope>test</scope>
         </dependency>
       </dependencies>

@@ -7,7 +7,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>sluice-dashboard</artifactId>
-  <description>The HTTP API, metrics and the operator's page</description>
+  <description>The HTTP port and the operator's page</description>
 
   <properties>
     <libraries>${project.build.directory}/libraries</libraries>
@@ -16,11 +16,12 @@
   <dependencies>
     <dependency>
       <groupId>sluice</groupId>
-      <artifactId>sluice-cluster</artifactId>
+      <artifactId>sluice-telemetry</artifactId>
     </dependency>
     <dependency>
-      <groupId>io.micrometer</groupId>
-      <artifactId>micrometer-registry-prometheus</artifactId>
+      <groupId>sluice</groupId>
+      <artifactId>sluice-simulator</artifactId>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 
@@ -94,4 +95,23 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- Drives Chromium. Builds that skip the tests, as the launcher's and the bundle's do, need not fetch it. -->
+      <id>browser</id>
+      <activation>
+        <property>
+          <name>!maven.test.skip</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>org.seleniumhq.selenium</groupId>
+          <artifactId>selenium-chrome-driver</artifactId>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

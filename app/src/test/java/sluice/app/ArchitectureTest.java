@@ -18,17 +18,18 @@ class ArchitectureTest {
             .importPackages("sluice");
 
     /** Each package under {@code sluice}, and the ones it may use. It may also use whatever those may. */
-    private static final Map<String, List<String>> MAY_USE = Map.of(
-            "groth16", List.of(),
-            "filecoin", List.of("groth16"),
-            "actors", List.of("groth16"),
-            "cluster", List.of("actors"),
-            "synth", List.of("cluster", "filecoin"),
-            "gpu", List.of("cluster"),
-            "gateway", List.of("cluster", "filecoin"),
-            "dashboard", List.of("cluster"),
-            "simulator", List.of("actors"),
-            "app", List.of("synth", "gpu", "gateway", "dashboard", "simulator"));
+    private static final Map<String, List<String>> MAY_USE = Map.ofEntries(
+            Map.entry("groth16", List.of()),
+            Map.entry("filecoin", List.of("groth16")),
+            Map.entry("actors", List.of("groth16")),
+            Map.entry("cluster", List.of("actors")),
+            Map.entry("synth", List.of("cluster", "filecoin")),
+            Map.entry("gpu", List.of("cluster")),
+            Map.entry("gateway", List.of("cluster", "filecoin")),
+            Map.entry("telemetry", List.of("gateway")),
+            Map.entry("dashboard", List.of("telemetry")),
+            Map.entry("simulator", List.of("actors")),
+            Map.entry("app", List.of("synth", "gpu", "gateway", "dashboard", "simulator")));
 
     @Test
     void eachModuleUsesOnlyThoseBelowIt() {

@@ -9,6 +9,18 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import sluice.actors.model.Mode;
 import sluice.actors.protocol.Status.Span;
+import sluice.telemetry.jobs.Job;
+import sluice.telemetry.jobs.JobQuery;
+import sluice.telemetry.jobs.Workload;
+import sluice.telemetry.model.ClusterModel;
+import sluice.telemetry.model.JobSearch;
+import sluice.telemetry.model.Timelines;
+import sluice.telemetry.report.NodeReport;
+import sluice.telemetry.report.NodeState;
+import sluice.telemetry.report.Snapshot;
+import sluice.telemetry.view.ActorDetail;
+import sluice.telemetry.view.Alert;
+import sluice.telemetry.view.NodeView;
 
 /** The answers about nodes, actors and devices. All but an actor's messages come from the latest snapshot. */
 final class ClusterApi {
@@ -64,7 +76,7 @@ final class ClusterApi {
                         .filter(device ->
                                 !Snapshot.hedge(device) && device.offer().mode() == Mode.SERVING)
                         .count(),
-                cluster.jobs(JobDigest::unfinished),
+                cluster.jobs(Workload::unfinished),
                 alerts.size(),
                 alerts.stream().limit(ALERTS_LISTED).toList());
     }
@@ -146,5 +158,23 @@ final class ClusterApi {
                         .sum();
             case MEMORY -> node.report().memory().residentBytes();
         });
+    }
+
+    JobSearch.Listing jobs(QueryString parameters) {
+        return new JobSearch(model)
+                .search(new JobQuery(
+                        parameters.search(),
+                        parameters
+                                .parsed(
+                                        "miner",
+                                        text -> Long.parseUnsignedLong(text.replaceFirst("(?i)^[ft]0(?=\\d)", "")),
+                                        "an id such as 1000 or f01000")
+                                .orElse(null),
+                        parameters.constant("kind", Job.Kind.class).orElse(null),
+                        parameters.constant("state", Job.State.class).orElse(null),
+                        parameters
+                                .parsed("before", JobQuery.Cursor::parse, "the 'next' of an earlier answer")
+                                .orElse(null),
+                        parameters.number("limit", 50, 1, JobQuery.MOST)));
     }
 }

@@ -15,6 +15,11 @@ import sluice.actors.model.Peer;
 import sluice.actors.protocol.Action;
 import sluice.actors.protocol.ControlResult;
 import sluice.actors.protocol.Status.GpuStatus;
+import sluice.telemetry.model.ClusterModel;
+import sluice.telemetry.model.JobSearch;
+import sluice.telemetry.report.NodeState;
+import sluice.telemetry.report.Probe;
+import sluice.telemetry.view.ApiJson;
 
 /** Carries out an operator's orders, and logs each with its outcome. */
 final class Controls {
@@ -37,10 +42,10 @@ final class Controls {
     record Outcome(List<ControlResult> results) {}
 
     private final ClusterModel model;
-    private final JobsApi jobs;
+    private final JobSearch jobs;
     private final AdminClient admin;
 
-    Controls(ClusterModel model, JobsApi jobs, AdminClient admin) {
+    Controls(ClusterModel model, JobSearch jobs, AdminClient admin) {
         this.model = model;
         this.jobs = jobs;
         this.admin = admin;

@@ -14,6 +14,15 @@ import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import sluice.actors.AdminClient;
+import sluice.telemetry.jobs.JobIndex;
+import sluice.telemetry.model.ClusterModel;
+import sluice.telemetry.model.JobSearch;
+import sluice.telemetry.model.NotFoundException;
+import sluice.telemetry.report.Host;
+import sluice.telemetry.view.ApiJson;
+import sluice.telemetry.view.ClusterMetrics;
+import sluice.telemetry.view.CuzkStatus;
+import sluice.telemetry.view.Trace;
 
 /** A node's HTTP port: the page, the API, probes and metrics. Each request has a virtual thread. */
 public final class Dashboard implements AutoCloseable {
@@ -30,16 +39,16 @@ public final class Dashboard implements AutoCloseable {
 
     private final Host host;
     private final Guard guard;
-    private final JobsApi jobs;
+    private final JobSearch jobs;
     private final Controls controls;
     private final Map<String, Route> routes;
     private final HttpServer server;
 
-    Dashboard(HttpSettings settings, ClusterModel model, Host host, Optional<JobDesk> desk, AdminClient admin)
+    public Dashboard(HttpSettings settings, ClusterModel model, Host host, Optional<JobIndex> desk, AdminClient admin)
             throws IOException {
         this.host = host;
         this.guard = new Guard(settings);
-        this.jobs = new JobsApi(model);
+        this.jobs = new JobSearch(model);
         this.controls = new Controls(model, jobs, admin);
         var cluster = new ClusterApi(model);
         var metrics = new ClusterMetrics(model, host);
@@ -54,13 +63,14 @@ public final class Dashboard implements AutoCloseable {
                         "/api/devices",
                         new Route(List.of("q", "sort", "offset", "limit", "seconds"), cluster::devices)),
                 Map.entry(
-                        "/api/jobs", new Route(List.of("q", "miner", "kind", "state", "before", "limit"), jobs::list)),
+                        "/api/jobs",
+                        new Route(List.of("q", "miner", "kind", "state", "before", "limit"), cluster::jobs)),
                 Map.entry("/api/trace", Route.plain(() -> Trace.of(model, jobs))),
                 Map.entry("/status", Route.plain(() -> CuzkStatus.of(model, desk))),
                 Map.entry(
                         "/metrics",
-                        Route.plain(
-                                () -> Reply.text(200, desk.map(JobDesk::metrics).orElse("") + metrics.scrape()))));
+                        Route.plain(() ->
+                                Reply.text(200, desk.map(JobIndex::metrics).orElse("") + metrics.scrape()))));
         this.server = HttpServer.create(settings.address(), 0, "/", this::handle);
         server.setExecutor(Thread::startVirtualThread);
         server.start();
@@ -90,6 +100,8 @@ public final class Dashboard implements AutoCloseable {
             return path.startsWith(CONTROLS) ? order(exchange, path) : read(exchange, path);
         } catch (HttpException e) {
             return Reply.json(e.status, Map.of("error", String.valueOf(e.getMessage())));
+        } catch (NotFoundException e) {
+            return Reply.json(404, Map.of("error", String.valueOf(e.getMessage())));
         } catch (RuntimeException e) {
             LOG.error("the dashboard could not answer {}", exchange.getRequestURI(), e);
             return Reply.json(500, Map.of("error", "internal error: see the node's log"));
@@ -99,7 +111,8 @@ public final class Dashboard implements AutoCloseable {
     private Reply order(HttpExchange exchange, String path) throws IOException {
         requireMethod(exchange, "POST");
         String caller = exchange.getRemoteAddress().getAddress().getHostAddress();
-        Controls.Verb verb = ApiJson.constant(Controls.Verb.class, "the control", path.substring(CONTROLS.length()));
+        Controls.Verb verb =
+                QueryString.constant(Controls.Verb.class, "the control", path.substring(CONTROLS.length()));
         try {
             guard.admitOrder(exchange.getRequestHeaders());
         } catch (HttpException e) {

@@ -9,7 +9,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import sluice.telemetry.view.ApiJson;
 
 /** A request's query. An empty value is the same as none. */
 final class QueryString {
@@ -47,7 +49,7 @@ final class QueryString {
     }
 
     <E extends Enum<E>> Optional<E> constant(String name, Class<E> type) {
-        return text(name).map(value -> ApiJson.constant(type, name, value));
+        return text(name).map(value -> constant(type, name, value));
     }
 
     <T> Optional<T> parsed(String name, Function<String, T> parser, String expected) {
@@ -65,5 +67,16 @@ final class QueryString {
             throw new HttpException(400, name + " must be " + expected);
         }
         return value;
+    }
+
+    static <E extends Enum<E>> E constant(Class<E> type, String name, String text) {
+        List<E> all = List.of(type.getEnumConstants());
+        return all.stream()
+                .filter(constant -> constant.name().equalsIgnoreCase(text))
+                .findFirst()
+                .orElseThrow(() -> new HttpException(
+                        400,
+                        name + " must be one of "
+                                + all.stream().map(ApiJson::word).collect(Collectors.joining(", "))));
     }
 }

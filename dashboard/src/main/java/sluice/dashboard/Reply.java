@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.zip.GZIPOutputStream;
+import sluice.telemetry.view.ApiJson;
 
 /** An answer to a request. */
 @SuppressWarnings("ArrayRecordComponent") // Never changed or compared.

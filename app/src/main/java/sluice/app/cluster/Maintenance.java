@@ -31,6 +31,7 @@ import sluice.actors.protocol.Action;
 import sluice.actors.protocol.ControlResult;
 import sluice.cluster.NodeInfo;
 import sluice.gateway.cuzk.EngineClient;
+import sluice.telemetry.view.ClusterReport;
 
 /** Both ends of {@code sluice.v1.Cluster}, which a gateway serves beside cuzk's service. Its messages are JSON. */
 public final class Maintenance {

@@ -10,9 +10,10 @@ import sluice.actors.model.Mode;
 import sluice.actors.protocol.Action;
 import sluice.actors.protocol.ControlResult;
 import sluice.app.client.ServerOptions;
-import sluice.app.cluster.ClusterReport.Worker;
 import sluice.gateway.cuzk.EngineClient;
 import sluice.groth16.SluiceException;
+import sluice.telemetry.view.ClusterReport;
+import sluice.telemetry.view.ClusterReport.Worker;
 
 /** An order to the workers of one node, or to one worker. It lasts until their process ends. */
 abstract class OrderCommand extends sluice.app.cli.BaseCommand {

@@ -12,6 +12,7 @@ import sluice.app.cli.Sizes;
 import sluice.app.cli.Table;
 import sluice.app.client.ServerOptions;
 import sluice.gateway.cuzk.EngineClient;
+import sluice.telemetry.view.ClusterReport;
 
 @Command(name = "status", description = "Shows the nodes, gateways and workers, as one gateway sees them.")
 final class StatusCommand extends BaseCommand {

@@ -2,14 +2,14 @@ package sluice.app.dashboard;
 
 import java.util.List;
 import java.util.Optional;
-import sluice.dashboard.Job;
-import sluice.dashboard.JobSource;
 import sluice.filecoin.ProofKind;
 import sluice.gateway.ProvingService;
 import sluice.gateway.jobs.JobChanges;
 import sluice.gateway.jobs.JobInfo;
 import sluice.gateway.jobs.JobResult;
 import sluice.gateway.jobs.JobView;
+import sluice.telemetry.jobs.Job;
+import sluice.telemetry.jobs.JobSource;
 
 /** A gateway's jobs in the dashboard's terms. */
 record GatewayJobs(ProvingService service, int checkThreads) implements JobSource {

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import sluice.actors.AdminClient;
 import sluice.actors.NodeRuntime;
 import sluice.cluster.Credentials;
 import sluice.cluster.MemberSettings;
@@ -17,12 +18,12 @@ import sluice.cluster.NodeAddress;
 import sluice.cluster.NodeInfo;
 import sluice.cluster.Standing;
 import sluice.dashboard.Dashboard;
-import sluice.dashboard.Host;
 import sluice.dashboard.HttpSettings;
-import sluice.dashboard.TelemetryAgent;
 import sluice.gateway.GatewaySettings;
 import sluice.gateway.ProvingService;
 import sluice.groth16.SluiceException;
+import sluice.telemetry.agent.TelemetryAgent;
+import sluice.telemetry.report.Host;
 
 /** Joins one process to the dashboards of its cluster. Whoever assembles the process tells it each part as that starts. */
 public final class NodeStatus implements Host, AutoCloseable {
@@ -37,6 +38,7 @@ public final class NodeStatus implements Host, AutoCloseable {
     }
 
     private final TelemetryAgent inspector;
+    private final AdminClient admin;
     private volatile Optional<Membership> membership = Optional.empty();
     private volatile List<? extends Supervised> children = List.of();
     private volatile Life life = Life.STARTING;
@@ -44,6 +46,7 @@ public final class NodeStatus implements Host, AutoCloseable {
     private boolean gateway;
 
     public NodeStatus(String name, NodeRuntime runtime) {
+        this.admin = runtime.admin();
         this.inspector = new TelemetryAgent(name, runtime, this);
     }
 
@@ -69,7 +72,12 @@ public final class NodeStatus implements Host, AutoCloseable {
         NodeAddress address = wanted.get();
         var socket = new InetSocketAddress(address.resolve(), address.port());
         try {
-            dashboard = Optional.of(inspector.serve(new HttpSettings(socket, options.token(), options.hosts())));
+            dashboard = Optional.of(new Dashboard(
+                    new HttpSettings(socket, options.token(), options.hosts()),
+                    inspector.watch(),
+                    this,
+                    inspector.jobs(),
+                    admin));
             LOG.info("dashboard at {} with its token in {}", dashboard.get().address(), options.tokenFile());
         } catch (BindException e) {
             String problem = "cannot serve the dashboard on " + address + ": " + e.getMessage();

@@ -15,7 +15,6 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import sluice.actors.AdminClient;
 import sluice.actors.protocol.Action;
-import sluice.app.cluster.ClusterReport;
 import sluice.app.cluster.Maintenance;
 import sluice.app.config.ClusterSettings;
 import sluice.app.config.Settings;
@@ -28,6 +27,7 @@ import sluice.filecoin.CircuitId;
 import sluice.filecoin.ProofKind;
 import sluice.gateway.ProvingService;
 import sluice.params.ParameterFolder;
+import sluice.telemetry.view.ClusterReport;
 
 /** The life of a serving node: it listens at once, reports ready when it is warm, and drains when told to stop. */
 final class Daemon {

@@ -16,7 +16,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import sluice.actors.vitals.Failure;
 import sluice.app.dashboard.NodeStatus;
-import sluice.dashboard.Host;
+import sluice.telemetry.report.Host;
 
 /** Keeps one {@link DeviceProcess} running. One that ends, or falls silent, is started again after a back-off. */
 final class Supervisor implements NodeStatus.Supervised {

@@ -1,0 +1,127 @@
+package sluice.dashboard;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import java.io.IOException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import sluice.simulator.Rehearsal.Shape;
+import sluice.telemetry.flow.Cause;
+import sluice.telemetry.flow.Flow;
+import sluice.telemetry.model.History;
+import sluice.telemetry.model.JobSearch;
+import sluice.telemetry.model.Timelines;
+import sluice.telemetry.view.Alert;
+
+/** What the dashboard makes of simulated clusters whose limits are known. */
+class FlowTest {
+    private static final Shape BALANCED = new Shape(1, 4, 1, 1_000, 100, 700, 10);
+
+    @ParameterizedTest(name = "{4}")
+    @CsvSource({
+        "8000, 100, 700, 10, SYNTHESIS, SYNTHESIS",
+        "4000, 100, 700, 10, SYNTHESIS, SYNTHESIS",
+        "1000, 100, 700, 10, PROVING, PROVING",
+        "1000, 100, 9000, 10, PROVING, PROVING",
+        "500, 6000, 300, 10, TRANSFER, SYNTHESIS",
+        "1000, 100, 700, 1500, FINALIZING, FINALIZING"
+    })
+    void theSentenceNamesTheSlowStage(
+            long synthesis, long transfer, long proving, long finalizing, Cause cause, Flow.Step stage)
+            throws IOException {
+        try (var cluster = new SimulatedCluster(new Shape(1, 4, 1, synthesis, transfer, proving, finalizing))) {
+            cluster.world.submit(200);
+            cluster.run(60);
+
+            for (int second = 0; second < 30; second++) {
+                cluster.run(1);
+                Flow.View flow = cluster.model.flow();
+                assertThat(flow.bottleneck().cause()).as("%s", flow).isEqualTo(cause);
+                assertThat(flow.bottleneck().stage()).isEqualTo(stage);
+                assertThat(flow.stages()).allSatisfy(load -> {
+                    assertThat(load.busy() + load.idle() + load.blocked()).isCloseTo(1, within(0.011));
+                    assertThat(load.credits()).allMatch(credit -> credit.held() <= credit.granted());
+                });
+            }
+        }
+    }
+
+    @Test
+    void tooFewGatewayCreditsAreNotBlamedOnSynthesis() throws IOException {
+        try (var cluster = new SimulatedCluster(new Shape(1, 20, 4, 1_000, 100, 700, 10, 24))) {
+            cluster.world.submit(200);
+            cluster.run(40);
+
+            assertThat(cluster.model.flow().bottleneck().cause()).isEqualTo(Cause.GATEWAY_CREDITS);
+        }
+    }
+
+    @Test
+    void aClusterWithLittleToDoBlamesNoStage() throws IOException {
+        try (var cluster = new SimulatedCluster(BALANCED)) {
+            cluster.run(5);
+            assertThat(cluster.model.flow().bottleneck().cause()).isEqualTo(Cause.IDLE);
+
+            for (int i = 0; i < 6; i++) {
+                cluster.world.submit(1);
+                cluster.run(15);
+            }
+            assertThat(cluster.model.flow().bottleneck().cause()).isEqualTo(Cause.DEMAND);
+        }
+    }
+
+    @Test
+    void aMissingStageIsNamedAndItsNodeIsAnAlert() throws IOException {
+        try (var cluster = new SimulatedCluster(BALANCED)) {
+            cluster.world.submit(100);
+            cluster.run(20);
+            cluster.world.kill("synth0");
+            cluster.run(8);
+
+            assertThat(cluster.model.flow().bottleneck().cause()).isEqualTo(Cause.NO_SYNTHESIS);
+            assertThat(Alert.all(cluster.model.snapshot()))
+                    .extracting(Alert::title)
+                    .containsExactly("synth0 is unreachable");
+        }
+    }
+
+    @Test
+    void throughputAndTheExpectedFinishAgreeWithWhatHappens() throws IOException {
+        try (var cluster = new SimulatedCluster(BALANCED)) {
+            var jobs = new JobSearch(cluster.model);
+            cluster.world.submit(200);
+            cluster.run(120);
+            long expected = jobs.find("job000199").job().expectedAt();
+            long left = expected - cluster.world.now();
+            double perMinute = cluster.model
+                    .history()
+                    .view()
+                    .kinds()
+                    .getFirst()
+                    .perMinute()
+                    .getLast();
+
+            cluster.run(300);
+
+            assertThat(perMinute).isCloseTo(4 * 60 / 7.0, within(3.0));
+            assertThat(jobs.find("job000199").job().endedAt()).isCloseTo(expected, within(left / 10));
+        }
+    }
+
+    @Test
+    void thePastIsBounded() throws IOException {
+        try (var cluster = new SimulatedCluster(new Shape(1, 1, 1, 1_000, 100, 20_000, 10))) {
+            cluster.world.submit(30);
+            cluster.run(4_000);
+
+            assertThat(cluster.model.history().view().at()).hasSize(History.MOST_POINTS);
+            assertThat(cluster.model.timelines().of("gpu0/gpu", 0)).hasSize(Timelines.MOST_SPANS);
+
+            cluster.world.kill("gpu0");
+            cluster.run(1_000);
+            assertThat(cluster.model.timelines().devices()).isEmpty();
+        }
+    }
+}

@@ -1,0 +1,28 @@
+package sluice.telemetry.agent;
+
+import java.util.List;
+import org.apache.pekko.actor.NoSerializationVerificationNeeded;
+import org.apache.pekko.actor.typed.ActorRef;
+import sluice.actors.protocol.ControlResult;
+import sluice.actors.protocol.Wire;
+import sluice.telemetry.jobs.JobQuery;
+import sluice.telemetry.report.NodeReport;
+import sluice.telemetry.report.Probe;
+
+/** What inspectors say to each other. */
+sealed interface Inquiry extends Wire {
+    record Reported(NodeReport report, ActorRef<Inquiry> from) implements Inquiry {}
+
+    record Recall(String path, ActorRef<Probe.Messages> replyTo) implements Inquiry {}
+
+    record Search(JobQuery query, ActorRef<JobQuery.Page> replyTo) implements Inquiry {}
+
+    record Find(String job, ActorRef<Probe.Found> replyTo) implements Inquiry {}
+
+    record Cancel(String job, ActorRef<ControlResult> replyTo) implements Inquiry {}
+
+    record Restart(String child, ActorRef<ControlResult> replyTo) implements Inquiry {}
+
+    /** From an inspector to itself: the others that serve a dashboard. */
+    record Audience(List<ActorRef<Inquiry>> inspectors) implements Inquiry, NoSerializationVerificationNeeded {}
+}

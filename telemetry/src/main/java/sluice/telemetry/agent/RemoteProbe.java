@@ -1,0 +1,47 @@
+package sluice.telemetry.agent;
+
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.apache.pekko.actor.typed.ActorRef;
+import org.apache.pekko.actor.typed.ActorSystem;
+import org.apache.pekko.actor.typed.javadsl.AskPattern;
+import sluice.actors.protocol.ControlResult;
+import sluice.telemetry.jobs.JobQuery;
+import sluice.telemetry.report.Probe;
+
+/** The {@link Probe} of another process. */
+public record RemoteProbe(ActorRef<Inquiry> inspector, ActorSystem<?> system) implements Probe {
+    private static final Duration READING = Duration.ofSeconds(2);
+    private static final Duration ORDERING = Duration.ofSeconds(20);
+
+    @Override
+    public CompletableFuture<Messages> messages(String path) {
+        return ask(replyTo -> new Inquiry.Recall(path, replyTo), READING);
+    }
+
+    @Override
+    public CompletableFuture<JobQuery.Page> search(JobQuery query) {
+        return ask(replyTo -> new Inquiry.Search(query, replyTo), READING);
+    }
+
+    @Override
+    public CompletableFuture<Found> find(String job) {
+        return ask(replyTo -> new Inquiry.Find(job, replyTo), READING);
+    }
+
+    @Override
+    public CompletableFuture<ControlResult> cancel(String job) {
+        return ask(replyTo -> new Inquiry.Cancel(job, replyTo), ORDERING);
+    }
+
+    @Override
+    public CompletableFuture<ControlResult> restart(String child) {
+        return ask(replyTo -> new Inquiry.Restart(child, replyTo), ORDERING);
+    }
+
+    private <T> CompletableFuture<T> ask(Function<ActorRef<T>, Inquiry> question, Duration patience) {
+        return AskPattern.<Inquiry, T>ask(inspector, question::apply, patience, system.scheduler())
+                .toCompletableFuture();
+    }
+}

@@ -1,0 +1,75 @@
+package sluice.telemetry.model;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import sluice.telemetry.jobs.JobDetail;
+import sluice.telemetry.jobs.JobQuery;
+import sluice.telemetry.jobs.JobRow;
+import sluice.telemetry.report.NodeState;
+import sluice.telemetry.report.Probe;
+
+/** Finds jobs. Each lives at one gateway, so all are asked, and those that do not answer are named. */
+public final class JobSearch {
+    /** @param next the {@code before} of the next page, or null on the last */
+    public record Listing(
+            long at, int total, List<JobRow> jobs, @Nullable String next, List<String> silentGateways) {}
+
+    private record Answers<T>(List<T> given, List<String> silent) {}
+
+    private final ClusterModel model;
+
+    public JobSearch(ClusterModel model) {
+        this.model = model;
+    }
+
+    public Listing search(JobQuery query) {
+        Answers<JobQuery.Page> pages = askAll(probe -> probe.search(query));
+        List<JobRow> rows = pages.given.stream()
+                .flatMap(page -> page.jobs().stream())
+                .sorted(Comparator.comparing(JobRow::cursor).reversed())
+                .toList();
+        return new Listing(
+                model.snapshot().at(),
+                pages.given.stream().mapToInt(JobQuery.Page::total).sum(),
+                rows.stream().limit(query.limit()).toList(),
+                rows.size() > query.limit()
+                        ? rows.get(query.limit() - 1).cursor().toString()
+                        : null,
+                pages.silent);
+    }
+
+    public JobDetail find(String id) {
+        Answers<Probe.Found> answers = askAll(probe -> probe.find(id));
+        return answers.given.stream()
+                .flatMap(found -> Stream.ofNullable(found.job()))
+                .findFirst()
+                .orElseThrow(() -> new NotFoundException(
+                        answers.silent.isEmpty()
+                                ? "no job has this id; results are kept for jobs.keep-results"
+                                : "no gateway that answers has this job, and these do not answer: "
+                                        + String.join(", ", answers.silent)));
+    }
+
+    private <T> Answers<T> askAll(Function<Probe, CompletableFuture<T>> question) {
+        Map<String, CompletableFuture<Optional<T>>> asked = new TreeMap<>();
+        for (NodeState gateway : model.snapshot().gateways()) {
+            asked.put(
+                    gateway.name(),
+                    gateway.answering()
+                            ? question.apply(gateway.probe()).handle((answer, _) -> Optional.ofNullable(answer))
+                            : CompletableFuture.completedFuture(Optional.empty()));
+        }
+        var answers = new Answers<T>(new ArrayList<>(), new ArrayList<>());
+        asked.forEach(
+                (name, answer) -> answer.join().ifPresentOrElse(answers.given::add, () -> answers.silent.add(name)));
+        return answers;
+    }
+}

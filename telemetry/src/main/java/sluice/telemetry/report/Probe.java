@@ -1,0 +1,27 @@
+package sluice.telemetry.report;
+
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import sluice.actors.protocol.ControlResult;
+import sluice.actors.protocol.Wire;
+import sluice.actors.vitals.Receipt;
+import sluice.telemetry.jobs.JobDetail;
+import sluice.telemetry.jobs.JobQuery;
+
+/** What a dashboard can ask of one node, beyond its reports. A future fails if the node does not answer in time. */
+public interface Probe {
+    record Messages(List<Receipt> latest) implements Wire {}
+
+    record Found(@Nullable JobDetail job) implements Wire {}
+
+    CompletableFuture<Messages> messages(String path);
+
+    CompletableFuture<JobQuery.Page> search(JobQuery query);
+
+    CompletableFuture<Found> find(String job);
+
+    CompletableFuture<ControlResult> cancel(String job);
+
+    CompletableFuture<ControlResult> restart(String child);
+}

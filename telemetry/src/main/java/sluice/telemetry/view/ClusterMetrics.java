@@ -1,0 +1,189 @@
+package sluice.telemetry.view;
+
+import io.micrometer.core.instrument.MultiGauge;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ToIntFunction;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+import sluice.actors.model.Mode;
+import sluice.groth16.prover.Backend;
+import sluice.telemetry.flow.Flow;
+import sluice.telemetry.model.ClusterModel;
+import sluice.telemetry.report.Host;
+import sluice.telemetry.report.NodeState;
+import sluice.telemetry.report.Snapshot;
+
+/** The cluster's gauges, drawn from the latest snapshot at each scrape. A series goes when its node does. */
+public final class ClusterMetrics {
+    private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    private final Map<String, MultiGauge> gauges = new HashMap<>();
+    private final ClusterModel model;
+    private final Host host;
+
+    public ClusterMetrics(ClusterModel model, Host host) {
+        this.model = model;
+        this.host = host;
+    }
+
+    public synchronized String scrape() {
+        Snapshot cluster = model.snapshot();
+        List<NodeState> present = cluster.present();
+        own(cluster);
+        nodes(present);
+        workers(present.stream()
+                .flatMap(node -> NodeView.workers(node).stream())
+                .toList());
+        flow(model.flow());
+        return registry.scrape();
+    }
+
+    private void own(Snapshot cluster) {
+        set("ready", "Whether this node is warm and in its cluster", Stream.of(row(host.life() == Host.Life.READY)));
+        set(
+                "oldest.job.age.seconds",
+                "The age of this gateway's oldest unfinished job",
+                cluster.node(model.name()).map(node -> node.report().jobs()).stream()
+                        .flatMap(jobs -> jobs.tallies().stream())
+                        .map(tally -> row(
+                                tally.oldestMillis() / 1e3,
+                                "proof_kind",
+                                tally.kind().cuzkName.replace('-', '_'))));
+    }
+
+    private void nodes(List<NodeState> present) {
+        List<NodeState> answering =
+                present.stream().filter(NodeState::answering).toList();
+        byNode("node.up", "Whether the node reports", present, node -> node.answering() ? 1 : 0);
+        byNode(
+                "node.restarts",
+                "Restarts of a device's process",
+                present,
+                node -> NodeView.of(node).restarts());
+        byNode(
+                "node.stuck.actors",
+                "Actors that have not moved for 5 s",
+                answering,
+                node -> node.stuckActors().count());
+        byNode(
+                "node.resident.bytes",
+                "The process's RSS",
+                answering,
+                node -> node.report().memory().residentBytes());
+        byNode("node.accounted.bytes", "Parameters, slots and the JVM", answering, NodeState::accountedBytes);
+        byNode("node.unaccounted.bytes", "RSS beyond what is accounted", answering, NodeState::unaccountedBytes);
+        set(
+                "certificate.expiry.timestamp.seconds",
+                "When the node's certificate expires",
+                present.stream()
+                        .flatMap(node -> Stream.ofNullable(node.report().certificateExpiry())
+                                .map(expiry -> row(expiry / 1e3, "node", node.name()))));
+        set(
+                "actor.mailbox.messages",
+                "Messages that wait in a party's mailbox",
+                answering.stream()
+                        .flatMap(node -> node.report().actors().stream())
+                        .filter(actor -> !actor.party().isEmpty())
+                        .map(actor -> row(actor.mailbox(), "actor", actor.party())));
+    }
+
+    private void workers(List<NodeView.Worker> workers) {
+        set(
+                "worker.in.service",
+                "Whether the worker takes every class of work",
+                workers.stream()
+                        .map(worker -> row(
+                                worker.mode().equals(ApiJson.word(Mode.SERVING)),
+                                "worker",
+                                worker.name(),
+                                "role",
+                                ApiJson.word(worker.role()))));
+        set(
+                "worker.mode",
+                "The worker's present mode",
+                workers.stream()
+                        .map(worker -> row(
+                                1,
+                                "worker",
+                                worker.name(),
+                                "role",
+                                ApiJson.word(worker.role()),
+                                "mode",
+                                worker.mode())));
+        byDevice("device.memory.used.bytes", "Device memory in use", workers, Backend.DeviceMemory::used);
+        byDevice("device.memory.budget.bytes", "Device memory that may be used", workers, Backend.DeviceMemory::budget);
+    }
+
+    private void flow(Flow.View flow) {
+        set("partitions.waiting", "Partitions that wait for credit", Stream.of(row(flow.waitingPartitions())));
+        set(
+                "bottleneck",
+                "What holds the cluster back",
+                Stream.of(row(1, "cause", ApiJson.word(flow.bottleneck().cause()))));
+        set(
+                "stage.share",
+                "The share of a stage's time over 20 s",
+                flow.stages().stream()
+                        .flatMap(load ->
+                                Map.of("busy", load.busy(), "idle", load.idle(), "blocked", load.blocked())
+                                        .entrySet()
+                                        .stream()
+                                        .map(share -> row(
+                                                share.getValue(),
+                                                "stage",
+                                                ApiJson.word(load.stage()),
+                                                "state",
+                                                share.getKey()))));
+        byClass("credits.held", "A stage's credits in use", flow, Flow.Credit::held);
+        byClass("credits.granted", "A stage's credits", flow, Flow.Credit::granted);
+    }
+
+    private void byNode(String name, String description, List<NodeState> nodes, ToLongFunction<NodeState> value) {
+        set(name, description, nodes.stream().map(node -> row(value.applyAsLong(node), "node", node.name())));
+    }
+
+    private void byDevice(
+            String name, String description, List<NodeView.Worker> all, ToLongFunction<Backend.DeviceMemory> value) {
+        set(
+                name,
+                description,
+                all.stream()
+                        .flatMap(worker -> Stream.ofNullable(worker.device())
+                                .map(device -> row(value.applyAsLong(device.memory()), "worker", worker.name()))));
+    }
+
+    private void byClass(String name, String description, Flow.View flow, ToIntFunction<Flow.Credit> value) {
+        set(
+                name,
+                description,
+                flow.stages().stream()
+                        .flatMap(load -> load.credits().stream()
+                                .map(credit -> row(
+                                        value.applyAsInt(credit),
+                                        "stage",
+                                        ApiJson.word(load.stage()),
+                                        "class",
+                                        ApiJson.word(credit.work())))));
+    }
+
+    private void set(String name, String description, Stream<MultiGauge.Row<?>> rows) {
+        gauges.computeIfAbsent(
+                        name,
+                        _ -> MultiGauge.builder("sluice." + name)
+                                .description(description)
+                                .register(registry))
+                .register(rows.toList(), true);
+    }
+
+    private static MultiGauge.Row<?> row(boolean value, String... tags) {
+        return row(value ? 1 : 0, tags);
+    }
+
+    private static MultiGauge.Row<?> row(Number value, String... tags) {
+        return MultiGauge.Row.of(Tags.of(tags), value);
+    }
+}
