@@ -33,7 +33,7 @@ public record RegisteredProof(Version version, SectorSize size) {
     }
 
     /** Every type of the kind, by rising number. */
-    static List<RegisteredProof> all(ProofKind kind) {
+    public static List<RegisteredProof> all(ProofKind kind) {
         return Arrays.stream(Version.values())
                 .filter(version -> version.kind == kind)
                 .flatMap(version -> Arrays.stream(SectorSize.values()).map(size -> new RegisteredProof(version, size)))

@@ -8,6 +8,8 @@ import java.util.List;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
+import sluice.filecoin.Commitment;
+import sluice.filecoin.MinerId;
 import sluice.filecoin.ProofKind;
 import sluice.filecoin.request.Payload;
 import sluice.filecoin.request.ProofRequest;
@@ -41,8 +43,8 @@ public final class RequestOptions {
     @Option(names = "--sector-num", paramLabel = "N", description = "PoRep: the sector number (default: 1).")
     private long sectorNumber = 1;
 
-    @Option(names = "--miner-id", paramLabel = "N", description = "The miner's actor id (default: 1000).")
-    private long minerId = 1000;
+    @Option(names = "--miner-id", paramLabel = "ID", description = "Such as 1000 (the default), f01000 or t01000.")
+    private String minerId = "1000";
 
     @Option(names = "--partition", paramLabel = "N", description = "WindowPoSt: the partition's index (default: 0).")
     private int partition;
@@ -50,28 +52,30 @@ public final class RequestOptions {
     @Option(names = "--randomness", paramLabel = "HEX", description = "PoSt: 32 bytes (default: zeros).")
     private String randomness = "00".repeat(FIELD_BYTES);
 
-    @Option(names = "--comm-r-old", paramLabel = "HEX", description = "SnapDeals: the sector key's commitment.")
+    @Option(names = "--comm-r-old", paramLabel = "HEX|CID", description = "SnapDeals: the sector key's commitment.")
     private String commROld = "";
 
-    @Option(names = "--comm-r-new", paramLabel = "HEX", description = "SnapDeals: the updated replica's commitment.")
+    @Option(
+            names = "--comm-r-new",
+            paramLabel = "HEX|CID",
+            description = "SnapDeals: the updated replica's commitment.")
     private String commRNew = "";
 
-    @Option(names = "--comm-d-new", paramLabel = "HEX", description = "SnapDeals: the new data's commitment.")
+    @Option(names = "--comm-d-new", paramLabel = "HEX|CID", description = "SnapDeals: the new data's commitment.")
     private String commDNew = "";
 
     /** The request, with its payload not yet parsed. */
     public ProofRequest request() {
-        boolean snap = kind == ProofKind.SNAP;
         return new ProofRequest(
                 kind,
                 notNegative("--registered-proof", registeredProof),
-                notNegative("--miner-id", minerId),
+                MinerId.parse(minerId),
                 notNegative("--sector-num", sectorNumber),
                 (int) notNegative("--partition", partition),
-                field("--randomness", randomness, kind.isPost()),
-                field("--comm-r-old", commROld, snap),
-                field("--comm-r-new", commRNew, snap),
-                field("--comm-d-new", commDNew, snap),
+                kind.isPost() ? randomness() : new byte[0],
+                commitment("--comm-r-old", commROld, Commitment.SEALED),
+                commitment("--comm-r-new", commRNew, Commitment.SEALED),
+                commitment("--comm-d-new", commDNew, Commitment.UNSEALED),
                 kind == ProofKind.POREP
                         ? Payload.c1(file("--c1", c1))
                         : Payload.vanillaFile(file("--vanilla", vanilla)));
@@ -84,7 +88,7 @@ public final class RequestOptions {
         List<String> flags = new ArrayList<>(List.of("--type", kind.id()));
         flags.addAll(List.of(kind == ProofKind.POREP ? "--c1" : "--vanilla", payload.toString()));
         flags.addAll(List.of("--registered-proof", Long.toString(request.registeredProof())));
-        String miner = Long.toString(request.minerId());
+        String miner = Long.toUnsignedString(request.minerId());
         flags.addAll(
                 switch (kind) {
                     case POREP -> List.of("--miner-id", miner, "--sector-num", Long.toString(request.sectorNumber()));
@@ -118,13 +122,18 @@ public final class RequestOptions {
         return file;
     }
 
-    private byte[] field(String flag, String text, boolean used) {
-        if (!used) {
-            return new byte[0];
+    private byte[] commitment(String flag, String text, Commitment wanted) {
+        try {
+            return kind == ProofKind.SNAP ? wanted.parse(text) : new byte[0];
+        } catch (SluiceException e) {
+            throw new SluiceException("--type snap needs " + flag + ": " + e.getMessage(), e);
         }
-        String digits = text.strip().replaceFirst("^0[xX]", "");
+    }
+
+    private byte[] randomness() {
+        String digits = randomness.strip().replaceFirst("^0[xX]", "");
         if (!digits.matches("\\p{XDigit}{64}")) {
-            throw new SluiceException("--type " + kind.id() + " needs " + flag + " as 64 hex digits");
+            throw new SluiceException("--type " + kind.id() + " needs --randomness as 64 hex digits");
         }
         return HexFormat.of().parseHex(digits);
     }

@@ -1,20 +1,25 @@
 package sluice.filecoin.request;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.stream.Collectors;
 import sluice.groth16.SluiceException;
 
-/** A PoSt in which some sectors' vanilla proofs do not hold. The message names every one of those sectors. */
+/** A PoSt in which some sectors' paths do not lead to their own comm_r. The message names every one of those. */
 public final class FaultySectorsException extends SluiceException {
     private static final long serialVersionUID = 1L;
     private static final int REASONS_SHOWN = 3;
 
     private final transient List<Long> sectors;
 
-    /** @param reasons what failed first, for each faulty sector among {@code total} */
-    FaultySectorsException(SortedMap<Long, String> reasons, int total) {
-        super(message(reasons, total));
+    /**
+     * @param reasons what failed first, for each faulty sector among {@code total}
+     * @param mistake what is wrong with the request besides
+     */
+    FaultySectorsException(SortedMap<Long, String> reasons, int total, Optional<String> mistake) {
+        super(message(reasons, total)
+                + mistake.map(text -> "; besides, " + text).orElse(""));
         this.sectors = List.copyOf(reasons.keySet());
     }
 

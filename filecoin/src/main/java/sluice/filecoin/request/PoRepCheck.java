@@ -3,8 +3,11 @@ package sluice.filecoin.request;
 import static sluice.filecoin.CircuitId.DRG_PARENTS;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import sluice.filecoin.ProofKind;
+import sluice.filecoin.RegisteredProof;
 import sluice.filecoin.hash.Poseidon;
 import sluice.filecoin.input.PoRepInput;
 import sluice.filecoin.statement.PoRepStatement;
@@ -53,9 +56,18 @@ final class PoRepCheck {
             throw new SluiceException("the C1 output's seed is all zeros");
         }
         if (!statement.replicaId().equals(seal.replicaId())) {
-            throw wrongMinerOrSector(statement, file.sectorNumber());
+            throw wrongType(statement, seal).orElseGet(() -> wrongMinerOrSector(statement, file.sectorNumber()));
         }
         return new PoRepCheck(statement, seal).check();
+    }
+
+    /** The seal type goes into replica_id, as the miner and the sector do. */
+    private static Optional<SluiceException> wrongType(PoRepStatement asked, SealOutput seal) {
+        return RegisteredProof.all(ProofKind.POREP).stream()
+                .filter(type -> asked.as(type).replicaId().equals(seal.replicaId()))
+                .findFirst()
+                .map(type -> new SluiceException("wrong proof type: the sector was sealed as " + type
+                        + ", but the C1 output says " + asked.proof()));
     }
 
     private static SluiceException wrongMinerOrSector(PoRepStatement statement, long fileSector) {
@@ -78,6 +90,7 @@ final class PoRepCheck {
         List<List<Long>> nodes = IntStream.range(0, statement.partitions())
                 .mapToObj(statement::challenges)
                 .toList();
+        requireSameSeed(nodes);
         Challenges.checkAll(
                 statement.circuit(),
                 (partition, i) -> checkChallenge(
@@ -85,6 +98,19 @@ final class PoRepCheck {
                         nodes.get(partition).get(i)));
         return new CheckedRequest(
                 statement, seal.partitions().stream().map(this::input).toList());
+    }
+
+    private void requireSameSeed(List<List<Long>> nodes) {
+        List<MerkleProof> paths = seal.partitions().stream()
+                .flatMap(List::stream)
+                .map(SealOutput.Challenge::replica)
+                .toList();
+        List<Long> opened = paths.stream().map(proof -> proof.path().index()).toList();
+        if (!opened.equals(nodes.stream().flatMap(List::stream).toList())
+                && paths.stream().allMatch(treeR::holds)) {
+            throw new SluiceException("wrong seed: the C1 output's paths lead to its comm_r, but open other nodes than"
+                    + " its seed challenges. Run commit phase 1 again");
+        }
     }
 
     private void checkChallenge(SealOutput.Challenge challenge, long node) {

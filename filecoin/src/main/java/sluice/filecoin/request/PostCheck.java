@@ -3,7 +3,11 @@ package sluice.filecoin.request;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.SortedMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +35,9 @@ final class PostCheck {
     private final CircuitId circuit;
     private final SortedMap<Long, String> faults = new ConcurrentSkipListMap<>(Long::compareUnsigned);
 
+    /** The leaves that each sound sector opens. */
+    private final Map<Long, List<Long>> opened = new ConcurrentHashMap<>();
+
     private PostCheck(ProofRequest request) {
         this.request = request;
         type = request.proofType();
@@ -52,12 +59,15 @@ final class PostCheck {
                 .toList();
         int partitionIndex = circuit.kind() == ProofKind.WINDOW_POST ? request.partitionIndex() : 0;
         PostStatement statement = new PostStatement(type, request.minerId(), randomness, partitionIndex, sectors);
-        requireSameChallenge(statement, entries, given);
-        IntStream.range(0, entries.size())
-                .parallel()
-                .forEach(place -> checkSector(entries.get(place), statement.challenges(place)));
+        entries.parallelStream().map(Entry::proof).filter(Objects::nonNull).forEach(this::checkSector);
+        Optional<String> mistake = new OtherChallenge(
+                        statement, opened, given.stream().map(Entry::number).toList())
+                .explain();
         if (!faults.isEmpty()) {
-            throw new FaultySectorsException(faults, entries.size());
+            throw new FaultySectorsException(faults, entries.size(), mistake);
+        }
+        if (mistake.isPresent()) {
+            throw new SluiceException(mistake.get());
         }
         List<SectorProof> proofs = entries.stream().map(Entry::proof).toList();
         return new CheckedRequest(
@@ -94,47 +104,18 @@ final class PostCheck {
         return sorted;
     }
 
-    /** Proofs that answer some other challenge are the request's fault. Their sectors must not be called faulty. */
-    private void requireSameChallenge(PostStatement statement, List<Entry> entries, List<Entry> given) {
-        long parsed = entries.stream().filter(entry -> entry.proof() != null).count();
-        long strays = IntStream.range(0, entries.size())
-                .filter(place -> answersOtherChallenge(entries.get(place), statement.challenges(place)))
-                .count();
-        boolean positional = type.version() == RegisteredProof.Version.WINDOW_V1;
-        if (strays > 0 && positional && !entries.equals(given)) {
-            throw new SluiceException("the sectors are not in rising order, and the challenges of " + type
-                    + " depend on that order: sort them before making their vanilla proofs");
-        }
-        if (strays > 0 && strays == parsed) {
-            throw new SluiceException("the vanilla proofs open other leaves than the request challenges: check its "
-                    + (positional ? "randomness, proof type and partition index" : "randomness and proof type"));
-        }
-    }
-
-    /** Most of the leaves differ. Damage spoils few, and in a tiny sector some agree by chance. */
-    private static boolean answersOtherChallenge(Entry entry, List<Long> leaves) {
-        SectorProof proof = entry.proof();
-        return proof != null
-                && IntStream.range(0, leaves.size())
-                                .filter(i -> proof.inclusions().get(i).path().index() != leaves.get(i))
-                                .count()
-                        > leaves.size() / 2;
-    }
-
-    private void checkSector(Entry entry, List<Long> leaves) {
-        SectorProof proof = entry.proof();
-        if (proof == null) {
-            return;
-        }
+    /** A sector is judged by its own comm_r alone, so that no mistake in the request can make it look damaged. */
+    private void checkSector(SectorProof proof) {
         try {
             if (!Poseidon.hash(proof.commC(), proof.commRLast()).equals(proof.commR())) {
                 throw new SluiceException("comm_c and comm_r_last do not hash to comm_r");
             }
             TreeCheck tree = TreeCheck.poseidon("comm_r_last", proof.commRLast());
-            Challenges.checkEach(
-                    leaves.size(),
-                    i -> tree.require(
-                            "the proof of challenge " + i, proof.inclusions().get(i), leaves.get(i)));
+            List<MerkleProof> paths = proof.inclusions();
+            Challenges.checkEach(paths.size(), i -> tree.require("the proof of challenge " + i, paths.get(i)));
+            opened.put(
+                    proof.number(),
+                    paths.stream().map(path -> path.path().index()).toList());
         } catch (SluiceException e) {
             faults.put(proof.number(), String.valueOf(e.getMessage()));
         }

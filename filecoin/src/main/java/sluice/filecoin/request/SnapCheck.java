@@ -1,14 +1,18 @@
 package sluice.filecoin.request;
 
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.Gatherers;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import sluice.filecoin.CircuitId;
 import sluice.filecoin.RegisteredProof;
 import sluice.filecoin.hash.Poseidon;
 import sluice.filecoin.hash.Sha254;
 import sluice.filecoin.input.SnapInput;
+import sluice.filecoin.statement.Bytes32;
 import sluice.filecoin.statement.SnapStatement;
 import sluice.filecoin.vanilla.Bincode;
 import sluice.filecoin.vanilla.SnapEncoding;
@@ -55,7 +59,49 @@ final class SnapCheck {
                 throw bad(proofs.size(), String.valueOf(e.getMessage()));
             }
         }
+        requireSameUpdate(statement, proofs);
         return new SnapCheck(statement, proofs).check();
+    }
+
+    /** Proofs that hold under their own commitments, in their own order, show that the mistake is the request's. */
+    private static void requireSameUpdate(SnapStatement asked, List<UpdateProof> given) {
+        List<UpdateProof> sorted = given.stream()
+                .sorted(Comparator.comparingLong(proof ->
+                        proof.challenges().getFirst().oldReplica().path().index()))
+                .toList();
+        Fr commC = sorted.getFirst().commC();
+        UpdateProof.Challenge first = sorted.getFirst().challenges().getFirst();
+        var own = new SnapStatement(
+                asked.proof(),
+                Poseidon.hash(commC, first.oldReplica().root()),
+                Poseidon.hash(commC, first.newReplica().root()),
+                first.newData().root());
+        if ((own.equals(asked) && sorted.equals(given)) || !new SnapCheck(own, sorted).holds()) {
+            return;
+        }
+        String mistakes = Stream.of(
+                        mistake("comm_r_old", asked.commROld(), own.commROld()),
+                        mistake("comm_r_new", asked.commRNew(), own.commRNew()),
+                        mistake("comm_d_new", asked.commDNew(), own.commDNew()),
+                        sorted.equals(given) ? "" : "they must come in the order of their partitions")
+                .filter(mistake -> !mistake.isEmpty())
+                .collect(Collectors.joining(", and "));
+        throw new SluiceException("the vanilla proofs are sound, but the request does not fit them: " + mistakes);
+    }
+
+    private static String mistake(String name, Fr asked, Fr own) {
+        return asked.equals(own)
+                ? ""
+                : "their " + name + " is " + Bytes32.of(own.toBytes()).hex();
+    }
+
+    private boolean holds() {
+        try {
+            var _ = check();
+            return true;
+        } catch (SluiceException _) {
+            return false;
+        }
     }
 
     private CheckedRequest check() {

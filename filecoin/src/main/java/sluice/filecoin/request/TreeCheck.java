@@ -41,10 +41,19 @@ final class TreeCheck {
         if (proof.path().index() != index) {
             throw new SluiceException(subject + " opens leaf " + proof.path().index() + " instead of " + index);
         }
-        if (!proof.root().equals(root)
-                || !node(proof, proof.path().shape().levels()).equals(root)) {
+        require(subject, proof);
+    }
+
+    /** The same for whichever leaf the proof opens. */
+    void require(String subject, MerkleProof proof) {
+        if (!holds(proof)) {
             throw new SluiceException(subject + " does not lead to " + rootName);
         }
+    }
+
+    boolean holds(MerkleProof proof) {
+        return proof.root().equals(root)
+                && node(proof, proof.path().shape().levels()).equals(root);
     }
 
     /** The node that the proof gives at a level above its leaf. */

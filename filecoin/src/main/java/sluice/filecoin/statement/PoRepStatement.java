@@ -16,6 +16,11 @@ public record PoRepStatement(
         RegisteredProof proof, long minerId, long sectorNumber, Fr commR, Fr commD, Bytes32 ticket, Bytes32 seed)
         implements Statement {
 
+    /** The same claim under another seal type. */
+    public PoRepStatement as(RegisteredProof type) {
+        return new PoRepStatement(type, minerId, sectorNumber, commR, commD, ticket, seed);
+    }
+
     /** What makes this copy unlike any other: it goes into every label. */
     public Fr replicaId() {
         byte[] sector = ByteBuffer.allocate(Long.BYTES).putLong(sectorNumber).array();

@@ -95,6 +95,18 @@ class PoRepRequestTest {
     }
 
     @Test
+    void namesTheTypeThatTheSectorWasSealedAs() {
+        inner.put("registered_proof", "StackedDrg2KiBV1_1_Feat_SyntheticPoRep");
+        assertThat(refusal(edited())).startsWith("wrong proof type: the sector was sealed as StackedDrg2KiBV1_1 (5)");
+    }
+
+    @Test
+    void anotherSeedIsNotCalledABadProof() {
+        flip((ArrayNode) inner.get("seed"), 0, 0);
+        assertThat(refusal(edited())).startsWith("wrong seed");
+    }
+
+    @Test
     void aFileCutAnywhereIsCalledTruncated() {
         byte[] whole = wrapper.toString().getBytes(UTF_8);
         for (int cut = 1; cut < 60; cut++) {
@@ -188,7 +200,7 @@ class PoRepRequestTest {
             int index = random.nextInt(32);
             int bit = random.nextInt(8);
             flip(hash, index, bit);
-            assertThat(refusal(edited())).containsAnyOf("bad vanilla proof", "canonical", "replica_id");
+            assertThat(refusal(edited())).containsAnyOf("bad vanilla proof", "canonical", "replica_id", "wrong seed");
             flip(hash, index, bit);
         }
     }

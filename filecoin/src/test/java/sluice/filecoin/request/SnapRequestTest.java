@@ -7,6 +7,7 @@ import static sluice.filecoin.request.Requests.withBytes;
 import static sluice.filecoin.request.Requests.withEntries;
 
 import java.util.Collections;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
@@ -38,12 +39,17 @@ class SnapRequestTest {
     @Test
     void namesTheWrongCommitment() {
         byte[] other = new byte[32];
+        String sound = "the vanilla proofs are sound, but the request does not fit them: their ";
+        HexFormat hex = HexFormat.of();
         assertThat(refusal(withBytes(good, other, other, good.commRNew(), good.commDNew())))
-                .endsWith("comm_r_old");
+                .isEqualTo(sound + "comm_r_old is " + hex.formatHex(good.commROld()));
         assertThat(refusal(withBytes(good, other, good.commROld(), other, good.commDNew())))
-                .endsWith("comm_r_new");
+                .isEqualTo(sound + "comm_r_new is " + hex.formatHex(good.commRNew()));
         assertThat(refusal(withBytes(good, other, good.commROld(), good.commRNew(), other)))
-                .endsWith("comm_d_new");
+                .isEqualTo(sound + "comm_d_new is " + hex.formatHex(good.commDNew()));
+        assertThat(refusal(withBytes(good, other, good.commRNew(), good.commROld(), good.commDNew())))
+                .startsWith(sound + "comm_r_old")
+                .contains("their comm_r_new");
         assertThat(refusal(withBytes(good, other, good.commROld(), good.commRNew(), new byte[0])))
                 .isEqualTo("comm_d_new must have 32 bytes, but has 0");
     }
@@ -54,7 +60,6 @@ class SnapRequestTest {
         assertThat(refusal(withEntries(good, entries.subList(0, 3))))
                 .endsWith("takes 4 vanilla proofs, but this one has 3");
         Collections.swap(entries, 1, 2);
-        assertThat(refusal(withEntries(good, entries)))
-                .contains("partition 1, challenge 0: the old replica's proof opens leaf");
+        assertThat(refusal(withEntries(good, entries))).contains("are sound", "in the order of their partitions");
     }
 }
