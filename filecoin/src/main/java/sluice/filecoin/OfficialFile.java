@@ -23,6 +23,17 @@ public record OfficialFile(CircuitId circuit, String name, String cid, String di
         return ALL;
     }
 
+    /** {@code .params} or {@code .vk}. */
+    public String extension() {
+        return name.substring(name.lastIndexOf('.'));
+    }
+
+    /** Such as {@code porep-32g .params}, since the name is too long to read. */
+    @Override
+    public String toString() {
+        return circuit + " " + extension();
+    }
+
     static OfficialFile of(CircuitId circuit, String extension) {
         return ALL.stream()
                 .filter(file -> file.circuit.equals(circuit) && file.name.endsWith(extension))

@@ -1,10 +1,12 @@
 package sluice.params;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.io.IOException;
-import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.util.HexFormat;
 import java.util.Optional;
 import java.util.function.DoubleConsumer;
@@ -12,10 +14,9 @@ import org.bouncycastle.crypto.digests.Blake2bDigest;
 
 /**
  * Digests as Filecoin publishes them: the first 16 bytes of BLAKE2b-512, in hex. Reading a large file takes minutes, so
- * its digest is remembered for as long as the file keeps its identity, size and modification time.
+ * its digest is remembered for as long as the file keeps its {@link FileVersion}.
  */
 public final class Digests {
-    private static final String FORMAT = "sluice digest 1";
     private static final int DIGEST_BYTES = 16;
 
     private final Path memory;
@@ -31,49 +32,63 @@ public final class Digests {
         return finish(hash);
     }
 
-    static String of(Path file, DoubleConsumer progress) throws IOException {
+    public static String of(FileChannel file, DoubleConsumer progress) throws IOException {
         var hash = new Blake2bDigest();
-        byte[] buffer = new byte[1 << 16];
-        double size = Files.size(file);
-        long done = 0;
-        try (InputStream in = Files.newInputStream(file)) {
-            for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
-                hash.update(buffer, 0, count);
-                done += count;
-                progress.accept(done / size);
-            }
+        ByteBuffer buffer = ByteBuffer.wrap(new byte[1 << 16]);
+        double size = file.size();
+        for (long done = 0; file.read(buffer.clear(), done) >= 0; done += buffer.position()) {
+            hash.update(buffer.array(), 0, buffer.position());
+            progress.accept(done / size);
         }
         return finish(hash);
     }
 
-    public Optional<String> remembered(Path file) throws IOException {
-        Path note = noteFor(file);
+    Optional<String> remembered(Path file) throws IOException {
+        FileVersion version = FileVersion.of(file);
+        Path note = noteFor(version);
         if (!Files.exists(note)) {
             return Optional.empty();
         }
-        String version = versionOf(file);
-        return Optional.of(Files.readString(note))
-                .filter(text -> text.startsWith(version) && text.length() == version.length() + 2 * DIGEST_BYTES)
-                .map(text -> text.substring(version.length()));
+        String text = Files.readString(note, ISO_8859_1);
+        // The first format has no ctime, so the note's own age stands in for it.
+        String head = text.startsWith(firstHead(version)) && !version.changedWellAfter(Files.getLastModifiedTime(note))
+                ? firstHead(version)
+                : head(version);
+        return text.startsWith(head) && text.length() == head.length() + 2 * DIGEST_BYTES
+                ? Optional.of(text.substring(head.length()))
+                : Optional.empty();
     }
 
     /** Reads the whole file, and remembers the result. */
-    public String read(Path file, DoubleConsumer progress) throws IOException {
-        String version = versionOf(file);
-        String digest = of(file, progress);
+    String read(Path file, DoubleConsumer progress) throws IOException {
+        FileVersion version = FileVersion.of(file);
+        try (FileChannel channel = FileChannel.open(file)) {
+            String digest = of(channel, progress);
+            remember(version, digest);
+            return digest;
+        }
+    }
+
+    /** For a file whose digest the caller has just computed. */
+    public void remember(Path file, String digest) throws IOException {
+        remember(FileVersion.of(file), digest);
+    }
+
+    private void remember(FileVersion version, String digest) throws IOException {
         Files.createDirectories(memory);
-        Files.writeString(noteFor(file), version + digest);
-        return digest;
+        Files.writeString(noteFor(version), head(version) + digest);
     }
 
-    /** Named by device and inode, so that the note follows a file that is renamed. */
-    private Path noteFor(Path file) throws IOException {
-        return memory.resolve(Files.getAttribute(file, "unix:dev") + "-" + Files.getAttribute(file, "unix:ino"));
+    private Path noteFor(FileVersion version) {
+        return memory.resolve(version.device() + "-" + version.inode());
     }
 
-    private static String versionOf(Path file) throws IOException {
-        var attributes = Files.readAttributes(file, BasicFileAttributes.class);
-        return String.join("\n", FORMAT, Long.toString(attributes.size()), attributes.lastModifiedTime() + "\n");
+    private static String head(FileVersion version) {
+        return "sluice digest 2\n" + version.size() + "\n" + version.modified() + "\n" + version.changed() + "\n";
+    }
+
+    private static String firstHead(FileVersion version) {
+        return "sluice digest 1\n" + version.size() + "\n" + version.modified() + "\n";
     }
 
     private static String finish(Blake2bDigest hash) {

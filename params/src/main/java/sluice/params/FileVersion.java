@@ -33,6 +33,10 @@ record FileVersion(long device, long inode, long size, FileTime modified, FileTi
         return Duration.between(changed.toInstant(), Instant.now()).abs().compareTo(TICK) > 0;
     }
 
+    boolean changedWellAfter(FileTime time) {
+        return changed.toInstant().isAfter(time.toInstant().plus(TICK));
+    }
+
     private static Object field(Map<String, Object> stat, String name) {
         return Objects.requireNonNull(stat.get(name));
     }

@@ -110,10 +110,6 @@ public record ParameterFolder(Path path) {
                 .findFirst();
     }
 
-    public static String extension(OfficialFile file) {
-        return file.name().substring(file.name().lastIndexOf('.'));
-    }
-
     private static byte[] head(Path file, int bytes) throws IOException {
         try (InputStream in = Files.newInputStream(file)) {
             return in.readNBytes(bytes);

@@ -4,9 +4,10 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.Locale;
+import sluice.params.ProgressSink;
 
 /** Tells a waiting person what is going on, in whole lines that also read well in a log. */
-public final class Progress {
+public final class Progress implements ProgressSink {
     private static final Duration INTERVAL = Duration.ofSeconds(10);
 
     private final PrintWriter err;
@@ -15,9 +16,15 @@ public final class Progress {
         this.err = err;
     }
 
+    @Override
     public void say(String line) {
         err.println(line);
         err.flush();
+    }
+
+    @Override
+    public <T> T track(String title, Task<T> task) throws IOException {
+        return during(title, step -> task.run(step::reached));
     }
 
     /** Work that may say how far it has come. */

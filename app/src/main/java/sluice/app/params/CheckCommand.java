@@ -2,12 +2,16 @@ package sluice.app.params;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
+import sluice.app.cli.Advice;
 import sluice.app.config.Settings;
+import sluice.filecoin.CircuitId;
 import sluice.filecoin.OfficialFile;
 import sluice.groth16.SluiceException;
+import sluice.params.Inventory;
 import sluice.params.ParameterFolder;
 
 @Command(
@@ -26,16 +30,16 @@ final class CheckCommand extends FolderCommand {
         if (files.isEmpty()) {
             throw new SluiceException("there are no parameter files in " + folder.path());
         }
-        int bad = 0;
+        List<CircuitId> bad = new ArrayList<>();
         for (OfficialFile file : files) {
             if (inventory.check(file, again, progress()) != Inventory.State.OFFICIAL) {
-                bad++;
+                bad.add(file.circuit());
             }
         }
-        inventory.print(files, format, out());
-        if (bad > 0) {
-            throw new SluiceException(
-                    bad + " of " + files.size() + " files are not the official ones: 'sluice params fetch' gets those");
+        print(inventory, files);
+        if (!bad.isEmpty()) {
+            throw new SluiceException("%d of %d files are not the official ones; to get those, run: %s"
+                    .formatted(bad.size(), files.size(), Advice.fetch(folder, bad)));
         }
     }
 }

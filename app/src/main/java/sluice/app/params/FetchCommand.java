@@ -1,11 +1,15 @@
 package sluice.app.params;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
+import sluice.app.cli.RequestOptions;
 import sluice.app.config.Settings;
 import sluice.filecoin.OfficialFile;
 import sluice.groth16.SluiceException;
+import sluice.params.Inventory;
+import sluice.params.fetch.Download;
 
 @Command(name = "fetch", description = "Downloads the official files that are missing or wrong. It can be resumed.")
 final class FetchCommand extends FolderCommand {
@@ -23,14 +27,22 @@ final class FetchCommand extends FolderCommand {
             throw misuse("say what to fetch, with --sector-size or --circuit");
         }
         inventory.folder().anyGeneratedFile().ifPresent(generated -> {
-            throw new SluiceException("official files must not go among test parameters such as " + generated);
+            throw new SluiceException("official files must not go among test parameters such as " + generated
+                    + ": name another folder with --dir");
         });
-        var download = new Download(settings.params().gateway(), inventory.digests(), progress());
-        for (OfficialFile file : selection.files()) {
-            if (inventory.check(file, false, progress()) != Inventory.State.OFFICIAL) {
-                download.fetch(file, inventory.folder().path());
+        Path folder = inventory.folder().path();
+        try (var download = new Download(settings.params().gateway(), inventory.digests(), progress())) {
+            if (!Download.prepareFolder(folder)) {
+                progress()
+                        .say("only root can write " + folder + ": if Curio runs as another user, run: chown -R USER: "
+                                + RequestOptions.quoted(folder.toString()));
+            }
+            for (OfficialFile file : selection.files()) {
+                if (inventory.check(file, false, progress()) != Inventory.State.OFFICIAL) {
+                    download.fetch(file, folder);
+                }
             }
         }
-        inventory.print(selection.files(), format, out());
+        print(inventory, selection.files());
     }
 }

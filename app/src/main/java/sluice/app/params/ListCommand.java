@@ -3,11 +3,12 @@ package sluice.app.params;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 import sluice.app.config.Settings;
+import sluice.params.Inventory;
 
 @Command(name = "list", description = "Shows which files are there, and what the last check found.")
 final class ListCommand extends FolderCommand {
     @Override
     void run(Inventory inventory, Settings settings) throws IOException {
-        inventory.print(selection.files(), format, out());
+        print(inventory, selection.files());
     }
 }
