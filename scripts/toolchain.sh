@@ -83,7 +83,7 @@ require_portable_nvcc() {
 card_architectures() {
   local found
   found=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null) || return 0
-  tr -d . <<<"$found" | sort -u
+  echo "${found//./}" | sort -u
 }
 
 # step TOOL TITLE: announces a check, and says whether it can run.

@@ -18,7 +18,7 @@ class ShippedFilesTest {
 
     @Test
     void eachProfileCanBeAppendedToThePackagesSettings() throws IOException {
-        String packaged = Files.readString(ROOT.resolve("deploy/debian/sluice.conf"));
+        String packaged = Files.readString(ROOT.resolve("deploy/systemd/sluice.conf"));
         assertThat(filesIn("deploy/profiles")).isNotEmpty().allSatisfy(profile -> {
             Path both = Files.writeString(folder.resolve("sluice.conf"), packaged + Files.readString(profile));
             assertThat(Cli.run("config", "--config", both).succeeds().out()).contains("/var/lib/sluice");

@@ -1,13 +1,14 @@
 package sluice.gpu;
 
 import java.io.IOException;
-import java.nio.file.Files;
+import java.nio.channels.FileChannel;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import sluice.groth16.SluiceException;
+import sluice.groth16.blst.NativeMemory;
 import sluice.groth16.field.Fr;
 import sluice.groth16.params.GeneratorMultiplier;
 import sluice.groth16.params.ParameterFile;
@@ -34,17 +35,15 @@ final class KnownAnswer {
     private final SampleCircuits.Sample sample = SampleCircuits.generate(SampleCircuits.Spec.SMALL, SEED);
     private final ParameterFile parameters;
 
+    /** The parameters are in memory, so that a full disk does not keep a device from starting. */
     private KnownAnswer() throws IOException {
-        Path folder = Files.createTempDirectory("sluice-known-answer");
+        Path file = NativeMemory.newFile();
         try (var cpu = new CpuBackend(1);
-                GeneratorMultiplier multiplier = cpu.generatorMultiplier()) {
-            Path file = folder.resolve("sample.params");
-            ParameterGenerator.generate(sample.shape(), SEED, file, multiplier, _ -> {});
-            // An open file outlives its name, so nothing is left behind however the process ends.
-            parameters = ParameterFile.open(file);
-        } finally {
-            delete(folder);
+                GeneratorMultiplier multiplier = cpu.generatorMultiplier();
+                FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
+            ParameterGenerator.generate(sample.shape(), SEED, channel, multiplier);
         }
+        parameters = ParameterFile.open(file);
     }
 
     /** Made on first use, and kept for the life of the process. */
@@ -53,7 +52,7 @@ final class KnownAnswer {
             try {
                 shared = new KnownAnswer();
             } catch (IOException e) {
-                throw new SluiceException("cannot write the known-answer test's temporary files: " + e.getMessage(), e);
+                throw new SluiceException("cannot make the known-answer test's parameters: " + e.getMessage(), e);
             }
         }
         return shared;
@@ -76,14 +75,5 @@ final class KnownAnswer {
                 }
             }
         }
-    }
-
-    private static void delete(Path folder) throws IOException {
-        try (Stream<Path> files = Files.list(folder)) {
-            for (Path file : files.toList()) {
-                Files.delete(file);
-            }
-        }
-        Files.delete(folder);
     }
 }

@@ -65,7 +65,8 @@ final class TestCard implements Backend {
 
     @Override
     public LoadedCircuit load(Shape shape, ParameterFile parameters, long deviceBytes, Checkpoint checkpoint) {
-        String name = parameters.path().getFileName().toString().replace(".params", "");
+        String file = parameters.path().getFileName().toString();
+        String name = file.endsWith(".params") ? file.replace(".params", "") : "sample";
         long taken = name.equals("sample") ? 0 : deviceBytes;
         if (taken > available) {
             throw new OutOfDeviceMemoryException("the card is full");

@@ -2,6 +2,7 @@ package sluice.groth16.blst;
 
 import static java.lang.foreign.ValueLayout.JAVA_BOOLEAN;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -51,24 +52,27 @@ public final class Blst {
         return Collections.nCopies(count, JAVA_LONG).toArray(MemoryLayout[]::new);
     }
 
+    /** The launcher names the installed library. A JVM that was started without it, as for a test, unpacks its own. */
     private static SymbolLookup load() {
-        String system = System.getProperty("os.name").replaceFirst(" .*", "");
-        String platform = system + "/" + System.getProperty("os.arch");
-        String name = System.mapLibraryName("blst");
-        try (InputStream packed = Blst.class.getResourceAsStream("/supranational/blst/" + platform + "/" + name)) {
-            if (packed == null) {
-                throw new SluiceException("this build has no blst library for " + platform);
-            }
-            Path copy = Files.createTempFile("sluice-", name);
+        String installed = System.getProperty("sluice.blst");
+        try {
+            return installed == null ? unpack() : SymbolLookup.libraryLookup(Path.of(installed), Arena.global());
+        } catch (IOException | IllegalArgumentException e) {
+            throw new SluiceException(
+                    "cannot load blst, which needs libstdc++ and a file system that allows programs: " + e.getMessage(),
+                    e);
+        }
+    }
+
+    private static SymbolLookup unpack() throws IOException {
+        try (InputStream packed = Blst.class.getResourceAsStream("/supranational/blst/Linux/amd64/libblst.so")) {
+            Path copy = Files.createTempFile("sluice-", "libblst.so");
             try {
-                Files.copy(packed, copy, StandardCopyOption.REPLACE_EXISTING);
+                Files.copy(requireNonNull(packed), copy, StandardCopyOption.REPLACE_EXISTING);
                 return SymbolLookup.libraryLookup(copy, Arena.global());
             } finally {
                 Files.delete(copy);
             }
-        } catch (IOException | IllegalArgumentException e) {
-            throw new SluiceException(
-                    "cannot load blst, which needs libstdc++ and a java.io.tmpdir that allows programs: " + e, e);
         }
     }
 }

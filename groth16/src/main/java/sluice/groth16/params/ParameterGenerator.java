@@ -62,6 +62,13 @@ public final class ParameterGenerator {
         }
     }
 
+    /** Writes only what {@code NAME.params} would hold, to an empty file. */
+    public static void generate(Shape shape, long seed, FileChannel file, GeneratorMultiplier multiplier) {
+        var generator = new ParameterGenerator(shape, seed);
+        generator.writeFrame(file);
+        generator.writePoints(file, multiplier, _ -> {});
+    }
+
     /** The length of a circuit's parameter file, official or generated. */
     public static long fileBytes(Shape shape) {
         return FileLayout.of(shape, Densities.of(shape)).bytes();
