@@ -6,10 +6,10 @@ import java.time.Duration;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import sluice.gateway.ProvingService;
-import sluice.gateway.cuzk.InheritedSocket;
+import sluice.gateway.cuzk.ListeningSocket;
 
 /**
- * How a node leaves an {@link InheritedSocket} to its successor. Curio's client waits 20 s for a new connection to be
+ * How a node leaves an inherited socket to its successor. Curio's client waits 20 s for a new connection to be
  * answered, and then fails every call. So the node cannot stop accepting and then drain: it drains while it accepts.
  */
 final class Handover {
@@ -25,7 +25,7 @@ final class Handover {
      * @return the deadline for the rest of the stop, by the nano clock
      */
     static long await(ProvingService service, long deadline) {
-        if (InheritedSocket.find().isEmpty()) {
+        if (!ListeningSocket.isInherited()) {
             return deadline;
         }
         LOG.info("asked to stop: taking calls until no job is left, since the socket stays open");

@@ -13,8 +13,9 @@ import sluice.cluster.Standing;
 import sluice.gateway.ProvingService;
 import sluice.gateway.cuzk.Endpoint;
 import sluice.gateway.cuzk.GrpcServer;
-import sluice.gateway.cuzk.InheritedSocket;
 import sluice.gateway.cuzk.ListenerSettings;
+import sluice.gateway.cuzk.ListeningSocket;
+import sluice.gateway.intake.Intake;
 import sluice.groth16.SluiceException;
 
 /**
@@ -27,6 +28,7 @@ final class Listener implements AutoCloseable {
     private static final Duration USUAL_PATIENCE = Duration.ofSeconds(10);
 
     private final ListenerSettings settings;
+    private final Intake intake;
     private final ProvingService service;
     private final List<ServerServiceDefinition> others;
     private final Duration patience;
@@ -38,6 +40,7 @@ final class Listener implements AutoCloseable {
 
     Listener(Settings settings, ProvingService service, List<ServerServiceDefinition> others) {
         this.settings = settings.service().listener();
+        this.intake = this.settings.newIntake(service);
         this.service = service;
         this.others = others;
         this.patience = settings.cluster().stepAside().orElse(remote(this.settings) ? USUAL_PATIENCE : Duration.ZERO);
@@ -76,7 +79,7 @@ final class Listener implements AutoCloseable {
     }
 
     private void open() {
-        current = GrpcServer.start(settings, service, others);
+        current = GrpcServer.start(settings, intake, service, others);
         LOG.info("listening on {}", current.endpoint());
     }
 
@@ -99,7 +102,7 @@ final class Listener implements AutoCloseable {
     }
 
     private static boolean remote(ListenerSettings settings) {
-        return InheritedSocket.find().isEmpty() // Nothing can make such a socket refuse.
+        return !ListeningSocket.isInherited() // Nothing can make such a socket refuse.
                 && settings.endpoint() instanceof Endpoint.Tcp tcp
                 && !new NodeAddress(tcp.host(), tcp.port()).resolve().isLoopbackAddress();
     }

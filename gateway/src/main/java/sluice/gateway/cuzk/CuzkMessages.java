@@ -9,6 +9,8 @@ import io.grpc.Status;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.util.Optional;
 import sluice.filecoin.ProofKind;
 import sluice.filecoin.request.Payload;
 import sluice.filecoin.request.ProofRequest;
@@ -20,6 +22,9 @@ import sluice.gateway.jobs.Submission;
 final class CuzkMessages {
     static final int MAX_REQUEST_ID_BYTES = 512;
 
+    /** Curio starts the ids of Snark Market jobs so, and marks them in no other way. */
+    private static final String MARKET_PREFIX = "ps-";
+
     private CuzkMessages() {}
 
     /** Throws INVALID_ARGUMENT only where no job can be made. Any other fault is found later, and fails the job. */
@@ -27,7 +32,8 @@ final class CuzkMessages {
         if (message.getRequestIdBytes().size() > MAX_REQUEST_ID_BYTES) {
             throw invalid("request_id is longer than " + MAX_REQUEST_ID_BYTES + " bytes");
         }
-        ProofKind kind = kind(message);
+        ProofKind kind = kind(message.getProofKindValue())
+                .orElseThrow(() -> invalid("proof_kind is " + message.getProofKindValue() + ", and must be 1 to 4"));
         // Both forms read straight from the message, so that a large payload is not copied.
         Payload payload = kind == ProofKind.POREP
                 ? new Payload.C1(message.getVanillaProof()::newInput)
@@ -43,17 +49,22 @@ final class CuzkMessages {
                 message.getCommRNew().toByteArray(),
                 message.getCommDNew().toByteArray(),
                 payload);
-        return new Submission(message.getRequestId(), request, priority(message, kind), true);
+        return new Submission(message.getRequestId(), request, priority(message, kind), true)
+                .forMarket(message.getRequestId().startsWith(MARKET_PREFIX));
     }
 
-    private static ProofKind kind(SubmitProofRequest message) {
-        return switch (message.getProofKind()) {
-            case POREP_SEAL_COMMIT -> ProofKind.POREP;
-            case SNAP_DEALS_UPDATE -> ProofKind.SNAP;
-            case WINDOW_POST_PARTITION -> ProofKind.WINDOW_POST;
-            case WINNING_POST -> ProofKind.WINNING_POST;
-            case PROOF_KIND_UNSPECIFIED, UNRECOGNIZED ->
-                throw invalid("proof_kind is " + message.getProofKindValue() + ", and must be 1 to 4");
+    static Optional<ProofKind> kind(int number) {
+        return Arrays.stream(ProofKind.values())
+                .filter(kind -> wire(kind).getNumber() == number)
+                .findFirst();
+    }
+
+    private static cuzk.v1.ProofKind wire(ProofKind kind) {
+        return switch (kind) {
+            case POREP -> cuzk.v1.ProofKind.POREP_SEAL_COMMIT;
+            case SNAP -> cuzk.v1.ProofKind.SNAP_DEALS_UPDATE;
+            case WINDOW_POST -> cuzk.v1.ProofKind.WINDOW_POST_PARTITION;
+            case WINNING_POST -> cuzk.v1.ProofKind.WINNING_POST;
         };
     }
 
@@ -74,13 +85,7 @@ final class CuzkMessages {
     /** The message for a request, without an id and with the priority left to the server. */
     static SubmitProofRequest message(ProofRequest request) {
         var message = SubmitProofRequest.newBuilder()
-                .setProofKind(
-                        switch (request.kind()) {
-                            case POREP -> cuzk.v1.ProofKind.POREP_SEAL_COMMIT;
-                            case SNAP -> cuzk.v1.ProofKind.SNAP_DEALS_UPDATE;
-                            case WINDOW_POST -> cuzk.v1.ProofKind.WINDOW_POST_PARTITION;
-                            case WINNING_POST -> cuzk.v1.ProofKind.WINNING_POST;
-                        })
+                .setProofKind(wire(request.kind()))
                 .setRegisteredProof(request.registeredProof())
                 .setMinerId(request.minerId())
                 .setSectorNumber(request.sectorNumber())

@@ -24,6 +24,7 @@ import java.io.UncheckedIOException;
 import java.net.UnixDomainSocketAddress;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import sluice.filecoin.request.ProofRequest;
 import sluice.gateway.intake.Access;
@@ -40,7 +41,9 @@ public final class EngineClient implements AutoCloseable {
     public EngineClient(Endpoint endpoint, Optional<Path> trusted, Optional<String> token) {
         this.endpoint = endpoint;
         var headers = new Metadata();
-        token.ifPresent(secret -> headers.put(AccessControl.AUTHORIZATION, Access.bearer(secret)));
+        token.ifPresent(secret -> headers.put(
+                Metadata.Key.of(CallGate.AUTHORIZATION.toString(), Metadata.ASCII_STRING_MARSHALLER),
+                Access.bearer(secret)));
         try {
             connection = builder(endpoint, trusted.map(EngineClient::tls).orElseGet(InsecureChannelCredentials::create))
                     .eventLoopGroup(loops)
@@ -109,7 +112,11 @@ public final class EngineClient implements AutoCloseable {
 
     @Override
     public void close() {
-        connection.shutdownNow();
+        try {
+            connection.shutdownNow().awaitTermination(1, TimeUnit.SECONDS); // It needs its threads until then.
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
         EventLoops.stop(loops);
     }
 }

@@ -2,39 +2,35 @@ package sluice.gateway.cuzk;
 
 import com.google.common.base.Throwables;
 import cuzk.v1.ProvingEngineGrpc;
+import io.grpc.BindableService;
+import io.grpc.MethodDescriptor;
 import io.grpc.Server;
 import io.grpc.ServerServiceDefinition;
 import io.grpc.health.v1.HealthCheckResponse.ServingStatus;
 import io.grpc.netty.shaded.io.grpc.netty.InternalProtocolNegotiator.ProtocolNegotiator;
 import io.grpc.netty.shaded.io.grpc.netty.InternalProtocolNegotiators;
 import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
-import io.grpc.netty.shaded.io.netty.channel.ChannelOption;
 import io.grpc.netty.shaded.io.netty.channel.EventLoopGroup;
-import io.grpc.netty.shaded.io.netty.channel.socket.nio.NioServerDomainSocketChannel;
-import io.grpc.netty.shaded.io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.grpc.protobuf.services.HealthStatusManager;
 import io.grpc.protobuf.services.ProtoReflectionService;
 import io.grpc.protobuf.services.ProtoReflectionServiceV1;
 import java.io.IOException;
-import java.net.ConnectException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.net.UnixDomainSocketAddress;
-import java.nio.channels.SocketChannel;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import sluice.gateway.ProvingService;
+import sluice.gateway.intake.Intake;
 import sluice.groth16.SluiceException;
 
 /** Serves {@code cuzk.v1.ProvingEngine}, with health and reflection. It takes calls whether or not provers are up. */
 public final class GrpcServer implements AutoCloseable {
-    /** The limit of Curio's client. */
-    static final int MAX_MESSAGE_BYTES = 256 << 20;
+    /** More than the spool holds of PoRep. Past it Curio's client would make a PoSt queue behind its sealing calls. */
+    private static final int MAX_CALLS_PER_CONNECTION = 16_384;
 
+    private static final Duration HANDSHAKE = Duration.ofSeconds(10);
     private static final Duration LAST_ANSWERS = Duration.ofSeconds(2);
 
     private final HealthStatusManager health = new HealthStatusManager();
@@ -43,13 +39,18 @@ public final class GrpcServer implements AutoCloseable {
     private final Server server;
     private final Endpoint endpoint;
 
-    private GrpcServer(ListenerSettings settings, ProvingService service, List<ServerServiceDefinition> others) {
+    private GrpcServer(
+            ListenerSettings settings, Intake intake, ProvingService service, List<ServerServiceDefinition> others) {
+        GrpcLog.install();
         engine = new ProvingEngine(service);
         setReady(false);
-        Optional<InheritedSocket> inherited = InheritedSocket.find();
         try {
-            NettyServerBuilder builder = inherited.isPresent() ? inherited.get().builder() : bind(settings.endpoint());
-            server = configure(builder.addServices(others), settings, service).start();
+            List<ServerServiceDefinition> services = services(others);
+            var connections = new Connections(transport(settings), intake, methodsByPath(services));
+            ListeningSocket socket = ListeningSocket.open(settings.endpoint());
+            endpoint = socket.endpoint();
+            server = configure(socket.builder().addServices(services), connections)
+                    .start();
         } catch (IOException | RuntimeException e) {
             EventLoops.stop(loops);
             Throwables.throwIfInstanceOf(e, SluiceException.class);
@@ -58,78 +59,57 @@ public final class GrpcServer implements AutoCloseable {
                             + Throwables.getRootCause(e).getMessage(),
                     e);
         }
-        Endpoint asked = inherited.map(InheritedSocket::endpoint).orElse(settings.endpoint());
-        endpoint = asked instanceof Endpoint.Tcp tcp ? new Endpoint.Tcp(tcp.host(), server.getPort()) : asked;
     }
 
-    /** Starts listening. The health service says NOT_SERVING until {@link #setReady}. */
+    /** Starts listening, as a gateway's only door. The health service says NOT_SERVING until {@link #setReady}. */
     public static GrpcServer start(ListenerSettings settings, ProvingService service) {
-        return start(settings, service, List.of());
+        return start(settings, settings.newIntake(service), service, List.of());
     }
 
-    /** The same, with other services behind the same guards. */
+    /** The same, with an intake that other doors may share, and with other services behind it. */
     public static GrpcServer start(
-            ListenerSettings settings, ProvingService service, List<ServerServiceDefinition> others) {
-        return new GrpcServer(settings, service, others);
-    }
-
-    private static NettyServerBuilder bind(Endpoint endpoint) throws IOException {
-        endpoint.checkListenable();
-        return switch (endpoint) {
-            case Endpoint.Tcp tcp ->
-                NettyServerBuilder.forAddress(new InetSocketAddress(InetAddress.getByName(tcp.host()), tcp.port()))
-                        .channelType(NioServerSocketChannel.class);
-            case Endpoint.Unix unix ->
-                NettyServerBuilder.forAddress(vacate(unix.path()))
-                        .channelType(NioServerDomainSocketChannel.class)
-                        .withChildOption(ChannelOption.SO_KEEPALIVE, null); // gRPC sets it, and Netty would warn.
-        };
-    }
-
-    /** Removes the socket that a killed server left behind, but not a live one. */
-    private static UnixDomainSocketAddress vacate(Path path) throws IOException {
-        var address = UnixDomainSocketAddress.of(path);
-        if (!Files.exists(path)) {
-            Files.createDirectories(path.toAbsolutePath().resolve("..").normalize());
-        } else {
-            try (var _ = SocketChannel.open(address)) {
-                throw new IOException("another server is listening there");
-            } catch (ConnectException nobodyListens) {
-                Files.delete(path);
-            }
-        }
-        return address;
+            ListenerSettings settings, Intake intake, ProvingService service, List<ServerServiceDefinition> others) {
+        return new GrpcServer(settings, intake, service, others);
     }
 
     @SuppressWarnings("deprecation") // Older tools, such as many installed grpcurls, know only the v1alpha reflection.
-    private Server configure(NettyServerBuilder builder, ListenerSettings settings, ProvingService service) {
-        var gate = new IntakeGate(
-                settings.intakeBytes(),
-                settings.receiveTimeout(),
-                service.metrics().registry());
-        return builder.bossEventLoopGroup(loops)
-                .workerEventLoopGroup(loops)
-                .protocolNegotiator(Previews.collectingOn(negotiator(settings)))
-                .addStreamTracerFactory(Previews.tracers())
-                .flowControlWindow(IntakeGate.WINDOW_BYTES)
-                .maxInboundMessageSize(MAX_MESSAGE_BYTES)
-                // Curio sends no pings, so this is how a caller whose machine died is found to have gone.
-                .keepAliveTime(1, TimeUnit.MINUTES)
-                .permitKeepAliveTime(10, TimeUnit.SECONDS)
-                .addService(engine)
-                .addService(health.getHealthService())
-                .addService(ProtoReflectionServiceV1.newInstance())
-                .addService(ProtoReflectionService.newInstance())
-                // The interceptor that is added last runs first.
-                .intercept(gate)
-                .intercept(new AccessControl(settings.access()))
-                .build();
+    private List<ServerServiceDefinition> services(List<ServerServiceDefinition> others) {
+        Stream<BindableService> own = Stream.of(
+                engine,
+                health.getHealthService(),
+                ProtoReflectionServiceV1.newInstance(),
+                ProtoReflectionService.newInstance());
+        return Stream.concat(own.map(BindableService::bindService), others.stream())
+                .toList();
     }
 
-    private static ProtocolNegotiator negotiator(ListenerSettings settings) {
+    private static Map<String, MethodDescriptor<?, ?>> methodsByPath(List<ServerServiceDefinition> services) {
+        return services.stream()
+                .flatMap(service -> service.getServiceDescriptor().getMethods().stream())
+                .collect(Collectors.toMap(method -> "/" + method.getFullMethodName(), method -> method));
+    }
+
+    private static ProtocolNegotiator transport(ListenerSettings settings) {
         return settings.tls()
                 .map(tls -> InternalProtocolNegotiators.serverTls(tls.context()))
                 .orElseGet(InternalProtocolNegotiators::serverPlaintext);
+    }
+
+    private Server configure(NettyServerBuilder builder, Connections connections) {
+        var gate = new CallGate();
+        return builder.bossEventLoopGroup(loops)
+                .workerEventLoopGroup(loops)
+                .protocolNegotiator(connections)
+                .addStreamTracerFactory(gate)
+                .intercept(gate)
+                .flowControlWindow(Connection.WINDOW_BYTES)
+                .maxConcurrentCallsPerConnection(MAX_CALLS_PER_CONNECTION)
+                .handshakeTimeout(HANDSHAKE.toSeconds(), TimeUnit.SECONDS)
+                // Curio sends no pings, so this is how a caller that died, or stopped in mid-frame, is found to have
+                // gone.
+                .keepAliveTime(1, TimeUnit.MINUTES)
+                .permitKeepAliveTime(10, TimeUnit.SECONDS)
+                .build();
     }
 
     /** Where it listens, with the real port if 0 was asked for. */

@@ -8,7 +8,9 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import javax.net.ssl.SSLException;
+import sluice.gateway.ProvingService;
 import sluice.gateway.intake.Access;
+import sluice.gateway.intake.Intake;
 import sluice.groth16.SluiceException;
 
 /**
@@ -16,8 +18,8 @@ import sluice.groth16.SluiceException;
  *
  * @param token if present, every call but the health check must carry {@code authorization: Bearer TOKEN}
  * @param allowedNetworks networks such as {@code 10.0.0.0/8} that TCP callers must come from; empty allows all
- * @param intakeBytes how many bytes of large requests are received at once, for sealing and again for PoSt
- * @param receiveTimeout how long a large request may take to arrive once its turn has come
+ * @param intakeBytes how many bytes of requests are received at once in each lane, besides the largest request
+ * @param receiveTimeout how long a caller may take to send its request, not counting its waits for room
  */
 public record ListenerSettings(
         Endpoint endpoint,
@@ -60,7 +62,13 @@ public record ListenerSettings(
         endpoint.checkListenable();
     }
 
-    public Access access() {
+    /** For all of a gateway's doors to share. */
+    public Intake newIntake(ProvingService service) {
+        return new Intake(
+                access(), intakeBytes, receiveTimeout, service.metrics().registry());
+    }
+
+    private Access access() {
         return new Access(allowedNetworks, token);
     }
 

@@ -23,7 +23,9 @@ import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
+import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -53,10 +55,10 @@ final class ProvingEngine extends ProvingEngineGrpc.ProvingEngineImplBase {
     @Override
     public void prove(ProveRequest request, StreamObserver<ProveResponse> replyTo) {
         answer(replyTo, () -> {
-            if (!request.hasSubmit()) {
-                throw CuzkMessages.invalid("submit is missing");
-            }
-            Ticket ticket = service.submit(CuzkMessages.submission(request.getSubmit()));
+            Optional<Duration> patience = Optional.ofNullable(Context.current().getDeadline())
+                    .map(deadline -> Duration.ofMillis(deadline.timeRemaining(TimeUnit.MILLISECONDS)));
+            Ticket ticket =
+                    service.submit(CuzkMessages.submission(request.getSubmit()).within(patience));
             whenCallEnds(ticket::abandon);
             return ticket.result()
                     .thenApply(result -> ProveResponse.newBuilder()
@@ -163,7 +165,7 @@ final class ProvingEngine extends ProvingEngineGrpc.ProvingEngineImplBase {
                 }
             });
         } catch (RuntimeException e) {
-            replyTo.onError(status(e).asRuntimeException());
+            CallGate.refuseCurrent(status(e));
         }
     }
 

@@ -2,6 +2,9 @@ package sluice.gateway.cuzk;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.protobuf.ByteString;
+import com.google.protobuf.UnsafeByteOperations;
+import cuzk.v1.ProofKind;
 import cuzk.v1.ProveRequest;
 import cuzk.v1.ProvingEngineGrpc;
 import cuzk.v1.ProvingEngineGrpc.ProvingEngineBlockingStub;
@@ -14,6 +17,9 @@ import sluice.gateway.IdleGateway;
 /** What the gRPC tests share. */
 final class Calls {
     static final Endpoint ANY_PORT = new Endpoint.Tcp("127.0.0.1", 0);
+    static final String PROVE = ProvingEngineGrpc.getProveMethod().getFullMethodName();
+    static final String SUBMIT = ProvingEngineGrpc.getSubmitProofMethod().getFullMethodName();
+    static final String HEALTH = "grpc.health.v1.Health/Check";
 
     private Calls() {}
 
@@ -24,6 +30,15 @@ final class Calls {
     static SubmitProofRequest fixture(String id, String circuit) {
         return EngineClient.message(IdleGateway.fixture(circuit, 1)).toBuilder()
                 .setRequestId(id)
+                .build();
+    }
+
+    static SubmitProofRequest zeros(ProofKind kind, int bytes) {
+        ByteString payload = UnsafeByteOperations.unsafeWrap(new byte[bytes]);
+        var request = SubmitProofRequest.newBuilder().setProofKind(kind).setRegisteredProof(10);
+        return (kind == ProofKind.POREP_SEAL_COMMIT
+                        ? request.setVanillaProof(payload)
+                        : request.addVanillaProofs(payload))
                 .build();
     }
 

@@ -41,7 +41,7 @@ class FloodTest {
         SubmitProofRequest window = fullSizeWindowPost();
         Process gateway = startGateway();
         Endpoint endpoint = Endpoint.parse(gateway.inputReader().readLine());
-        try (var client = new SharingClient((Endpoint.Tcp) endpoint);
+        try (var client = new FrameClient((Endpoint.Tcp) endpoint);
                 var observer = EngineClient.plain(endpoint)) {
             long start = System.nanoTime();
             List<CompletableFuture<String>> sealing = IntStream.range(0, REQUESTS)
@@ -51,13 +51,13 @@ class FloodTest {
 
             for (SubmitProofRequest post : List.of(winning, window)) {
                 long sent = System.nanoTime();
-                assertThat(client.submit("post", post).join()).isEqualTo("0");
+                assertThat(client.submit("post", post).join()).isEqualTo("OK");
                 long behind = sealing.stream().filter(call -> !call.isDone()).count();
                 report(post.getProofKind() + " past " + behind + " requests", post, sent);
                 assertThat(behind).isGreaterThan(REQUESTS / 2);
             }
 
-            assertThat(sealing.stream().map(CompletableFuture::join)).containsOnly("0");
+            assertThat(sealing.stream().map(CompletableFuture::join)).containsOnly("OK");
             report(REQUESTS + " PoRep requests", sector, start);
             var queue = Calls.engine(observer)
                     .getStatus(GetStatusRequest.getDefaultInstance())

@@ -12,42 +12,89 @@ import io.grpc.netty.shaded.io.netty.channel.socket.nio.NioDomainSocketChannel;
 import io.grpc.netty.shaded.io.netty.channel.socket.nio.NioSocketChannel;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.ConnectException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
+import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A listening socket that this process was given as its standard input, as by systemd's {@code StandardInput=socket}.
- * Its giver keeps it open, so a caller that comes between two processes waits in its backlog and is not refused.
+ * The socket that a gateway accepts callers on: its own, or one that this process was given as its standard input, as by
+ * systemd's {@code StandardInput=socket}. The giver keeps that one open, so a caller that comes between two processes
+ * waits in its backlog and is not refused.
  */
-public final class InheritedSocket {
+public final class ListeningSocket {
+    private static final int BACKLOG = 4096;
+
     private final ServerSocketChannel socket;
     private final SocketAddress address;
+    private final Optional<Endpoint> asked;
 
-    private InheritedSocket(ServerSocketChannel socket) throws IOException {
+    /** @param asked empty if it is inherited */
+    private ListeningSocket(ServerSocketChannel socket, Optional<Endpoint> asked) throws IOException {
         this.socket = socket;
         this.address = socket.getLocalAddress();
+        this.asked = asked;
     }
 
-    public static Optional<InheritedSocket> find() {
+    public static boolean isInherited() {
         try {
-            return System.inheritedChannel() instanceof ServerSocketChannel socket
-                    ? Optional.of(new InheritedSocket(socket))
-                    : Optional.empty();
+            return System.inheritedChannel() instanceof ServerSocketChannel;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
+    /** The inherited socket if there is one, and otherwise a new one at {@code endpoint}. */
+    static ListeningSocket open(Endpoint endpoint) throws IOException {
+        if (System.inheritedChannel() instanceof ServerSocketChannel inherited) {
+            return new ListeningSocket(inherited, Optional.empty());
+        }
+        endpoint.checkListenable();
+        SocketAddress address = switch (endpoint) {
+            case Endpoint.Tcp tcp -> new InetSocketAddress(tcp.host(), tcp.port());
+            case Endpoint.Unix unix -> vacate(unix.path());
+        };
+        ServerSocketChannel socket = endpoint instanceof Endpoint.Unix
+                ? ServerSocketChannel.open(StandardProtocolFamily.UNIX)
+                : ServerSocketChannel.open();
+        try {
+            return new ListeningSocket(socket.bind(address, BACKLOG), Optional.of(endpoint));
+        } catch (IOException e) {
+            socket.close();
+            throw e;
+        }
+    }
+
+    /** Removes the socket that a killed server left behind, but not a live one. */
+    private static UnixDomainSocketAddress vacate(Path path) throws IOException {
+        var address = UnixDomainSocketAddress.of(path);
+        if (!Files.exists(path)) {
+            Files.createDirectories(path.toAbsolutePath().resolve("..").normalize());
+        } else {
+            try (var _ = SocketChannel.open(address)) {
+                throw new IOException("another server is listening there");
+            } catch (ConnectException nobodyListens) {
+                Files.delete(path);
+            }
+        }
+        return address;
+    }
+
+    /** With the real port if 0 was asked for. */
     Endpoint endpoint() {
         return address instanceof InetSocketAddress tcp
-                ? new Endpoint.Tcp(tcp.getHostString(), tcp.getPort())
+                ? new Endpoint.Tcp(
+                        asked.orElse(null) instanceof Endpoint.Tcp named ? named.host() : tcp.getHostString(),
+                        tcp.getPort())
                 : new Endpoint.Unix(((UnixDomainSocketAddress) address).getPath());
     }
 
@@ -58,8 +105,8 @@ public final class InheritedSocket {
     }
 
     /**
-     * Netty's own server channels would bind the socket, close it and delete its file. This one only accepts. Closing
-     * would also make the JDK close standard error, and so end the log.
+     * Netty's own server channels would bind the socket and close it. An inherited one is bound already, and closing it
+     * would make the JDK close standard error too, and so end the log.
      */
     private final class Acceptor extends AbstractNioMessageChannel implements ServerChannel {
         private static final ChannelMetadata METADATA = new ChannelMetadata(false);
@@ -88,8 +135,15 @@ public final class InheritedSocket {
         protected void doBind(SocketAddress boundAlready) {}
 
         @Override
-        protected void doClose() {
+        protected void doClose() throws IOException {
+            boolean own = open && asked.isPresent();
             open = false;
+            if (own) {
+                if (address instanceof UnixDomainSocketAddress unix) {
+                    Files.deleteIfExists(unix.getPath());
+                }
+                socket.close();
+            }
         }
 
         @Override
