@@ -2,10 +2,7 @@ package sluice.app;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.NoSuchFileException;
 import java.util.Arrays;
-import java.util.Objects;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Function;
@@ -16,10 +13,11 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.TypeConversionException;
 import sluice.app.bench.BenchCommand;
+import sluice.app.cli.Failures;
 import sluice.app.cli.Version;
 import sluice.app.cluster.ClusterCommand;
-import sluice.app.config.ConfigCommand;
 import sluice.app.doctor.DoctorCommand;
+import sluice.app.node.ConfigCommand;
 import sluice.app.node.ServeCommand;
 import sluice.app.params.ParamsCommand;
 import sluice.app.proof.CircuitCommand;
@@ -108,9 +106,7 @@ public final class Main {
         Throwable cause = unwrap(failure);
         switch (cause) {
             case SluiceException e -> command.getErr().println("sluice: " + e.getMessage());
-            case NoSuchFileException e -> command.getErr().println("sluice: " + e.getFile() + " does not exist");
-            case AccessDeniedException e -> command.getErr().println("sluice: no permission for " + e.getFile());
-            case IOException e -> command.getErr().println("sluice: " + Objects.toString(e.getMessage(), e.toString()));
+            case IOException e -> command.getErr().println("sluice: " + Failures.describe(e));
             // Anything else is a bug, and its stack trace is what a report of it needs.
             default -> cause.printStackTrace(command.getErr());
         }

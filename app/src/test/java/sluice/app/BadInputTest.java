@@ -67,6 +67,32 @@ class BadInputTest {
     }
 
     @Test
+    void whatLotusBenchPrintsIsTakenInItsOwnPlaceOnly() throws IOException {
+        Cli.run("inspect", "--c1", C1, "--miner-id", "t01000").succeeds();
+        Cli.run("inspect", "--c1", C1, "--miner-id", "f1000").fails("not a miner id");
+        String old = "bagboea4b5abcas7pz5zxhubktf3i2falpmgenhdhi6tu22ho25hy2bzlkls54kio";
+        List<String> snap = Cli.words(
+                "inspect",
+                "--type=snap",
+                "--vanilla=" + Cli.VECTORS.resolve("requests/snap-2k/vanilla.json"),
+                "--comm-r-old=" + old,
+                "--comm-r-new=bagboea4b5abcavyo7aiquap7decma7eakdtdw7bohnijuxovknc4jjr32yxczejv");
+        assertThat(Cli.run(snap, "--comm-d-new=baga6ea4seaqloigzbeo3iqxphj3tsol4s4ftogyp7zq4dusboembzvnwi4p5cda"))
+                .isEqualTo(Cli.run("inspect", Cli.officialRequest("snap-2k")).succeeds());
+        Cli.run(snap, "--comm-d-new=" + old).fails("--comm-d-new", "but is a sealed CID");
+    }
+
+    @Test
+    void checkAdvisesAFetchThatWillBeAccepted() throws IOException {
+        Files.writeString(inputs.resolve(WPOST.verifyingKeyFile().name()), "damaged");
+        assertThat(Cli.run("params", "check", "--dir", inputs).err())
+                .contains("run: sluice params fetch --circuit wpost-2k --dir " + inputs);
+        assertThat(Cli.run("params", "check", "--circuit", WPOST, "--dir", Cli.parameters("wpost-2k"))
+                        .err())
+                .contains("--dir ANOTHER-FOLDER");
+    }
+
+    @Test
     void flagsThatAreMissingOrUnreadable() {
         prove("--type", "wpost", "--c1", C1).fails("needs --vanilla");
         prove("--c1", inputs.resolve("absent.json")).fails("absent.json does not exist");
@@ -186,7 +212,7 @@ class BadInputTest {
     private static void failsOnceStarted(Cli run, String... parts) {
         List<String> errors = run.err()
                 .lines()
-                .filter(line -> !line.matches("(proving|loading) .*"))
+                .filter(line -> !line.matches("(proving|loading)[ :].*"))
                 .toList();
         new Cli(run.exit(), run.out(), String.join("\n", errors)).fails(parts);
     }

@@ -21,7 +21,10 @@ class ShippedFilesTest {
         String packaged = Files.readString(ROOT.resolve("deploy/systemd/sluice.conf"));
         assertThat(filesIn("deploy/profiles")).isNotEmpty().allSatisfy(profile -> {
             Path both = Files.writeString(folder.resolve("sluice.conf"), packaged + Files.readString(profile));
-            assertThat(Cli.run("config", "--config", both).succeeds().out()).contains("/var/lib/sluice");
+            assertThat(Cli.run("config", "--other-machine", "--config", both)
+                            .succeeds()
+                            .out())
+                    .contains("/var/lib/sluice");
         });
     }
 
@@ -29,6 +32,7 @@ class ShippedFilesTest {
     void thePodsSettingsAreValid() {
         Cli config = Cli.run(
                 "config",
+                "--other-machine",
                 "--config",
                 ROOT.resolve("deploy/kubernetes/sluice.conf"),
                 "--set=cluster.name=gpu-0",
@@ -39,7 +43,7 @@ class ShippedFilesTest {
     @Test
     void aRepeatedJoinFlagReplacesAProfilesList() {
         Path profile = ROOT.resolve("deploy/profiles/cluster-synth.conf");
-        assertThat(Cli.run("config", "--config", profile, "--join=box1,box2", "--join=box3")
+        assertThat(Cli.run("config", "--other-machine", "--config", profile, "--join=box1,box2", "--join=box3")
                         .succeeds()
                         .out())
                 .containsPattern("join=\\[\\s*box1,\\s*box2,\\s*box3\\s*]");

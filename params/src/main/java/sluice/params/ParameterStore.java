@@ -20,7 +20,7 @@ import sluice.params.CircuitFiles.KeyContent;
  * Whatever is wrong with a circuit's files is an {@link UnusableParametersException} that names the file.
  */
 public final class ParameterStore {
-    /** @param id tells the provers that have the matching parameters from the others */
+    /** A key, with the id that tells the provers that have its parameters from the others. */
     public record Key(VerifyingKey key, String id) {}
 
     private final ParameterFolder folder;
@@ -53,6 +53,11 @@ public final class ParameterStore {
     /** As {@link #key}, for a prover: the {@code .params} file must be whole too, and made with that key. */
     public Key proverKey(CircuitId circuit) {
         return allowed(circuit, filesOf(circuit).pairedKey());
+    }
+
+    /** Refuses, in milliseconds, files that are missing, truncated or not made together. It allows any key. */
+    public void requireWhole(CircuitId circuit) {
+        var _ = filesOf(circuit).pairedKey();
     }
 
     /** Checks as {@link #proverKey} does. The caller closes the file. */

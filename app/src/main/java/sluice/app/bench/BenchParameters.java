@@ -29,7 +29,7 @@ final class BenchParameters {
             if (!Files.exists(folder.params(id))) {
                 generate(id, placed, scratch);
             }
-            folder.requireUsable(id);
+            placed.params().newStore().requireWhole(id);
         }
         return placed;
     }

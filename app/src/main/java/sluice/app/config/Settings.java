@@ -96,6 +96,11 @@ public record Settings(
         return of(config.withValue(Values.PREFIX + key, ConfigValueFactory.fromAnyRef(value)), machine);
     }
 
+    /** Where a setting's value came from: a flag, a file and line, or a key of a {@code cuzk.toml}. */
+    public String origin(String key) {
+        return config.getValue(Values.PREFIX + key).origin().description();
+    }
+
     /** The settings of one card's process, with its entry of {@code gpu.per-device} applied. */
     public Settings forCard(int ordinal) {
         return CardRule.readAll(new Values(config)).stream()

@@ -49,7 +49,7 @@ public record HttpOptions(
         return listen.isPresent();
     }
 
-    String token() throws IOException {
+    public String token() throws IOException {
         if (makesToken && Files.notExists(tokenFile)) {
             makeToken();
         }

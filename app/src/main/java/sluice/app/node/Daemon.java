@@ -55,11 +55,11 @@ final class Daemon {
     /** Returns after SIGTERM or SIGINT. */
     void serve() throws IOException {
         Optional<MemberSettings> member = cluster.member();
-        List<CircuitId> circuits =
-                cluster.has(NodeRole.GATEWAY) || cluster.has(NodeRole.GPU) ? checkParameters() : List.of();
         String name = member.map(MemberSettings::name).orElse(ALONE);
         try {
             try (var node = new NodeAssembly(name, settings, wiring)) {
+                Preflight.check(settings, node.parameters()).forEach(LOG::warn);
+                List<CircuitId> circuits = present(node.parameters().folder());
                 List<DeviceSpec> apart = addParties(node);
                 node.observer().serve(settings.http());
                 try (Listener listener = listen(node)) {
@@ -87,29 +87,12 @@ final class Daemon {
         }
     }
 
-    /** The circuits that this node will serve. A file that is merely damaged fails only its own circuit's jobs. */
-    private List<CircuitId> checkParameters() throws IOException {
-        var folder = new ParameterFolder(settings.params().dir());
+    /** The circuits that this node will serve. */
+    private List<CircuitId> present(ParameterFolder folder) {
         Set<String> allowed = settings.workers().gpu().circuits();
         List<CircuitId> circuits = cluster.has(NodeRole.GPU) ? folder.circuits(allowed) : folder.keyedCircuits(allowed);
-        if (circuits.isEmpty()) {
-            LOG.warn(
-                    "{} has no parameters: every job will fail until 'sluice params fetch' brings them", folder.path());
-        } else {
+        if (!circuits.isEmpty()) {
             LOG.info("parameters in {}: {}", folder.path(), circuits);
-            allowed.stream()
-                    .filter(name -> !circuits.contains(CircuitId.parse(name)))
-                    .sorted()
-                    .forEach(name -> LOG.warn(
-                            "gpu.circuits names {}, whose parameters are missing: 'sluice params fetch' brings them",
-                            name));
-        }
-        if (settings.params().allowTest()) {
-            LOG.warn("test parameters are allowed: proofs made with them fail on chain");
-        } else {
-            for (CircuitId circuit : circuits) {
-                folder.requireOfficial(circuit);
-            }
         }
         return circuits;
     }
@@ -139,11 +122,6 @@ final class Daemon {
     private List<DeviceSpec> chooseDevices() {
         Devices devices = Devices.choose(settings);
         LOG.info("proving on {}", devices);
-        for (int ordinal : settings.cardsWithRules()) {
-            if (!devices.hasCard(ordinal)) {
-                LOG.warn("gpu.per-device names device {}, which is not in use: that entry has no effect", ordinal);
-            }
-        }
         return devices.first() instanceof DeviceSpec.Cpu cpu
                 ? Collections.nCopies(Math.max(1, cluster.cpuProcesses()), cpu)
                 : devices.all();

@@ -43,7 +43,7 @@ final class PrepareCommand extends BaseCommand {
             throw misuse("only PoRep and SnapDeals gain from preparing, and " + id + " is neither");
         }
         var folder = new ParameterFolder(settings.params().dir());
-        folder.requireUsable(id);
+        settings.params().newStore().requireWhole(id);
         Devices devices = Devices.choose(settings);
         if (!(devices.first() instanceof DeviceSpec.Card card)) {
             throw new SluiceException("preparing needs a card, and the device is " + devices);

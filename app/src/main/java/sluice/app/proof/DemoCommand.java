@@ -24,6 +24,7 @@ import sluice.filecoin.request.ProofRequest;
 import sluice.gateway.jobs.JobResult;
 import sluice.gateway.jobs.Submission;
 import sluice.params.ParameterFolder;
+import sluice.params.ParameterStore;
 
 @Command(name = "demo", description = "Makes test parameters and a 2 KiB sector, proves it and verifies the proof.")
 public final class DemoCommand extends BaseCommand {
@@ -68,7 +69,7 @@ public final class DemoCommand extends BaseCommand {
         Path proof = home.resolve(circuit + ".proof");
         OutputFile.at(proof).write(result.proof());
 
-        VerifyCommand.verify(CheckedRequest.check(request).statement(), proof, folder);
+        VerifyCommand.verify(CheckedRequest.check(request).statement(), proof, new ParameterStore(folder.path(), true));
         out().printf(
                         Locale.ROOT,
                         "4. Verified: a proof of %d bytes, made in %.1f s%n%nTo check it again:%n  sluice verify %s%n",

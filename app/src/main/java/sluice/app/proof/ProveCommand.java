@@ -19,7 +19,7 @@ import sluice.filecoin.request.CheckedRequest;
 import sluice.filecoin.request.ProofRequest;
 import sluice.gateway.jobs.JobResult;
 import sluice.gateway.jobs.Submission;
-import sluice.params.ParameterFolder;
+import sluice.params.ParameterStore;
 
 @Command(name = "prove", description = "Proves one request on this machine, and writes the verified proof.")
 public final class ProveCommand extends BaseCommand {
@@ -47,8 +47,8 @@ public final class ProveCommand extends BaseCommand {
         ProofRequest request = flags.request();
         // The Gateway would find these faults too, but only after a device had been opened for nothing.
         CircuitId circuit = CheckedRequest.check(request).circuit();
-        var folder = new ParameterFolder(settings.params().dir());
-        folder.requireUsable(circuit);
+        ParameterStore store = settings.params().newStore();
+        store.requireWhole(circuit);
 
         Devices devices = Devices.choose(settings);
         progress().say("proving " + circuit + " on " + devices);
@@ -62,7 +62,7 @@ public final class ProveCommand extends BaseCommand {
                         .put("file", out.toString())
                         .put("proof_bytes", result.proof().length)
                         .put("circuit", circuit.toString())
-                        .put("official_key", folder.hasOfficialKey(circuit))
+                        .put("official_key", store.hasOfficialKey(circuit))
                         .put("seconds", result.timings().totalMs() / 1e3));
     }
 }

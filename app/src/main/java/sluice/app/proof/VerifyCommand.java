@@ -19,10 +19,9 @@ import sluice.app.config.SettingsOptions;
 import sluice.filecoin.request.CheckedRequest;
 import sluice.filecoin.statement.Statement;
 import sluice.groth16.SluiceException;
-import sluice.groth16.params.VerifyingKey;
 import sluice.groth16.prover.Proof;
 import sluice.groth16.prover.Verifier;
-import sluice.params.ParameterFolder;
+import sluice.params.ParameterStore;
 
 @Command(name = "verify", description = "Checks a proof against its request. It needs only the .vk file.")
 public final class VerifyCommand extends BaseCommand {
@@ -43,9 +42,9 @@ public final class VerifyCommand extends BaseCommand {
 
     @Override
     protected void run() throws IOException {
-        var folder = new ParameterFolder(options.load(progress()).params().dir());
+        var store = new ParameterStore(options.load(progress()).params().dir(), true);
         Statement statement = CheckedRequest.check(request.request()).statement();
-        verify(statement, proof, folder);
+        verify(statement, proof, store);
         if (statementFile != null) {
             OutputFile.at(statementFile).write(statement.toJson().getBytes(UTF_8));
         }
@@ -55,19 +54,19 @@ public final class VerifyCommand extends BaseCommand {
                         .put("valid", true)
                         .put("circuit", statement.circuit().toString())
                         .put("partitions", statement.partitions())
-                        .put("official_key", folder.hasOfficialKey(statement.circuit())));
+                        .put("official_key", store.hasOfficialKey(statement.circuit())));
     }
 
     /** Returns only if every partition's proof holds. */
-    static void verify(Statement statement, Path proofFile, ParameterFolder folder) throws IOException {
+    static void verify(Statement statement, Path proofFile, ParameterStore store) throws IOException {
         long expected = (long) statement.partitions() * Proof.BYTES;
         if (Files.size(proofFile) != expected) {
             throw new SluiceException("%s has %d bytes, and this request's proof has %d"
                     .formatted(proofFile, Files.size(proofFile), expected));
         }
         byte[] proofs = Files.readAllBytes(proofFile);
-        Path keyFile = folder.key(statement.circuit());
-        var verifier = new Verifier(VerifyingKey.read(keyFile));
+        Path keyFile = store.folder().key(statement.circuit());
+        var verifier = new Verifier(store.key(statement.circuit()).key());
         for (int partition = 0; partition < statement.partitions(); partition++) {
             byte[] bytes = Arrays.copyOfRange(proofs, partition * Proof.BYTES, (partition + 1) * Proof.BYTES);
             if (!verifier.verify(Proof.parse(bytes), statement.publicInputs(partition))) {

@@ -129,7 +129,8 @@ class SettingsTest {
         Path file =
                 Files.writeString(folder.resolve("a.conf"), "sluice.gpu { memory = 1GiB, batch = 2, headroom = 3GiB }");
 
-        String printed = Cli.run("config", "--config", file, "--gpu-memory", "15GiB", "--set", "gpu.batch=5")
+        String printed = Cli.run(
+                        "config", "--other-machine", "--config", file, "--gpu-memory", "15GiB", "--set", "gpu.batch=5")
                 .succeeds()
                 .out();
 
