@@ -9,22 +9,33 @@ import java.util.stream.StreamSupport;
 import org.apache.pekko.actor.typed.ActorRefResolver;
 import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.actor.typed.Behavior;
+import org.apache.pekko.actor.typed.SupervisorStrategy;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
 import org.apache.pekko.cluster.Cluster;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import sluice.actors.model.Timing;
 import sluice.cluster.BootstrapPolicy.Step;
+import sluice.cluster.FirstRelease.OldAnswer;
+import sluice.cluster.FirstRelease.OldHello;
 import sluice.cluster.Greeting.Answer;
 import sluice.cluster.Greeting.Hello;
 
-/** The actor around a {@link BootstrapPolicy}: it carries greetings, takes the steps, and logs who comes and goes. */
+/**
+ * The actor around a {@link BootstrapPolicy}: it carries greetings, takes the steps, and logs who comes and goes.
+ *
+ * <p>When it throws it restarts from Pekko's list of members, with only its promise and the nodes that it knows. If that
+ * keeps failing it stops, and {@link Membership} starts a new actor system.
+ */
 final class Bootstrap {
     static final String NAME = "greeter";
 
     private static final Logger LOG = LoggerFactory.getLogger(Bootstrap.class);
     private static final Duration PULSE = Duration.ofMillis(250);
     private static final int PULSES_PER_GREETING = 2;
+    private static final int PULSES_PER_OLD_GREETING = 4 * PULSES_PER_GREETING;
+    private static final SupervisorStrategy ON_FAILURE =
+            SupervisorStrategy.restart().withLimit(50, Duration.ofSeconds(10));
     /** Pekko drops a welcome that comes after it has been told to join elsewhere. */
     private static final long JOIN_PATIENCE = 1_500;
 
@@ -35,7 +46,9 @@ final class Bootstrap {
         void incompatible(String reason);
     }
 
-    private enum Pulse {
+    sealed interface Command permits Greeting, FirstRelease.OldGreeting, Pulse {}
+
+    private enum Pulse implements Command {
         INSTANCE
     }
 
@@ -56,35 +69,41 @@ final class Bootstrap {
         this.policy = policy;
         this.timing = timing;
         this.observer = observer;
-        policy.restart(startedAt);
     }
 
-    static Behavior<Object> create(BootstrapPolicy policy, Timing timing, Observer observer) {
-        return Behaviors.setup(context -> Behaviors.withTimers(timers -> {
-            var greeter = new Bootstrap(context.getSystem(), policy, timing, observer);
+    static Behavior<Command> create(BootstrapPolicy policy, Timing timing, Observer observer) {
+        Behavior<Command> life = Behaviors.setup(context -> Behaviors.withTimers(timers -> {
+            policy.forgetWhatWasHeard();
+            var bootstrap = new Bootstrap(context.getSystem(), policy, timing, observer);
+            bootstrap.pulse();
             timers.startTimerWithFixedDelay(Pulse.INSTANCE, PULSE);
-            return Behaviors.receiveMessage(message -> {
-                greeter.receive(message);
-                return Behaviors.same();
-            });
+            return Behaviors.receiveMessage(bootstrap::receive);
         }));
+        return Behaviors.supervise(life).onFailure(ON_FAILURE);
     }
 
-    private void receive(Object message) {
-        switch (message) {
-            case Hello hello -> answer(hello);
-            case Answer answer -> policy.hear(answer, now());
+    private Behavior<Command> receive(Command command) {
+        switch (command) {
             case Pulse _ -> pulse();
-            default -> {}
+            case Hello hello -> send(hello.from(), answer(hello));
+            case Answer answer -> policy.hear(answer, now());
+            case OldHello hello -> {
+                // A later release sends it to any silent node, and is answered in its own words.
+                if (hello.protocol() == FirstRelease.PROTOCOL.newest()) {
+                    send(hello.from(), OldAnswer.of(answer(hello.translated())));
+                }
+            }
+            case OldAnswer answer -> policy.hear(answer.translated(), now());
         }
+        return Behaviors.same();
     }
 
-    private void answer(Hello hello) {
+    private Answer answer(Hello hello) {
         Answer answer = policy.answer(hello, now());
         if (!answer.refusal().isEmpty()) {
             warnOnce("refusing the node at " + hello.from() + ": " + answer.refusal());
         }
-        send(hello.from(), answer);
+        return answer;
     }
 
     private void pulse() {
@@ -94,9 +113,18 @@ final class Bootstrap {
         look();
         take(policy.step(now(), System.currentTimeMillis()));
         if (pulses++ % PULSES_PER_GREETING == 0) {
-            policy.strangers().forEach(stranger -> send(stranger, policy.hello()));
+            policy.strangers().forEach(this::greet);
         }
         observer.update(members, policy.standing());
+    }
+
+    /** A node that stays silent may be of the first release, so now and then it is greeted in those words. */
+    private void greet(NodeAddress stranger) {
+        boolean old = policy.spokenBy(stranger)
+                .map(FirstRelease.PROTOCOL::equals)
+                .orElse(pulses % PULSES_PER_OLD_GREETING == PULSES_PER_OLD_GREETING - 1);
+        Hello hello = policy.hello(stranger);
+        send(stranger, old ? OldHello.of(hello) : hello);
     }
 
     private void look() {
@@ -120,7 +148,13 @@ final class Bootstrap {
                     case UP -> LOG.info("{} is up at {}, as {}", node.name(), node.address(), node.roles());
                     case LEAVING -> LOG.info("{} is leaving", node.name());
                     case UNREACHABLE -> LOG.warn("{} is unreachable", node.name());
-                    case DOWN -> LOG.warn("{} is down", node.name());
+                    case DOWN -> {
+                        if (members.stream()
+                                .noneMatch(old -> old.address().equals(node.address())
+                                        && old.state() == NodeInfo.State.LEAVING)) {
+                            LOG.warn("{} is down", node.name());
+                        }
+                    }
                 }
             }
         }
@@ -151,7 +185,7 @@ final class Bootstrap {
         }
     }
 
-    private void send(NodeAddress to, Greeting greeting) {
+    private void send(NodeAddress to, Command greeting) {
         resolver.resolveActorRef(to.toPekko() + "/user/" + NAME).tell(greeting);
     }
 

@@ -7,7 +7,7 @@ import java.util.Set;
 /**
  * How one process takes part in a cluster.
  *
- * @param name that of its site
+ * @param name that of its runtime
  * @param address where the others find it. With port 0 it takes any free port
  * @param bindHost the interface that it listens on
  * @param join the nodes that it asks for the cluster; its own address may be among them

@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import org.apache.pekko.Done;
 import org.apache.pekko.actor.ActorRef;
 import org.apache.pekko.actor.ActorSelection;
@@ -12,6 +13,7 @@ import org.apache.pekko.actor.CoordinatedShutdown;
 import org.apache.pekko.actor.PoisonPill;
 import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.actor.typed.Behavior;
+import org.apache.pekko.actor.typed.Terminated;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
 import org.apache.pekko.cluster.Cluster;
 import org.apache.pekko.cluster.typed.ClusterSingleton;
@@ -24,9 +26,9 @@ import sluice.actors.NodeRuntime;
 import sluice.groth16.SluiceException;
 
 /**
- * Keeps a site in its cluster for as long as it is open. Pekko never takes back a member that was downed, so each time
- * that happens a new actor system is started at the same address. The site's jobs and loaded parameters outlive them
- * all, and its parties work among themselves while there is no cluster. Any thread may call this.
+ * Keeps a node in its cluster for as long as it is open. Pekko never takes back a member that was downed, so each time
+ * that happens a new actor system is started at the same address. The node's jobs and loaded parameters outlive them
+ * all, and its actors work among themselves while there is no cluster. Any thread may call this.
  */
 public final class Membership implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Membership.class);
@@ -46,7 +48,7 @@ public final class Membership implements AutoCloseable {
     private volatile Standing standing = Standing.OUTSIDE;
 
     /**
-     * Returns once it is listening. All of the site's parties must have been made.
+     * Returns once it is listening. All of the runtime's actors must have been added.
      *
      * @param overrides Pekko's settings, where the operator has changed any
      */
@@ -56,8 +58,7 @@ public final class Membership implements AutoCloseable {
         this.overrides = overrides;
         this.system = listen(wanted);
         this.settings = wanted.at(NodeAddress.of(system.address()));
-        this.policy = new BootstrapPolicy(
-                settings, runtime.timing(), release.protocol().newest());
+        this.policy = new BootstrapPolicy(settings, runtime.timing(), release.protocol());
         this.keeper = Thread.ofPlatform().daemon().name("sluice-membership").start(this::keep);
     }
 
@@ -68,7 +69,7 @@ public final class Membership implements AutoCloseable {
 
     /** Completes when it is first inside a cluster, and fails if the cluster's version is incompatible. */
     public CompletableFuture<Void> joined() {
-        return joined.copy();
+        return joined.thenApplyAsync(Function.identity());
     }
 
     public Standing standing() {
@@ -87,6 +88,11 @@ public final class Membership implements AutoCloseable {
                 .forEach(node -> Cluster.get(system).down(node.address().toPekko()));
     }
 
+    /** The present one, for tests. */
+    ActorSystem<?> system() {
+        return system;
+    }
+
     /** Leaves in good order, handing the Coordinator over if it is here. */
     @Override
     public void close() {
@@ -100,8 +106,14 @@ public final class Membership implements AutoCloseable {
 
     private void keep() {
         do {
+            policy.restart();
             system.tell(policy);
-            CompletableFuture<?> ended = system.getWhenTerminated().toCompletableFuture();
+            CompletableFuture<?> ended = system.getWhenTerminated()
+                    .toCompletableFuture()
+                    .exceptionally(failure -> {
+                        LOG.error("the actor system of {} ended badly", settings.name(), failure);
+                        return Done.done();
+                    });
             CompletableFuture.anyOf(ended, closing).join();
             system.terminate();
             ended.join();
@@ -127,7 +139,7 @@ public final class Membership implements AutoCloseable {
         return false;
     }
 
-    /** The actors wait for their formation, which cannot be made until the port is known. */
+    /** The actors wait for the policy, which cannot be made until the port is known. */
     private ActorSystem<BootstrapPolicy> listen(MemberSettings member) {
         try {
             ActorSystem<BootstrapPolicy> fresh = ActorSystem.create(
@@ -165,10 +177,17 @@ public final class Membership implements AutoCloseable {
                             Coordinator.create(runtime.nameOf("coordinator"), runtime.timing()), "coordinator")
                     .withSettings(ClusterSingletonSettings.create(context.getSystem())
                             .withRole(NodeRole.COORDINATOR.toString()));
-            context.spawn(
-                    runtime.behavior(ClusterSingleton.get(context.getSystem()).init(coordinator)), "site");
-            context.spawn(Bootstrap.create(current, runtime.timing(), new News()), Bootstrap.NAME);
-            return Behaviors.empty();
+            context.watch(context.spawn(
+                    runtime.behavior(ClusterSingleton.get(context.getSystem()).init(coordinator)), "site"));
+            context.watch(context.spawn(Bootstrap.create(current, runtime.timing(), new News()), Bootstrap.NAME));
+            return Behaviors.receive(BootstrapPolicy.class)
+                    .onSignal(Terminated.class, lost -> {
+                        LOG.error(
+                                "{} cannot be brought back: starting all actors again",
+                                lost.getRef().path());
+                        return Behaviors.stopped();
+                    })
+                    .build();
         });
     }
 
@@ -177,8 +196,8 @@ public final class Membership implements AutoCloseable {
         public void update(List<NodeInfo> newMembers, Standing newStanding) {
             members = newMembers;
             standing = newStanding;
-            if (newStanding == Standing.INSIDE && !joined.isDone()) {
-                var _ = joined.completeAsync(() -> null);
+            if (newStanding == Standing.INSIDE) {
+                joined.complete(null);
             }
         }
 

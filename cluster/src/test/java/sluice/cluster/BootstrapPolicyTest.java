@@ -20,14 +20,16 @@ class BootstrapPolicyTest {
     private static final NodeAddress B = NodeAddress.parse("b");
     private static final NodeAddress C = NodeAddress.parse("c");
     private static final NodeAddress D = NodeAddress.parse("d");
+    private static final ProtocolRange OURS = new ProtocolRange(5, 6);
+    private static final Release RELEASE = new Release("test", OURS, 1);
     private static final long LATER = 60_000;
 
     @Test
-    void theOnlyCoordinatorNodeFoundsAClusterAfterListening() {
+    void theOnlyCoordinatorNodeFoundsAClusterAfterListeningAndAStallIsNotListening() {
         BootstrapPolicy a = node(A, List.of(A), COORDINATOR);
 
-        assertThat(a.step(1, 1)).isEqualTo(new Step.Stay());
-        assertThat(a.step(LATER, 1)).isEqualTo(new Step.Join(A));
+        assertThat(a.step(LATER, 1)).isEqualTo(new Step.Stay());
+        assertThat(listen(a, 1)).isEqualTo(new Step.Join(A));
     }
 
     @Test
@@ -44,27 +46,31 @@ class BootstrapPolicyTest {
     }
 
     @Test
-    void anyTwoOfThreeFoundOneCluster() {
-        BootstrapPolicy b = node(B, List.of(A, B, C), COORDINATOR);
+    void aPromiseIsKeptUntilItsOwnBallotIsAbandoned() {
         BootstrapPolicy c = node(C, List.of(A, B, C), COORDINATOR);
-        for (int round = 0; round < 2; round++) {
-            b.hear(c.answer(b.hello(), LATER), LATER);
-            c.hear(b.answer(c.hello(), LATER), LATER);
-        }
+        assertThat(c.answer(new Hello(OURS, "b", B, 20, 0), 0).promised()).isEqualTo(20);
 
-        assertThat(c.step(LATER, 1)).isEqualTo(new Step.Stay());
-        assertThat(b.step(LATER, 1)).isEqualTo(new Step.Join(B));
+        c.hear(new Answer(OURS, B, 0, 0, true, 0, 19, ""), 0);
+        c.forgetWhatWasHeard();
+        c.restart();
+        assertThat(c.answer(new Hello(OURS, "a", A, 10, 0), 0).promised()).isZero();
+
+        c.hear(new Answer(OURS, B, 0, 0, true, 0, 20, ""), 0);
+        assertThat(c.answer(new Hello(OURS, "a", A, 10, 0), 0).promised()).isEqualTo(10);
     }
 
     @Test
-    void theFirstAnswerDoesNotStartARaceToFound() {
-        BootstrapPolicy a = node(A, List.of(A, B, C), COORDINATOR);
-        BootstrapPolicy c = node(C, List.of(A, B, C), COORDINATOR);
-        assertThat(c.step(LATER, 1)).isInstanceOf(Step.Wait.class);
+    void aNodeMustShareAVersionWithEveryMember() {
+        BootstrapPolicy a = node(A, List.of(A), COORDINATOR);
+        var earlier = new Release("earlier", new ProtocolRange(4, 5), 1);
+        var later = new Hello(new ProtocolRange(6, 7), "c", C, 0, 0);
 
-        c.hear(a.answer(c.hello(), LATER), LATER);
+        a.see(List.of(up(A, COORDINATOR), new NodeInfo("b", B, List.of(GPU), NodeInfo.State.UP, earlier)));
+        assertThat(a.answer(later, 0).refusal())
+                .startsWith("the cluster speaks protocol version 5, and c speaks version 6-7");
 
-        assertThat(c.step(LATER + 250, 1)).isEqualTo(new Step.Stay());
+        a.see(List.of(up(A, COORDINATOR)));
+        assertThat(a.answer(later, 0).refusal()).isEmpty();
     }
 
     @Test
@@ -78,7 +84,7 @@ class BootstrapPolicyTest {
     @Test
     void theClusterWithFewerVotersOrElseTheYoungerGivesWay() {
         BootstrapPolicy a = node(A, List.of(A), COORDINATOR);
-        var _ = a.step(LATER, 100);
+        assertThat(listen(a, 100)).isEqualTo(new Step.Join(A));
         a.see(List.of(up(A, COORDINATOR)));
 
         a.hear(inCluster(B, 200, 1), LATER);
@@ -90,9 +96,8 @@ class BootstrapPolicyTest {
     }
 
     @Test
-    void aFounderThatTookAnotherClustersIdStillGivesWayOnceGossipHasHadItsTime() {
+    void oneHalfOfAClusterGivesWayOnceGossipHasHadItsTime() {
         BootstrapPolicy b = node(B, List.of(B), COORDINATOR);
-        assertThat(b.step(LATER, 100)).isEqualTo(new Step.Join(B));
         b.hear(inCluster(A, 7, 1), LATER);
         assertThat(b.step(LATER, 101)).isEqualTo(new Step.Join(A));
         b.see(List.of(up(B, COORDINATOR)));
@@ -107,13 +112,7 @@ class BootstrapPolicyTest {
         b.hear(inCluster(A, 7, 1), LATER);
         assertThat(b.step(LATER, 0)).isEqualTo(new Step.Join(A));
         b.see(List.of(
-                new NodeInfo(
-                        "a",
-                        A,
-                        List.of(COORDINATOR),
-                        NodeInfo.State.UNREACHABLE,
-                        new Release("test", ProtocolRange.CURRENT, 1)),
-                up(B, COORDINATOR)));
+                new NodeInfo("a", A, List.of(COORDINATOR), NodeInfo.State.UNREACHABLE, RELEASE), up(B, COORDINATOR)));
 
         assertThat(keepHearing(b, inCluster(A, 7, 2), LATER, 20)).isEqualTo(new Step.Stay());
     }
@@ -123,8 +122,9 @@ class BootstrapPolicyTest {
         BootstrapPolicy a = node(A, List.of(A), COORDINATOR);
         a.see(List.of(up(A, COORDINATOR), up(B, GPU)));
 
-        assertThat(a.answer(new Hello(1, "b", C), 0).refusal()).isEqualTo("the name b is taken by the node at b:9822");
-        assertThat(a.answer(new Hello(1, "b", B), 0).refusal()).isEmpty();
+        assertThat(a.answer(new Hello(OURS, "b", C, 0, 0), 0).refusal())
+                .isEqualTo("the name b is taken by the node at b:9822");
+        assertThat(a.answer(new Hello(OURS, "b", B, 0, 0), 0).refusal()).isEmpty();
     }
 
     @Test
@@ -135,13 +135,21 @@ class BootstrapPolicyTest {
         oneOfTwo.see(List.of(up(A, COORDINATOR), up(C, GATEWAY), up(D, GATEWAY)));
         assertThat(oneOfTwo.standing()).isEqualTo(Standing.INSIDE);
 
-        only.restart(0);
-        oneOfTwo.restart(0);
+        only.restart();
+        oneOfTwo.restart();
         assertThat(only.standing()).isEqualTo(Standing.OUTSIDE);
         assertThat(oneOfTwo.standing()).isEqualTo(Standing.STRANDED);
 
         oneOfTwo.hear(inCluster(C, 0, 0), 0);
         assertThat(oneOfTwo.standing()).isEqualTo(Standing.OUTSIDE);
+    }
+
+    /** The step after four seconds in which nothing is heard. */
+    private static Step listen(BootstrapPolicy node, long wallClock) {
+        for (int second = 1; second < 4; second++) {
+            var _ = node.step(LATER + second * 1_000L, wallClock);
+        }
+        return node.step(LATER + 4_000, wallClock);
     }
 
     /** The step after an answer has come once a second for this long. */
@@ -154,19 +162,14 @@ class BootstrapPolicyTest {
     private static BootstrapPolicy node(NodeAddress address, List<NodeAddress> join, NodeRole role) {
         var settings = new MemberSettings(
                 address.host(), Set.of(role), address, address.host(), join, Optional.empty(), false);
-        return new BootstrapPolicy(settings, Timing.DEFAULT, 1);
+        return new BootstrapPolicy(settings, Timing.DEFAULT, OURS);
     }
 
     private static Answer inCluster(NodeAddress from, long cluster, int voters) {
-        return new Answer(1, from, cluster, voters, true, false, "");
+        return new Answer(OURS, from, cluster, voters, true, 0, 0, "");
     }
 
     private static NodeInfo up(NodeAddress address, NodeRole role) {
-        return new NodeInfo(
-                address.host(),
-                address,
-                List.of(role),
-                NodeInfo.State.UP,
-                new Release("test", ProtocolRange.CURRENT, 1));
+        return new NodeInfo(address.host(), address, List.of(role), NodeInfo.State.UP, RELEASE);
     }
 }

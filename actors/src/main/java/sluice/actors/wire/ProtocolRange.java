@@ -10,6 +10,11 @@ public record ProtocolRange(int oldest, int newest) {
         return oldest <= other.newest && other.oldest <= newest;
     }
 
+    /** The versions that they have in common. */
+    public ProtocolRange sharedWith(ProtocolRange other) {
+        return new ProtocolRange(Math.max(oldest, other.oldest), Math.min(newest, other.newest));
+    }
+
     @Override
     public String toString() {
         return oldest == newest ? Integer.toString(newest) : oldest + "-" + newest;
