@@ -2,7 +2,7 @@ package sluice.app.node;
 
 import sluice.app.cli.Sizes;
 import sluice.gpu.cuda.CudaBackend;
-import sluice.gpu.cuda.CudaDevice;
+import sluice.gpu.cuda.driver.CudaDevice;
 import sluice.groth16.prover.Backend;
 import sluice.groth16.prover.CpuBackend;
 

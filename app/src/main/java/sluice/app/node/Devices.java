@@ -6,7 +6,7 @@ import java.util.stream.Collectors;
 import sluice.app.config.DeviceSettings;
 import sluice.app.config.Settings;
 import sluice.gpu.cuda.CudaBackend;
-import sluice.gpu.cuda.CudaDevice;
+import sluice.gpu.cuda.driver.CudaDevice;
 import sluice.groth16.SluiceException;
 
 /**

@@ -7,7 +7,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import sluice.app.config.DeviceSettings;
 import sluice.app.config.DeviceSettings.Choice;
-import sluice.gpu.cuda.CudaDevice;
+import sluice.gpu.cuda.driver.CudaDevice;
 import sluice.groth16.SluiceException;
 
 class DevicesTest {

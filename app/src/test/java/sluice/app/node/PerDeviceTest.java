@@ -28,7 +28,7 @@ import sluice.filecoin.request.ProofRequest;
 import sluice.gateway.GatewaySettings;
 import sluice.gateway.jobs.JobResult;
 import sluice.gateway.jobs.Submission;
-import sluice.gpu.cuda.CudaDevice;
+import sluice.gpu.cuda.driver.CudaDevice;
 
 /** Two cards are briefed as their processes would be. They join their parent from this JVM, and prove on its CPU. */
 @Timeout(600)

@@ -7,6 +7,14 @@ import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import sluice.gpu.cuda.driver.Futures;
+import sluice.gpu.cuda.driver.Gpu;
+import sluice.gpu.cuda.driver.Resources;
+import sluice.gpu.cuda.memory.Bases;
+import sluice.gpu.cuda.memory.Granularity;
+import sluice.gpu.cuda.memory.Region;
+import sluice.gpu.cuda.memory.Subset;
+import sluice.gpu.cuda.msm.GroupKernels;
 import sluice.groth16.curve.Curve;
 
 /** Brings a section's points to their homes. Several threads read ahead, while the card decodes, checks and splits. */
@@ -29,23 +37,23 @@ final class BaseLoader {
     private record Piece(int first, int count, MemorySegment buffer, CompletableFuture<Void> read) {}
 
     /** Lays out scratch for sections of up to so many points. */
-    BaseLoader(Gpu gpu, Region scratch, Sizes sizes, int mostPoints) {
+    BaseLoader(Gpu gpu, Region scratch, Granularity sizes, int mostPoints) {
         this.gpu = gpu;
         this.piecePoints = Math.min(sizes.piecePoints(), Math.ceilDiv(mostPoints, Long.SIZE) * Long.SIZE);
         this.encoded = scratch.take((long) piecePoints * Curve.G2.pointBytes());
         this.decoded = scratch.take((long) piecePoints * Curve.G2.pointBytes());
         this.firstBad = scratch.take(Integer.BYTES);
-        this.selection = scratch.take(Selection.tableBytes(mostPoints));
+        this.selection = scratch.take(Subset.tableBytes(mostPoints));
     }
 
     /** Returns the first point that is not on the curve, if there is one; loading stops there. */
     OptionalInt load(SectionPlan plan, Source source, boolean mayBeIdentity, Bases bases, Runnable beforeEachPiece) {
-        Selection scalarPoints = plan.scalarPoints();
+        Subset scalarPoints = plan.scalarPoints();
         int points = scalarPoints.size();
         // The readers close first, and that waits for them, so none outlives its buffer.
         try (Resources buffers = new Resources(gpu);
                 ExecutorService readers = Executors.newFixedThreadPool(READERS)) {
-            MemorySegment table = buffers.hostMemory(Selection.tableBytes(points));
+            MemorySegment table = buffers.hostMemory(Subset.tableBytes(points));
             scalarPoints.writeTable(table);
             gpu.upload(Gpu.Lane.COMPUTE, selection, table);
             gpu.fill(Gpu.Lane.COMPUTE, firstBad, Integer.BYTES, 0xff);
@@ -88,7 +96,7 @@ final class BaseLoader {
         Futures.join(piece.read());
         gpu.upload(Gpu.Lane.COMPUTE, encoded, piece.buffer().asSlice(0, (long) piece.count() * curve.pointBytes()));
         gpu.launch(
-                Kernels.of(curve, "decode_points"),
+                GroupKernels.of(curve, "decode_points"),
                 piece.count(),
                 encoded,
                 piece.first(),

@@ -2,6 +2,8 @@ package sluice.gpu.cuda;
 
 import java.util.BitSet;
 import java.util.List;
+import sluice.gpu.cuda.memory.BaseSet;
+import sluice.gpu.cuda.memory.Granularity;
 import sluice.groth16.params.ParameterFile.Section;
 import sluice.groth16.shape.Densities;
 import sluice.groth16.shape.Placement;
@@ -15,14 +17,14 @@ import sluice.groth16.shape.Shape;
  */
 record CircuitPlan(
         Shape shape,
-        Sizes sizes,
+        Granularity sizes,
         boolean prepared,
         BitSet scalarAux,
         SectionPlan h,
         SectionPlan l,
         SectionPlan a,
         SectionPlan b) {
-    static CircuitPlan of(Shape shape, Densities densities, Sizes sizes) {
+    static CircuitPlan of(Shape shape, Densities densities, Granularity sizes) {
         BitSet scalarAux = scalarAux(shape);
         long chunk = sizes.chunkBytes();
         return new CircuitPlan(

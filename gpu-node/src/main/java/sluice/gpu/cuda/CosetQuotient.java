@@ -2,7 +2,11 @@ package sluice.gpu.cuda;
 
 import java.lang.foreign.MemorySegment;
 import java.math.BigInteger;
-import sluice.gpu.cuda.Transforms.Coset;
+import sluice.gpu.cuda.driver.Gpu;
+import sluice.gpu.cuda.driver.Slices;
+import sluice.gpu.cuda.memory.Region;
+import sluice.gpu.cuda.ntt.Ntt;
+import sluice.gpu.cuda.ntt.Ntt.Coset;
 import sluice.groth16.curve.Point;
 import sluice.groth16.field.Fr;
 import sluice.groth16.prover.Checkpoint.Phase;
@@ -13,20 +17,20 @@ import sluice.groth16.prover.Checkpoint.Phase;
  * <p>Write a·b as low + x^n·high. On the domain x^n is 1, so c is low + high, and h is high. On the coset of psi x^n is
  * -1, so the product there gives low - high. Half the difference of the two is h.
  */
-final class CosetQuotient implements Quotient {
+final class CosetQuotient implements DeviceQuotient {
     private final Gpu gpu;
     private final int logDomain;
     private final int size;
     private final DeviceShape rows;
-    private final Transforms transforms;
+    private final Ntt ntt;
     private final long factors;
 
-    CosetQuotient(Gpu gpu, Region tables, DeviceShape rows, Transforms transforms, int logDomain) {
+    CosetQuotient(Gpu gpu, Region tables, DeviceShape rows, Ntt ntt, int logDomain) {
         this.gpu = gpu;
         this.logDomain = logDomain;
         this.size = 1 << logDomain;
         this.rows = rows;
-        this.transforms = transforms;
+        this.ntt = ntt;
         this.factors = tables.table(2 * Fr.BYTES, this::writeFactors);
     }
 
@@ -36,13 +40,13 @@ final class CosetQuotient implements Quotient {
         Runnable transformSlice = () -> slices.next(Phase.TRANSFORMS);
         rows.evaluate(scalars, bitmap, first, second, rowSlice);
         for (long vector : new long[] {first, second}) {
-            transforms.inverse(vector, Coset.ENTER, transformSlice);
-            transforms.forward(vector, transformSlice);
+            ntt.inverse(vector, Coset.ENTER, transformSlice);
+            ntt.forward(vector, transformSlice);
         }
         gpu.launch("multiply_vectors", size, first, second, size);
-        transforms.inverse(first, Coset.LEAVE, transformSlice);
+        ntt.inverse(first, Coset.LEAVE, transformSlice);
         rows.evaluateProducts(scalars, bitmap, second, rowSlice);
-        transforms.inverse(second, Coset.NONE, transformSlice);
+        ntt.inverse(second, Coset.NONE, transformSlice);
         gpu.launch("combine_vectors", size, first, second, size, factors);
     }
 

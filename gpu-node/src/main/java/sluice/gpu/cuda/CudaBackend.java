@@ -9,6 +9,18 @@ import java.util.WeakHashMap;
 import java.util.function.DoubleConsumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import sluice.gpu.cuda.driver.CudaDevice;
+import sluice.gpu.cuda.driver.Driver;
+import sluice.gpu.cuda.driver.Gpu;
+import sluice.gpu.cuda.driver.Resources;
+import sluice.gpu.cuda.driver.Slices;
+import sluice.gpu.cuda.memory.DeviceHeap;
+import sluice.gpu.cuda.memory.Granularity;
+import sluice.gpu.cuda.memory.Region;
+import sluice.gpu.cuda.memory.Residency;
+import sluice.gpu.cuda.prepare.CudaGeneratorMultiplier;
+import sluice.gpu.cuda.prepare.PointTile;
+import sluice.gpu.cuda.prepare.Preparation;
 import sluice.groth16.SluiceException;
 import sluice.groth16.Workers;
 import sluice.groth16.params.GeneratorMultiplier;
@@ -29,12 +41,12 @@ public final class CudaBackend implements Backend {
     private static final Logger LOG = LoggerFactory.getLogger(CudaBackend.class);
 
     private final CudaDevice device;
-    private final Sizes sizes;
+    private final Granularity sizes;
     private final Gpu gpu;
     private final DeviceHeap heap;
     private final Map<Shape, Footprint> footprints = Collections.synchronizedMap(new WeakHashMap<>());
 
-    CudaBackend(CudaDevice device, long limitBytes, Sizes sizes) {
+    public CudaBackend(CudaDevice device, long limitBytes, Granularity sizes) {
         this.device = device;
         this.sizes = sizes;
         this.gpu = new Gpu(device.ordinal());
@@ -63,7 +75,7 @@ public final class CudaBackend implements Backend {
         device.tooOld().ifPresent(why -> {
             throw new SluiceException("CUDA device " + ordinal + " cannot be used: " + why);
         });
-        return new CudaBackend(device, limitBytes, Sizes.STANDARD);
+        return new CudaBackend(device, limitBytes, Granularity.STANDARD);
     }
 
     @Override

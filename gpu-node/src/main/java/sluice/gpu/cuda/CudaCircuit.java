@@ -2,6 +2,13 @@ package sluice.gpu.cuda;
 
 import java.util.ArrayList;
 import java.util.List;
+import sluice.gpu.cuda.driver.Gpu;
+import sluice.gpu.cuda.driver.Resources;
+import sluice.gpu.cuda.driver.Slices;
+import sluice.gpu.cuda.memory.Bases;
+import sluice.gpu.cuda.memory.DeviceHeap;
+import sluice.gpu.cuda.memory.Region;
+import sluice.gpu.cuda.memory.Residency;
 import sluice.groth16.params.PointSource;
 import sluice.groth16.prover.Checkpoint;
 import sluice.groth16.prover.GroupSums;

@@ -6,6 +6,8 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import sluice.gpu.cuda.driver.Gpu;
+import sluice.gpu.cuda.memory.Region;
 import sluice.groth16.field.Fr;
 import sluice.groth16.params.PreparedFile;
 import sluice.groth16.shape.Matrix;

@@ -7,6 +7,20 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.DoubleStream;
 import java.util.stream.LongStream;
+import sluice.gpu.cuda.driver.Futures;
+import sluice.gpu.cuda.driver.Gpu;
+import sluice.gpu.cuda.driver.Resources;
+import sluice.gpu.cuda.driver.Slices;
+import sluice.gpu.cuda.memory.BaseSet;
+import sluice.gpu.cuda.memory.Bases;
+import sluice.gpu.cuda.memory.DeviceHeap;
+import sluice.gpu.cuda.memory.Granularity;
+import sluice.gpu.cuda.memory.Region;
+import sluice.gpu.cuda.memory.Residency;
+import sluice.gpu.cuda.msm.Msm;
+import sluice.gpu.cuda.msm.Windows;
+import sluice.gpu.cuda.ntt.Ntt;
+import sluice.gpu.cuda.prepare.CudaGeneratorMultiplier;
 import sluice.groth16.curve.Curve;
 import sluice.groth16.field.Fr;
 
@@ -20,9 +34,9 @@ public final class KernelBench {
 
     private final Gpu gpu;
     private final DeviceHeap heap;
-    private final Sizes sizes;
+    private final Granularity sizes;
 
-    KernelBench(Gpu gpu, DeviceHeap heap, Sizes sizes) {
+    KernelBench(Gpu gpu, DeviceHeap heap, Granularity sizes) {
         this.gpu = gpu;
         this.heap = heap;
         this.sizes = sizes;
@@ -41,13 +55,12 @@ public final class KernelBench {
     /** The seconds for one transform of 2^logSize elements: half of an inverse and a forward one. */
     public double nttSeconds(int logSize) {
         try (Resources owner = new Resources(gpu)) {
-            Transforms transforms = Region.layOut(
-                    gpu, heap, owner, Slices.NONE, (tables, _) -> new Transforms(gpu, tables, logSize, sizes));
+            Ntt ntt = Region.layOut(gpu, heap, owner, Slices.NONE, (tables, _) -> new Ntt(gpu, tables, logSize, sizes));
             long vector = randomVector(owner, 1 << logSize);
             return 0.5
                     * seconds(() -> {
-                        transforms.inverse(vector, Transforms.Coset.ENTER, Slices.NONE);
-                        transforms.forward(vector, Slices.NONE);
+                        ntt.inverse(vector, Ntt.Coset.ENTER, Slices.NONE);
+                        ntt.forward(vector, Slices.NONE);
                     });
         }
     }
@@ -60,12 +73,12 @@ public final class KernelBench {
         try (Resources owner = new Resources(gpu)) {
             MemorySegment points = randomPoints(owner, Math.min(size, MOST_DISTINCT_BASES));
             Windows windows = Windows.cheapest(set, Pipeline.roomForSums(logSize));
-            ScalarSum sum = Region.layOut(
+            Msm sum = Region.layOut(
                     gpu,
                     heap,
                     owner,
                     Slices.NONE,
-                    (tables, scratch) -> new ScalarSum(gpu, tables, scratch, set, windows, sizes));
+                    (tables, scratch) -> new Msm(gpu, tables, scratch, set, windows, sizes));
             BaseLoader loader = Region.layOut(
                     gpu, heap, owner, Slices.NONE, (_, scratch) -> new BaseLoader(gpu, scratch, sizes, size));
             long scalars = randomVector(owner, size);

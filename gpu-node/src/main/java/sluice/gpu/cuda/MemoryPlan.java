@@ -1,5 +1,9 @@
 package sluice.gpu.cuda;
 
+import sluice.gpu.cuda.driver.Gpu;
+import sluice.gpu.cuda.memory.DeviceHeap;
+import sluice.gpu.cuda.memory.Region;
+import sluice.gpu.cuda.memory.Residency;
 import sluice.groth16.prover.Backend.Footprint;
 
 /** The device memory that a circuit needs whatever becomes of its bases, and where those go for a given allowance. */

@@ -6,6 +6,17 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
+import sluice.gpu.cuda.driver.FaultDrill;
+import sluice.gpu.cuda.driver.Futures;
+import sluice.gpu.cuda.driver.Gpu;
+import sluice.gpu.cuda.driver.Slices;
+import sluice.gpu.cuda.memory.Bases;
+import sluice.gpu.cuda.memory.Granularity;
+import sluice.gpu.cuda.memory.Region;
+import sluice.gpu.cuda.msm.BitMsm;
+import sluice.gpu.cuda.msm.Msm;
+import sluice.gpu.cuda.msm.Windows;
+import sluice.gpu.cuda.ntt.Ntt;
 import sluice.groth16.curve.Point;
 import sluice.groth16.field.Fr;
 import sluice.groth16.prover.Checkpoint.Phase;
@@ -31,14 +42,14 @@ final class Pipeline {
     private final long bitmaps;
     private final long first;
     private final long second;
-    private final Quotient quotient;
-    private final ScalarSum h;
+    private final DeviceQuotient quotient;
+    private final Msm h;
     private final WitnessSums l;
     private final WitnessSums a;
     private final WitnessSums b;
     private final BaseLoader loader;
 
-    private record WitnessSums(ScalarSum scalars, BitSums bits) {}
+    private record WitnessSums(Msm scalars, BitMsm bits) {}
 
     /** The sums of one witness that it does not share with others. */
     private record OwnSums(
@@ -53,15 +64,15 @@ final class Pipeline {
         this.logDomain = plan.shape().logDomain();
         this.bitmapBytes = layout.bitmapBytes();
         this.scalars = scratch.take(layout.bitmapOffset());
-        this.bitmaps = scratch.take(BitSums.MOST_WITNESSES * bitmapBytes);
+        this.bitmaps = scratch.take(BitMsm.MOST_WITNESSES * bitmapBytes);
         this.first = scratch.take((long) Fr.BYTES << logDomain);
         this.second = scratch.take((long) Fr.BYTES << logDomain);
         var rows = new DeviceShape(gpu, tables, plan.shape(), plan.scalarAux());
-        var transforms = new Transforms(gpu, tables, logDomain, plan.sizes());
+        var ntt = new Ntt(gpu, tables, logDomain, plan.sizes());
         this.quotient = plan.prepared()
-                ? new RowQuotient(rows, transforms, logDomain)
-                : new CosetQuotient(gpu, tables, rows, transforms, logDomain);
-        this.h = scalarSum(tables, scratch, plan.h(), plan.sizes());
+                ? new RowQuotient(rows, ntt, logDomain)
+                : new CosetQuotient(gpu, tables, rows, ntt, logDomain);
+        this.h = msm(tables, scratch, plan.h(), plan.sizes());
         this.l = witnessSums(tables, scratch, plan.l(), plan.sizes());
         this.a = witnessSums(tables, scratch, plan.a(), plan.sizes());
         this.b = witnessSums(tables, scratch, plan.b(), plan.sizes());
@@ -82,7 +93,7 @@ final class Pipeline {
 
     /** Proves the first witness, and as many of the next as are wanted and can share one pass over the bits. */
     List<GroupSums> prove(List<Witness> witnesses, Bases bases, Slices slices, BooleanSupplier wantsMore) {
-        int most = Math.min(witnesses.size(), BitSums.MOST_WITNESSES);
+        int most = Math.min(witnesses.size(), BitMsm.MOST_WITNESSES);
         List<OwnSums> own = new ArrayList<>();
         for (int i = 0; i < most && (i == 0 || wantsMore.getAsBoolean()); i++) {
             own.add(ownSums(witnesses.get(i), bitmaps + i * bitmapBytes, bases, slices));
@@ -125,14 +136,14 @@ final class Pipeline {
         }
     }
 
-    private WitnessSums witnessSums(Region tables, Region scratch, SectionPlan section, Sizes sizes) {
+    private WitnessSums witnessSums(Region tables, Region scratch, SectionPlan section, Granularity sizes) {
         return new WitnessSums(
-                scalarSum(tables, scratch, section, sizes),
-                new BitSums(gpu, tables, scratch.reuseFrom(second), section.bits()));
+                msm(tables, scratch, section, sizes),
+                new BitMsm(gpu, tables, scratch.reuseFrom(second), section.bits()));
     }
 
-    private ScalarSum scalarSum(Region tables, Region scratch, SectionPlan section, Sizes sizes) {
+    private Msm msm(Region tables, Region scratch, SectionPlan section, Granularity sizes) {
         Windows windows = Windows.cheapest(section.scalars(), roomForSums(logDomain));
-        return new ScalarSum(gpu, tables, scratch.reuseFrom(second), section.scalars(), windows, sizes);
+        return new Msm(gpu, tables, scratch.reuseFrom(second), section.scalars(), windows, sizes);
     }
 }

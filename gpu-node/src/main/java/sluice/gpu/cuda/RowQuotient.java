@@ -1,6 +1,8 @@
 package sluice.gpu.cuda;
 
 import java.math.BigInteger;
+import sluice.gpu.cuda.driver.Slices;
+import sluice.gpu.cuda.ntt.Ntt;
 import sluice.groth16.curve.Point;
 import sluice.groth16.field.Fr;
 import sluice.groth16.prover.Checkpoint.Phase;
@@ -12,14 +14,14 @@ import sluice.groth16.prover.Checkpoint.Phase;
  * there. The last term is linear in the witness, and so is the Db that a shifted row leaves out. Both have been folded
  * into section l.
  */
-final class RowQuotient implements Quotient {
+final class RowQuotient implements DeviceQuotient {
     private final DeviceShape rows;
-    private final Transforms transforms;
+    private final Ntt ntt;
     private final Fr factor;
 
-    RowQuotient(DeviceShape rows, Transforms transforms, int logDomain) {
+    RowQuotient(DeviceShape rows, Ntt ntt, int logDomain) {
         this.rows = rows;
-        this.transforms = transforms;
+        this.ntt = ntt;
         // The scalars come out n / (2^32 R) times too large, and the bases lack 1 / n^2.
         this.factor = Fr.of(BigInteger.ONE.shiftLeft(32 + 256))
                 .multiply(Fr.of(1L << logDomain).pow(3).inverse());
@@ -30,7 +32,7 @@ final class RowQuotient implements Quotient {
         Runnable rowSlice = () -> slices.next(Phase.ROWS);
         rows.evaluate(scalars, bitmap, first, second, rowSlice);
         for (long vector : new long[] {first, second}) {
-            transforms.differentiate(vector, () -> slices.next(Phase.TRANSFORMS));
+            ntt.differentiate(vector, () -> slices.next(Phase.TRANSFORMS));
         }
         rows.evaluateCrossProducts(scalars, bitmap, first, second, rowSlice);
     }

@@ -1,6 +1,8 @@
 package sluice.gpu.cuda;
 
 import java.util.BitSet;
+import sluice.gpu.cuda.memory.BaseSet;
+import sluice.gpu.cuda.memory.Subset;
 import sluice.groth16.params.ParameterFile.Section;
 import sluice.groth16.shape.Shape;
 
@@ -12,31 +14,31 @@ import sluice.groth16.shape.Shape;
  * @param scalars selects among a witness's scalars, or the quotient's
  * @param bits selects among the aux variables
  */
-record SectionPlan(Section section, Selection scalarPoints, BaseSet scalars, BaseSet bits) {
+record SectionPlan(Section section, Subset scalarPoints, BaseSet scalars, BaseSet bits) {
     static SectionPlan quotient(int points, long chunkBytes) {
-        Selection all = Selection.all(points);
-        return of(Section.H, all, all, Selection.all(0), chunkBytes);
+        Subset all = Subset.all(points);
+        return of(Section.H, all, all, Subset.all(0), chunkBytes);
     }
 
     /** For a section that has a point for each of some inputs, and then for each of some aux variables. */
     static SectionPlan witness(
             Section section, Shape shape, BitSet scalarAux, BitSet inputs, BitSet aux, long chunkBytes) {
         int inputPoints = inputs.cardinality();
-        BitSet points = Selection.packed(scalarAux, aux, inputPoints);
+        BitSet points = Subset.packed(scalarAux, aux, inputPoints);
         points.set(0, inputPoints);
-        BitSet scalars = Selection.packed(aux, scalarAux, shape.inputs());
+        BitSet scalars = Subset.packed(aux, scalarAux, shape.inputs());
         scalars.or(inputs);
         BitSet bits = (BitSet) aux.clone();
         bits.andNot(scalarAux);
         return of(
                 section,
-                new Selection(points, inputPoints + aux.cardinality()),
-                new Selection(scalars, shape.inputs() + shape.scalarAux()),
-                new Selection(bits, shape.aux()),
+                new Subset(points, inputPoints + aux.cardinality()),
+                new Subset(scalars, shape.inputs() + shape.scalarAux()),
+                new Subset(bits, shape.aux()),
                 chunkBytes);
     }
 
-    private static SectionPlan of(Section section, Selection points, Selection scalars, Selection bits, long chunk) {
+    private static SectionPlan of(Section section, Subset points, Subset scalars, Subset bits, long chunk) {
         return new SectionPlan(
                 section,
                 points,

@@ -10,12 +10,14 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.SymbolLookup;
 import java.nio.file.Path;
 import java.util.Optional;
+import sluice.gpu.cuda.driver.CudaDevice;
+import sluice.gpu.cuda.memory.Granularity;
 import sluice.groth16.SluiceException;
 
 /** The card that tests run on: the machine's first, or the emulator of native/emulator where there is no driver. */
-final class Cards {
+public final class Cards {
     /** Small enough that a circuit of a few hundred rows has several chunks, passes and pieces. */
-    static final Sizes TINY = new Sizes(128 * 96, 300, 64, 4, 0);
+    public static final Granularity TINY = new Granularity(128 * 96, 300, 64, 4, 0);
 
     private static final int COMMAND_NOT_FOUND = 127;
     private static final boolean REAL = hasDriver();
@@ -24,13 +26,13 @@ final class Cards {
     private Cards() {}
 
     /** Skips the test if there is neither. */
-    static CudaDevice any() {
+    public static CudaDevice any() {
         assumeTrue(OBSTACLE.isEmpty(), OBSTACLE::get);
         return CudaBackend.devices().getFirst();
     }
 
     /** Skips the test without a real card. */
-    static CudaDevice real() {
+    public static CudaDevice real() {
         assumeTrue(REAL, "no NVIDIA driver");
         return any();
     }

@@ -22,10 +22,10 @@ import sluice.groth16.shape.Shape;
 import sluice.groth16.shape.Witness;
 
 /** A sample circuit with its parameters, some witnesses, and the CPU prover's sums for them. */
-record Case(Shape shape, Path parameters, List<Witness> witnesses, List<String> expected) {
+public record Case(Shape shape, Path parameters, List<Witness> witnesses, List<String> expected) {
     static final long SEED = 1;
 
-    static Case of(Spec spec, int witnessCount, Backend generator, Path folder) {
+    public static Case of(Spec spec, int witnessCount, Backend generator, Path folder) {
         Sample sample = SampleCircuits.generate(spec, 7);
         List<Witness> witnesses =
                 LongStream.range(0, witnessCount).mapToObj(sample::witness).toList();
@@ -45,14 +45,14 @@ record Case(Shape shape, Path parameters, List<Witness> witnesses, List<String> 
         return file;
     }
 
-    static List<String> hex(List<GroupSums> sums) {
+    public static List<String> hex(List<GroupSums> sums) {
         return sums.stream()
                 .flatMap(sum -> Stream.of(sum.a(), sum.b(), sum.c()))
                 .map(HexFormat.of()::formatHex)
                 .toList();
     }
 
-    LoadedCircuit loadOn(Backend backend, long deviceBytes) {
+    public LoadedCircuit loadOn(Backend backend, long deviceBytes) {
         try (ParameterFile file = ParameterFile.open(parameters)) {
             return backend.load(shape, file, deviceBytes, Checkpoint.NONE);
         }

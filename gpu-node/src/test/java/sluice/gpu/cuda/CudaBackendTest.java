@@ -18,6 +18,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import sluice.gpu.cuda.driver.CudaDevice;
+import sluice.gpu.cuda.memory.DeviceHeap;
+import sluice.gpu.cuda.memory.Granularity;
+import sluice.gpu.cuda.msm.BitMsm;
 import sluice.groth16.SluiceException;
 import sluice.groth16.params.ParameterFile;
 import sluice.groth16.params.ParameterFile.Section;
@@ -66,8 +70,8 @@ class CudaBackendTest {
 
     @Test
     void witnessesShareTheSumsOverBitsInBatches() {
-        try (CudaBackend cuda = new CudaBackend(Cards.any(), 0, Sizes.STANDARD)) {
-            Case sample = sample(new Spec(3, 25, 1, 0.1, 10, true), BitSums.MOST_WITNESSES + 2, CPU);
+        try (CudaBackend cuda = new CudaBackend(Cards.any(), 0, Granularity.STANDARD)) {
+            Case sample = sample(new Spec(3, 25, 1, 0.1, 10, true), BitMsm.MOST_WITNESSES + 2, CPU);
             try (LoadedCircuit circuit = sample.loadOn(cuda, Long.MAX_VALUE)) {
                 sample.checkOn(circuit, Checkpoint.NONE);
             }
@@ -76,7 +80,7 @@ class CudaBackendTest {
 
     @Test
     void aBatchThatIsCutShortGivesTheSumsOfItsFirstWitnesses() {
-        try (CudaBackend cuda = new CudaBackend(Cards.any(), 0, Sizes.STANDARD)) {
+        try (CudaBackend cuda = new CudaBackend(Cards.any(), 0, Granularity.STANDARD)) {
             Case sample = sample(new Spec(3, 25, 1, 0.1, 10, true), 3, CPU);
             for (Backend backend : List.of(cuda, CPU)) {
                 var twoOnly = new Checkpoint() {
@@ -101,7 +105,7 @@ class CudaBackendTest {
     @ParameterizedTest
     @ValueSource(ints = {16, 20})
     void anyAllowanceGivesTheSameSumsOnACard(int logDomain) {
-        Sizes sizes = new Sizes(96L << (logDomain - 3), 1 << logDomain, 1 << (logDomain - 4), 12, 0);
+        Granularity sizes = new Granularity(96L << (logDomain - 3), 1 << logDomain, 1 << (logDomain - 4), 12, 0);
         try (CudaBackend cuda = new CudaBackend(Cards.real(), 0, sizes)) {
             Case sample = sample(Spec.filling(logDomain), 3, cuda);
             Backend.Footprint footprint = cuda.footprint(sample.shape());
@@ -148,7 +152,7 @@ class CudaBackendTest {
         try (CudaBackend cuda = new CudaBackend(Cards.any(), 0, Cards.TINY)) {
             least = cuda.footprint(sample.shape()).leastDeviceBytes();
         }
-        try (CudaBackend cuda = new CudaBackend(Cards.any(), DeviceHeap.DRIVER_BYTES + least, Cards.TINY)) {
+        try (CudaBackend cuda = new CudaBackend(Cards.any(), CudaDevice.DRIVER_BYTES + least, Cards.TINY)) {
             try (LoadedCircuit _ = sample.loadOn(cuda, Long.MAX_VALUE)) {
                 assertThatThrownBy(() -> sample.loadOn(cuda, Long.MAX_VALUE))
                         .isInstanceOf(OutOfDeviceMemoryException.class);
@@ -189,7 +193,7 @@ class CudaBackendTest {
 
     @Test
     void twoHundredProofsTakeNoMoreOfACard() {
-        try (CudaBackend cuda = new CudaBackend(Cards.real(), 0, Sizes.STANDARD)) {
+        try (CudaBackend cuda = new CudaBackend(Cards.real(), 0, Granularity.STANDARD)) {
             Case sample = sample(Spec.SMALL, 1, CPU);
             long[] free = new long[200];
             for (int i = 0; i < free.length; i++) {

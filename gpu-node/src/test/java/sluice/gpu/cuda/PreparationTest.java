@@ -13,6 +13,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import sluice.gpu.cuda.memory.Granularity;
 import sluice.groth16.params.GeneratorMultiplier;
 import sluice.groth16.params.ParameterFile;
 import sluice.groth16.params.PreparedFile;
@@ -58,7 +59,7 @@ class PreparationTest {
     @ParameterizedTest
     @CsvSource({"13, 9", "16, 22", "19, 14", "22, 17"})
     void andSoItDoesOnACard(int logDomain, int logTile) throws IOException {
-        Sizes sizes = new Sizes(96L << (logDomain - 3), 1 << logDomain, 1 << (logDomain - 4), 12, logTile);
+        Granularity sizes = new Granularity(96L << (logDomain - 3), 1 << logDomain, 1 << (logDomain - 4), 12, logTile);
         try (CudaBackend cuda = new CudaBackend(Cards.real(), 0, sizes)) {
             Case sample = Case.of(Spec.filling(logDomain), 1, cuda, folder);
             prepareFromSeed(sample, cuda);

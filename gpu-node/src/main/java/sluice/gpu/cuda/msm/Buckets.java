@@ -1,0 +1,108 @@
+package sluice.gpu.cuda.msm;
+
+import java.util.List;
+import sluice.gpu.cuda.driver.Gpu;
+import sluice.gpu.cuda.memory.Region;
+import sluice.groth16.curve.Curve;
+import sluice.groth16.curve.Point;
+import sluice.groth16.curve.PowerSum;
+import sluice.groth16.prover.DeviceFaultException;
+
+/** The buckets of one sum, and the kernels of buckets.cuh that fill and fold them. */
+public final class Buckets {
+    /** Spills that one thread merges, as in buckets.cuh. */
+    private static final int MERGE_FAN = 16;
+
+    /** A fold leaves a point for each bit of a scalar. */
+    private static final int MOST_SUMS = 255;
+
+    private final Gpu gpu;
+    private final Curve curve;
+    private final int count;
+    private final int threads;
+    private final List<KeySort> sorts;
+    private final long buckets;
+    private final long spills;
+    private final long sums;
+    private final long encodedSums;
+    private int passes;
+    private int sumCount;
+
+    public Buckets(Gpu gpu, Region scratch, Curve curve, int count, int mostKeys) {
+        this.gpu = gpu;
+        this.curve = curve;
+        this.count = count;
+        // One full wave: all threads have the same work, so a second could only add a ragged end.
+        this.threads = gpu.residentThreads(GroupKernels.of(curve, "fill_buckets"));
+        this.sorts = List.of(new KeySort(gpu, scratch, mostKeys, count), new KeySort(gpu, scratch, mostKeys, count));
+        this.buckets = scratch.take(GroupKernels.xyzzBytes(curve, count));
+        this.spills = scratch.take(GroupKernels.xyzzBytes(curve, threads));
+        this.sums = scratch.take(GroupKernels.xyzzBytes(curve, MOST_SUMS));
+        this.encodedSums = scratch.take((long) MOST_SUMS * curve.pointBytes());
+    }
+
+    /** The sum of some folded points, point i times 2^exponents[i]. It runs on the host. */
+    static Point weigh(Curve curve, byte[] folded, int[] exponents) {
+        return PowerSum.of(curve, folded, exponents)
+                .orElseThrow(() -> new DeviceFaultException("the card computed a point that is not on the curve"));
+    }
+
+    /** Starts a sum. From here on, the lane for sorts may read what was computed before, and write keys. */
+    public void clear() {
+        gpu.order(Gpu.Lane.COMPUTE, Gpu.Lane.SORT);
+        gpu.fill(Gpu.Lane.COMPUTE, buckets, GroupKernels.xyzzBytes(curve, count), 0);
+        sumCount = 0;
+    }
+
+    /** Adds each base to the bucket that its key names, once for each row of keys. They name a range of buckets. */
+    public void add(long bases, int baseCount, long keys, int rows, int firstBucket, int bucketCount) {
+        KeySort sort = sorts.get(passes++ & 1);
+        sort.sort(keys, rows, baseCount, firstBucket, bucketCount);
+        // The next sort reuses the buffers of the previous additions, so it waits for them, and runs beside these.
+        gpu.order(Gpu.Lane.COMPUTE, Gpu.Lane.SORT);
+        gpu.order(Gpu.Lane.SORT, Gpu.Lane.COMPUTE);
+        long range = addressOf(firstBucket);
+        gpu.launch(
+                GroupKernels.of(curve, "fill_buckets"),
+                threads,
+                bases,
+                sort.entries(),
+                sort.ends(),
+                bucketCount,
+                range,
+                spills);
+        for (int stride = 1; stride < threads; stride *= MERGE_FAN) {
+            gpu.launch(
+                    GroupKernels.of(curve, "merge_spills"), threads, sort.ends(), bucketCount, stride, range, spills);
+        }
+    }
+
+    /**
+     * Folds windows of 2^logBuckets that lie end to end. Each adds 1 + logBuckets points to {@link #folded}: the sum of
+     * all its buckets, then for each bit from the lowest the sum of the buckets whose number has that bit.
+     */
+    void fold(int firstBucket, int windows, int logBuckets) {
+        if (windows == 0) {
+            return;
+        }
+        long range = addressOf(firstBucket);
+        for (int bit = logBuckets - 1; bit >= 0; bit--) {
+            long additions = ((long) windows * (logBuckets - bit)) << bit;
+            gpu.launch(GroupKernels.of(curve, "fold_buckets"), additions, range, windows, logBuckets, bit);
+        }
+        int points = windows * (logBuckets + 1);
+        long target = sums + GroupKernels.xyzzBytes(curve, sumCount);
+        gpu.launch(GroupKernels.of(curve, "gather_folded"), points, range, windows, logBuckets, target);
+        sumCount += points;
+    }
+
+    /** Waits for the card, and returns the encoded points of the folds since the buckets were cleared. */
+    byte[] folded() {
+        gpu.launch(GroupKernels.of(curve, "encode_points"), sumCount, sums, sumCount, encodedSums);
+        return gpu.download(encodedSums, sumCount * curve.pointBytes());
+    }
+
+    public long addressOf(int bucket) {
+        return buckets + GroupKernels.xyzzBytes(curve, bucket);
+    }
+}

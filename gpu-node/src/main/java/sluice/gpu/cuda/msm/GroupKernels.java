@@ -1,0 +1,25 @@
+package sluice.gpu.cuda.msm;
+
+import sluice.gpu.cuda.driver.Gpu;
+import sluice.groth16.curve.Curve;
+
+/** What differs between the kernels of the two groups. */
+public final class GroupKernels {
+    private static final int POINTS_PER_INVERSION = 32;
+
+    private GroupKernels() {}
+
+    public static String of(Curve curve, String name) {
+        return (curve == Curve.G1 ? "g1_" : "g2_") + name;
+    }
+
+    /** From many points in XYZZ coordinates to the bytes of a parameter file. */
+    public static void encode(Gpu gpu, Curve curve, long points, long count, long target) {
+        gpu.launch(of(curve, "encode_points"), Math.ceilDiv(count, POINTS_PER_INVERSION), points, count, target);
+    }
+
+    /** The size of so many points in XYZZ coordinates. */
+    public static long xyzzBytes(Curve curve, long points) {
+        return 2 * points * curve.pointBytes();
+    }
+}

@@ -1,0 +1,2 @@
+/** Number-theoretic transforms of vectors of scalars. */
+package sluice.gpu.cuda.ntt;
