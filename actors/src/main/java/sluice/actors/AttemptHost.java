@@ -1,19 +1,14 @@
 package sluice.actors;
 
-import static java.util.Objects.requireNonNull;
-
 import java.lang.foreign.MemorySegment;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
-import java.util.function.BiConsumer;
-import java.util.function.LongFunction;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import sluice.actors.attempts.AttemptHistory;
 import sluice.actors.attempts.AttemptRecord;
 import sluice.actors.attempts.AttemptTracker;
 import sluice.actors.attempts.Conclusion;
@@ -26,122 +21,134 @@ import sluice.actors.host.Threads;
 import sluice.actors.model.AttemptId;
 import sluice.actors.model.Ending;
 import sluice.actors.model.JobSpec;
+import sluice.actors.model.Peer;
 import sluice.actors.model.Role;
+import sluice.actors.model.Timing;
 import sluice.actors.model.WorkClass;
-import sluice.actors.protocol.StateMachine;
+import sluice.actors.protocol.Message;
+import sluice.actors.protocol.Outbox;
 import sluice.actors.protocol.Status;
-import sluice.actors.protocol.Status.GatewayStatus;
 import sluice.groth16.prover.GroupSums;
 
 /**
- * Gets a gateway's accepted jobs proved: a {@link AttemptTracker} with its Finalizer, its input buffers and its log. Any
- * thread may call it, and its futures complete off the actors' threads.
+ * The half of a gateway's actor that knows nothing of Filecoin or of a store: an {@link AttemptTracker}, the inputs
+ * that it lends to synthesis, and its Finalizer. The subclass owns the jobs. The tracker calls it in the middle of its
+ * own steps, so {@link #record}, {@link #commit} and {@link #concluded} must not call the tracker.
  */
-public final class AttemptHost extends ActorHost {
+public abstract class AttemptHost extends ActorHost<Message> {
     private static final Logger LOG = LoggerFactory.getLogger(AttemptHost.class);
 
-    private record Accepted(JobData data, CompletableFuture<Conclusion> outcome) {}
+    private record Unverified(JobSpec job, PartitionSource source, GroupSums sums) {}
 
+    private final Timing timing;
+    private final AttemptSettings settings;
     private final Buffers buffers;
-    private final JobLog log;
-    private final AttemptTracker tracker;
     private final Finalizer finalizer;
     private final Map<WorkClass, ExecutorService> readers;
-    private final ExecutorService writer = Threads.pool("job-log", 1);
-    private final ExecutorService replies = Threads.pool("replies", 2);
-    private final Map<String, Accepted> jobs = new HashMap<>();
     private final Map<AttemptId, Buffer> inputs = new HashMap<>();
+    private final Map<AttemptId, Unverified> finalizing = new HashMap<>();
+    private AttemptTracker tracker;
     private volatile int provers;
 
-    public AttemptHost(NodeRuntime runtime, AttemptSettings settings, JobLog log) {
-        super(runtime.nameOf("gateway"), Role.GATEWAY, runtime.timing());
+    protected AttemptHost(NodeRuntime runtime, AttemptSettings settings) {
+        super(runtime.nameOf("gateway"), Role.GATEWAY, Message.class, runtime.timing());
+        this.timing = runtime.timing();
+        this.settings = settings;
         this.buffers = runtime.buffers();
-        this.log = log;
-        this.tracker = new AttemptTracker(runtime.timing(), settings.policy(), new Orders());
-        this.finalizer = new Finalizer(runtime, settings.threads());
+        this.tracker = new AttemptTracker(timing, settings.policy(), new Orders());
+        this.finalizer = new Finalizer(runtime, settings);
         this.readers = Threads.poolsByClass("input", settings.threads());
         runtime.add(finalizer);
         runtime.add(this);
     }
 
-    /** The future completes once, when the job ends. It fails only if a job of that id is already here. */
-    public CompletableFuture<Conclusion> submit(JobSpec job, JobData data, AttemptHistory history) {
-        var outcome = new CompletableFuture<Conclusion>();
-        post(now -> {
-            if (jobs.putIfAbsent(job.id(), new Accepted(data, outcome)) == null) {
-                tracker.submit(job, history, now);
-            } else {
-                outcome.completeExceptionally(new IllegalArgumentException("job " + job.id() + " is already here"));
-            }
-        });
-        return outcome;
-    }
-
-    /** Stops all work on a job. True if any had started, and false if it was still queued or is not here. */
-    public CompletableFuture<Boolean> cancel(String job) {
-        return answer(now -> tracker.cancel(job, now));
-    }
-
-    public CompletableFuture<GatewayStatus> status() {
-        return answer(tracker::status);
-    }
-
     /** How many GpuWorkers were in touch at the last tick. */
-    public int provers() {
+    public final int provers() {
         return provers;
     }
 
     @Override
-    protected void onTick(long now) {
-        provers = tracker.provers(now);
+    public void close() {
+        readers.values().forEach(ExecutorService::shutdownNow);
     }
 
-    @Override
-    protected StateMachine party() {
+    /** Of a job that the tracker has. */
+    protected abstract PartitionSource source(JobSpec job);
+
+    /** Called before an attempt starts, which waits for the future, and again with its ending, even after its job's. */
+    protected abstract CompletableFuture<?> record(JobSpec job, AttemptRecord attempt);
+
+    /** The partition is done when the future completes. */
+    protected abstract CompletableFuture<?> commit(JobSpec job, PartitionProof proof);
+
+    /** Called once for each job that was given to the tracker. */
+    protected abstract void concluded(JobSpec job, Conclusion conclusion);
+
+    /** A source has thrown, or has not answered. If the tracker still has its job, that must be taken out. */
+    protected abstract void unreadable(JobSpec job, PartitionSource source, Throwable failure, long now);
+
+    /** The tracker has been replaced by an empty one, and every unfinished job must be given to it again. */
+    protected abstract void resume();
+
+    protected final AttemptTracker tracker() {
         return tracker;
     }
 
     @Override
-    protected Status status(long now) {
+    protected final void join(Peer self, Outbox outbox, long now) {
+        tracker.join(self, outbox, now);
+    }
+
+    @Override
+    protected final void receive(Message message, long now) {
+        if (message instanceof Finalizer.Verdict verdict) {
+            hear(verdict, now);
+        } else {
+            tracker.receive(message, now);
+        }
+    }
+
+    @Override
+    protected void tick(long now) {
+        tracker.tick(now);
+        provers = tracker.provers(now);
+        finalizing.forEach(this::askFinalizer);
+    }
+
+    @Override
+    protected final void recover(Throwable failure, long now) {
+        inputs.values().forEach(Buffer::retire);
+        inputs.clear();
+        finalizing.clear();
+        tracker = new AttemptTracker(timing, settings.policy(), new Orders());
+        resume();
+    }
+
+    @Override
+    protected final Status status(long now) {
         return tracker.status(now);
     }
 
-    /** Finishes the log's pending writes. Unfinished jobs stay unfinished, for the next start to find. */
-    @Override
-    public void close() {
-        readers.values().forEach(ExecutorService::shutdownNow);
-        writer.close();
-        replies.shutdown();
+    private void askFinalizer(AttemptId attempt, Unverified held) {
+        var request = new Finalizer.Finalize(
+                attempt, held.job.work(), held.source, held.sums, address().orElseThrow());
+        finalizer.address().ifPresent(address -> send(address, request));
     }
 
-    private <T> CompletableFuture<T> answer(LongFunction<T> question) {
-        var answer = new CompletableFuture<T>();
-        post(now -> reply(answer, question.apply(now)));
-        return answer;
-    }
-
-    private <T> void reply(CompletableFuture<T> future, T value) {
-        replies.execute(() -> future.complete(value));
-    }
-
-    /** Runs an event on the actor when a future completes, with null for its value if it failed, which fails the job. */
-    private <T> void then(CompletableFuture<T> future, JobSpec job, BiConsumer<@Nullable T, Long> event) {
-        var _ = future.whenComplete((value, failure) -> post(now -> {
-            if (failure != null) {
-                tracker.fail(job.id(), Threads.reason(failure), now);
+    private void hear(Finalizer.Verdict verdict, long now) {
+        Unverified held = finalizing.remove(verdict.attempt());
+        if (held == null) {
+            return;
+        }
+        switch (verdict) {
+            case Finalizer.Verified(AttemptId attempt, byte[] proof, long millis) ->
+                tracker.verified(attempt, proof, millis, now);
+            case Finalizer.Rejected(AttemptId attempt) -> tracker.rejected(attempt, now);
+            case Finalizer.Unreadable(AttemptId attempt, Throwable failure) -> {
+                unreadable(held.job, held.source, failure, now);
+                tracker.rejected(attempt, now); // Its job is out, so this only returns the credit.
             }
-            event.accept(value, now);
-        }));
-    }
-
-    private CompletableFuture<Void> write(JobSpec job, Runnable entry) {
-        return job.work() == WorkClass.WINNING
-                ? CompletableFuture.completedFuture(null)
-                : CompletableFuture.runAsync(entry, writer);
-    }
-
-    private JobData data(JobSpec job) {
-        return requireNonNull(jobs.get(job.id())).data;
+        }
     }
 
     private final class Orders implements GatewayOrders {
@@ -149,13 +156,15 @@ public final class AttemptHost extends ActorHost {
         public void prepare(JobSpec job, AttemptRecord record) {
             AttemptId attempt = record.attempt();
             LOG.debug("Attempt {} starts on {} and {}", attempt, record.synth(), record.gpu());
-            JobData data = data(job);
-            CompletableFuture<byte[]> recordedInput = CompletableFuture.supplyAsync(
-                            () -> data.input(attempt.partition()), readers.get(job.work()))
-                    .thenCombine(write(job, () -> log.record(record)), (input, _) -> input);
-            then(recordedInput, job, (input, now) -> {
-                if (input != null) {
-                    Buffer buffer = buffers.open(MemorySegment.ofArray(input), () -> {});
+            PartitionSource source = source(job);
+            CompletableFuture<byte[]> input = CompletableFuture.supplyAsync(
+                            () -> source.input(attempt.partition()), readers.get(job.work()))
+                    .orTimeout(timing.stall(), TimeUnit.MILLISECONDS);
+            whenDone(CompletableFuture.allOf(record(job, record), input.exceptionally(_ -> null)), (_, now) -> {
+                if (input.isCompletedExceptionally()) {
+                    unreadable(job, source, input.exceptionNow(), now);
+                } else {
+                    Buffer buffer = buffers.open(MemorySegment.ofArray(input.resultNow()), () -> {});
                     inputs.put(attempt, buffer);
                     tracker.prepared(attempt, buffer.ref(), now);
                 }
@@ -169,19 +178,14 @@ public final class AttemptHost extends ActorHost {
 
         @Override
         public void check(JobSpec job, AttemptId attempt, GroupSums sums) {
-            then(finalizer.check(job.work(), data(job), attempt.partition(), sums), job, (verdict, now) -> {
-                byte[] proof = verdict == null ? null : verdict.proof();
-                if (verdict != null && proof != null) {
-                    tracker.verified(attempt, proof, verdict.millis(), now);
-                } else {
-                    tracker.rejected(attempt, now);
-                }
-            });
+            var held = new Unverified(job, source(job), sums);
+            finalizing.put(attempt, held);
+            askFinalizer(attempt, held);
         }
 
         @Override
         public void commit(JobSpec job, AttemptId attempt, PartitionProof proof) {
-            then(write(job, () -> log.commit(job.id(), proof)), job, (_, now) -> tracker.committed(attempt, now));
+            whenDone(AttemptHost.this.commit(job, proof), (_, now) -> tracker.committed(attempt, now));
         }
 
         @Override
@@ -192,12 +196,12 @@ public final class AttemptHost extends ActorHost {
             } else {
                 LOG.debug("Attempt {} ended as {}", record.attempt(), ending);
             }
-            then(write(job, () -> log.record(record)), job, (_, _) -> {});
+            whenDone(record(job, record), (_, _) -> {});
         }
 
         @Override
-        public void jobEnded(JobSpec job, Conclusion outcome) {
-            reply(requireNonNull(jobs.remove(job.id())).outcome, outcome);
+        public void jobEnded(JobSpec job, Conclusion conclusion) {
+            concluded(job, conclusion);
         }
     }
 }

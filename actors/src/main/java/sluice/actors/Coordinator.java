@@ -5,19 +5,25 @@ import org.apache.pekko.actor.typed.javadsl.Behaviors;
 import sluice.actors.host.ActorHost;
 import sluice.actors.host.HostedActor;
 import sluice.actors.host.Link;
+import sluice.actors.model.Peer;
 import sluice.actors.model.Role;
 import sluice.actors.model.Timing;
 import sluice.actors.protocol.Message;
-import sluice.actors.protocol.StateMachine;
+import sluice.actors.protocol.Outbox;
 import sluice.actors.protocol.Status;
 import sluice.actors.scheduler.Scheduler;
 
-/** The actor around the {@link Scheduler}. A cluster runs one as a singleton, and each begins with no state. */
-public final class Coordinator extends ActorHost {
-    private final Scheduler scheduler;
+/**
+ * The actor around the {@link Scheduler}. A cluster runs one as a singleton. Each begins with no state, and so does one
+ * that has thrown: it takes a new epoch, and the next round of reports tells it all.
+ */
+public final class Coordinator extends ActorHost<Message> {
+    private final Timing timing;
+    private Scheduler scheduler;
 
     private Coordinator(String name, Timing timing) {
-        super(name, Role.COORDINATOR, timing);
+        super(name, Role.COORDINATOR, Message.class, timing);
+        this.timing = timing;
         this.scheduler = new Scheduler(timing, Scheduler.LOADS_PER_TENURE);
     }
 
@@ -30,8 +36,23 @@ public final class Coordinator extends ActorHost {
     }
 
     @Override
-    protected StateMachine party() {
-        return scheduler;
+    protected void join(Peer self, Outbox outbox, long now) {
+        scheduler.join(self, outbox, now);
+    }
+
+    @Override
+    protected void receive(Message message, long now) {
+        scheduler.receive(message, now);
+    }
+
+    @Override
+    protected void tick(long now) {
+        scheduler.tick(now);
+    }
+
+    @Override
+    protected void recover(Throwable failure, long now) {
+        scheduler = new Scheduler(timing, Scheduler.LOADS_PER_TENURE);
     }
 
     @Override

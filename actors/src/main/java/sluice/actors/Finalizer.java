@@ -1,18 +1,20 @@
 package sluice.actors;
 
+import static java.util.Objects.requireNonNull;
+
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.TimeUnit;
 import sluice.actors.host.ActorHost;
 import sluice.actors.host.Threads;
-import sluice.actors.model.Peer;
+import sluice.actors.model.AttemptId;
+import sluice.actors.model.Credits;
 import sluice.actors.model.Role;
 import sluice.actors.model.WorkClass;
 import sluice.actors.protocol.Message;
-import sluice.actors.protocol.Outbox;
-import sluice.actors.protocol.StateMachine;
 import sluice.actors.protocol.Status;
 import sluice.actors.protocol.Status.FinalizerStatus;
 import sluice.groth16.field.Fr;
@@ -22,77 +24,97 @@ import sluice.groth16.prover.Proof;
 import sluice.groth16.prover.Verifier;
 
 /**
- * Turns a device's sums into a proof and runs the pairing check, off the device's time and off every dispatcher. Its
- * queue is bounded by the credits that its gateway's {@link JobBook} holds for it.
+ * Turns a device's sums into a blinded proof and runs the pairing check (Groth, "On the Size of Pairing-based
+ * Non-interactive Arguments", section 3.2), on threads of its own for each class of work.
+ *
+ * <p>Sums hold one of its credits until their verdict. Its gateway starts no more attempts than there are credits, and
+ * repeats {@link Finalize} on every tick until it is answered. So when the Finalizer throws it simply forgets all, and
+ * is asked again.
  */
-final class Finalizer extends ActorHost implements StateMachine {
-    /** The proof, or null if the sums do not prove the statement. */
-    @SuppressWarnings("ArrayRecordComponent") // Never changed or compared.
-    record Verdict(byte @Nullable [] proof, long millis) {}
+final class Finalizer extends ActorHost<Finalizer.Finalize> {
+    record Finalize(AttemptId attempt, WorkClass work, PartitionSource job, GroupSums sums, String replyTo)
+            implements Message.Local {}
 
-    private final int threads;
+    sealed interface Verdict extends Message.Local {
+        AttemptId attempt();
+    }
+
+    @SuppressWarnings("ArrayRecordComponent") // Never changed or compared.
+    record Verified(AttemptId attempt, byte[] proof, long millis) implements Verdict {}
+
+    /** The sums do not prove the statement. */
+    record Rejected(AttemptId attempt) implements Verdict {}
+
+    /** The job's key or public inputs cannot be had. */
+    record Unreadable(AttemptId attempt, Throwable failure) implements Verdict {}
+
+    private final AttemptSettings settings;
+    private final long patience;
     private final Map<WorkClass, ExecutorService> pools;
-    private int pending;
+    private final Map<AttemptId, WorkClass> pending = new HashMap<>();
     private long accepted;
     private long rejected;
     private long busyMillis;
 
-    Finalizer(NodeRuntime runtime, int threads) {
-        super(runtime.nameOf("finalizer"), Role.FINALIZER, runtime.timing());
-        this.threads = threads;
-        this.pools = Threads.poolsByClass("finalizer", threads);
+    Finalizer(NodeRuntime runtime, AttemptSettings settings) {
+        super(runtime.nameOf("finalizer"), Role.FINALIZER, Finalize.class, runtime.timing());
+        this.settings = settings;
+        this.patience = runtime.timing().stall();
+        this.pools = Threads.poolsByClass("finalizer", settings.threads());
     }
 
-    /** Any thread may call this. It fails if the job's key or public inputs cannot be had. */
-    CompletableFuture<Verdict> check(WorkClass work, JobData job, int partition, GroupSums sums) {
-        post(_ -> pending++);
-        return CompletableFuture.supplyAsync(() -> judge(job, partition, sums), pools.get(work))
-                .whenComplete((verdict, _) -> post(_ -> count(verdict)));
-    }
-
-    private static Verdict judge(JobData job, int partition, GroupSums sums) {
-        long start = System.nanoTime();
-        VerifyingKey key = job.key();
-        List<Fr> inputs = job.publicInputs(partition);
-        byte[] proof = Proof.unblinded(sums, key)
-                .map(plain -> job.blinded() ? plain.blind(key) : plain)
-                .filter(candidate -> new Verifier(key).verify(candidate, inputs))
-                .map(Proof::toBytes)
-                .orElse(null);
-        return new Verdict(proof, Threads.millisSince(start));
-    }
-
-    private void count(@Nullable Verdict verdict) {
-        pending--;
-        if (verdict != null && verdict.proof != null) {
-            accepted++;
-        } else {
-            rejected++;
+    @Override
+    protected void receive(Finalize request, long now) {
+        Credits credits = settings.policy().credits();
+        if (pending.containsKey(request.attempt) || held(request.work) >= credits.of(request.work)) {
+            return;
         }
-        busyMillis += verdict == null ? 0 : verdict.millis;
+        pending.put(request.attempt, request.work);
+        whenDone(
+                CompletableFuture.supplyAsync(() -> judge(request), requireNonNull(pools.get(request.work)))
+                        .orTimeout(patience, TimeUnit.MILLISECONDS)
+                        .exceptionally(failure -> new Unreadable(request.attempt, failure)),
+                (verdict, _) -> answer(request, verdict));
     }
 
     @Override
-    public void join(Peer self, Outbox outbox, long now) {}
-
-    @Override
-    public void receive(Message message, long now) {}
-
-    @Override
-    public void tick(long now) {}
-
-    @Override
-    protected StateMachine party() {
-        return this;
+    protected void recover(Throwable failure, long now) {
+        pending.clear();
     }
 
     @Override
     protected Status status(long now) {
-        return new FinalizerStatus(name(), threads, pending, accepted, rejected, busyMillis);
+        return new FinalizerStatus(name(), settings.threads(), pending.size(), accepted, rejected, busyMillis);
     }
 
     @Override
     public void close() {
         pools.values().forEach(ExecutorService::shutdownNow);
+    }
+
+    private long held(WorkClass work) {
+        return pending.values().stream().filter(work::equals).count();
+    }
+
+    private static Verdict judge(Finalize request) {
+        long start = System.nanoTime();
+        VerifyingKey key = request.job.key();
+        List<Fr> inputs = request.job.publicInputs(request.attempt.partition());
+        return Proof.unblinded(request.sums, key)
+                .map(plain -> request.job.blinded() ? plain.blind(key) : plain)
+                .filter(candidate -> new Verifier(key).verify(candidate, inputs))
+                .<Verdict>map(proof -> new Verified(request.attempt, proof.toBytes(), Threads.millisSince(start)))
+                .orElseGet(() -> new Rejected(request.attempt));
+    }
+
+    private void answer(Finalize request, Verdict verdict) {
+        pending.remove(request.attempt);
+        send(request.replyTo, verdict);
+        if (verdict instanceof Verified verified) {
+            accepted++;
+            busyMillis += verified.millis;
+        } else {
+            rejected++;
+        }
     }
 }

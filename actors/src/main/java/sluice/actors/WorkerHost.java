@@ -3,18 +3,35 @@ package sluice.actors;
 import sluice.actors.credit.Ledger;
 import sluice.actors.host.ActorHost;
 import sluice.actors.model.Mode;
+import sluice.actors.model.Peer;
 import sluice.actors.model.Role;
 import sluice.actors.protocol.ControlResult;
+import sluice.actors.protocol.Message;
 import sluice.actors.protocol.Message.Control;
+import sluice.actors.protocol.Outbox;
 
-/** What a GPU node and a synthesis worker have in common: a ledger, and an operator's orders. */
-public abstract class WorkerHost extends ActorHost {
+/** What a GpuWorker and a SynthesisWorker have in common: a ledger, and an operator's orders. */
+public abstract class WorkerHost extends ActorHost<Message> {
     protected WorkerHost(NodeRuntime runtime, String name, Role role) {
-        super(runtime.nameOf(name), role, runtime.timing());
+        super(runtime.nameOf(name), role, Message.class, runtime.timing());
+    }
+
+    protected abstract Ledger ledger();
+
+    @Override
+    protected final void join(Peer self, Outbox outbox, long now) {
+        ledger().join(self, outbox, now);
     }
 
     @Override
-    protected abstract Ledger party();
+    protected final void receive(Message message, long now) {
+        ledger().receive(message, now);
+    }
+
+    @Override
+    protected void tick(long now) {
+        ledger().tick(now);
+    }
 
     @Override
     protected void control(Control order, long now) {
@@ -28,6 +45,6 @@ public abstract class WorkerHost extends ActorHost {
                 .tell(
                         mode == null
                                 ? ControlResult.refused(name(), name() + " holds no parameters")
-                                : ControlResult.done(name(), party().choose(mode, "", now)));
+                                : ControlResult.done(name(), ledger().choose(mode, "", now)));
     }
 }

@@ -219,7 +219,7 @@ class MembershipTest {
         Buffer target = receiver.runtime.buffers().open(MemorySegment.ofArray(copy), () -> {});
 
         receiver.runtime
-                .courier()
+                .bulk()
                 .pull(source.ref(), target, new JobSpec("job", "porep-32g", "", 1, 0, false, 1, 1))
                 .join();
 

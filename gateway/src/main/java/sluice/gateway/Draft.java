@@ -17,20 +17,20 @@ import sluice.groth16.SluiceException;
  *
  * @param fault why it cannot be proved, if that shows already
  */
-record Draft(JobInfo info, ProofRequest request, Optional<SluiceException> fault) {
-    static Draft of(Submission submission) {
+record Draft(JobInfo info, Optional<SluiceException> fault) {
+    static Draft of(Submission submission, long order) {
         ProofRequest request = submission.request();
         try {
             CircuitId circuit = request.circuit();
             int partitions = request.partitions();
             long inputBytes = (long) partitions * PartitionInput.byteLength(circuit);
-            return new Draft(info(submission, circuit.toString(), partitions, inputBytes), request, Optional.empty());
+            return new Draft(info(submission, circuit.toString(), partitions, inputBytes, order), Optional.empty());
         } catch (SluiceException fault) {
-            return new Draft(info(submission, "", 0, 0), request, Optional.of(fault));
+            return new Draft(info(submission, "", 0, 0, order), Optional.of(fault));
         }
     }
 
-    private static JobInfo info(Submission submission, String circuit, int partitions, long inputBytes) {
+    private static JobInfo info(Submission submission, String circuit, int partitions, long inputBytes, long order) {
         ProofRequest request = submission.request();
         RequestFile.Fingerprint content;
         try {
@@ -49,7 +49,9 @@ record Draft(JobInfo info, ProofRequest request, Optional<SluiceException> fault
                 request.sectorNumber(),
                 submission.priority(),
                 submission.blinded(),
+                submission.market(),
                 content.bytes() + inputBytes,
-                System.currentTimeMillis());
+                System.currentTimeMillis(),
+                order);
     }
 }

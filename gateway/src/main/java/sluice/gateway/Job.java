@@ -1,139 +1,134 @@
 package sluice.gateway;
 
-import java.util.HashMap;
-import java.util.LinkedHashMap;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.SortedMap;
-import java.util.TreeMap;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 import sluice.actors.attempts.AttemptHistory;
-import sluice.actors.attempts.AttemptRecord;
-import sluice.actors.attempts.AttemptTimes;
+import sluice.actors.attempts.Diagnosis;
 import sluice.actors.attempts.PartitionProof;
-import sluice.actors.model.AttemptId;
-import sluice.actors.model.JobSpec;
+import sluice.actors.host.Threads;
 import sluice.actors.model.StageTimes;
-import sluice.filecoin.ProofKind;
 import sluice.gateway.jobs.JobInfo;
 import sluice.gateway.jobs.JobResult;
 import sluice.gateway.jobs.JobView;
 import sluice.gateway.jobs.Timings;
+import sluice.gateway.store.KeptRequest;
+import sluice.gateway.store.Row;
 
-/** One job's progress. It holds no payload, so that many can be kept. */
-public final class Job {
-    private final JobInfo info;
-    private final SortedMap<Integer, PartitionProof> proofs = new TreeMap<>();
-    private final Map<AttemptId, AttemptRecord> attempts = new LinkedHashMap<>();
-    private final Map<AttemptId, AttemptTimes> attemptTimes = new HashMap<>();
-    private final CompletableFuture<JobResult> ended = new CompletableFuture<>();
-    private boolean checked;
-    private long checkMillis;
-    private long waitedForCheck;
-    private @Nullable JobResult result;
+/**
+ * A job, whole: its request, its progress, its callers and its result. Only the {@link GatewayActor} changes it. Other
+ * threads read its view, and wait for its end.
+ */
+final class Job {
+    /** Whether its stored proof verifies under a key. */
+    record Verdict(String keyId, boolean holds) {}
 
-    public Job(JobInfo info, AttemptHistory history) {
+    final JobInfo info;
+    final Deque<Ticket> tickets = new ArrayDeque<>();
+
+    /** The addresses at which its result is still to be delivered. */
+    final Set<String> owed = ConcurrentHashMap.newKeySet();
+
+    volatile JobView view;
+    volatile @Nullable Verdict verdict;
+
+    /** Until its result is on the disk. A job that could never be proved has none. */
+    @Nullable
+    KeptRequest request;
+
+    /** The latest check. One that has been overtaken is ignored. */
+    @Nullable
+    CompletableFuture<?> check;
+
+    @Nullable
+    CheckedJob checked;
+
+    /** Its result, from the moment that is decided. Callers hear of it once it is stored. */
+    @Nullable
+    JobResult ending;
+
+    /** By the actor's clock. */
+    long abandonedAt;
+
+    private final long bornAt;
+    private final Set<Consumer<JobResult>> watchers = ConcurrentHashMap.newKeySet();
+
+    Job(JobInfo info, AttemptHistory history) {
         this.info = info;
-        history.proofs().forEach(proof -> proofs.put(proof.partition(), proof));
-        history.attempts().forEach(attempt -> attempts.put(attempt.attempt(), attempt));
+        this.view = JobView.of(info, history);
+        long age = Math.max(0, System.currentTimeMillis() - info.acceptedAt());
+        this.bornAt = System.nanoTime() - TimeUnit.MILLISECONDS.toNanos(age);
     }
 
-    JobInfo info() {
-        return info;
+    /** Milliseconds since it was accepted, whatever is done to the clock meanwhile. */
+    long age() {
+        return Threads.millisSince(bornAt);
     }
 
-    JobSpec spec(String keyId) {
-        return new JobSpec(
-                info.id(),
-                info.circuit(),
-                keyId,
-                info.partitions(),
-                info.priority().ordinal(),
-                info.market(),
-                info.miner(),
-                info.acceptedAt());
+    void dropCheck() {
+        Optional.ofNullable(check).ifPresent(overtaken -> overtaken.cancel(false));
+        check = null;
     }
 
-    /** Whether this job is served before another that was accepted later. */
-    boolean goesBefore(Job later) {
-        return JobSpec.BY_RANK.compare(spec(""), later.spec("")) <= 0;
+    /** Its result, now or later. Any thread may call this, and cancelling the future only ends the wait. */
+    CompletableFuture<JobResult> watch() {
+        var watcher = new CompletableFuture<JobResult>();
+        Consumer<JobResult> tell = watcher::complete;
+        watchers.add(tell);
+        var _ = watcher.whenComplete((_, _) -> watchers.remove(tell));
+        view.result().ifPresent(watcher::complete);
+        return watcher;
     }
 
-    synchronized void checked(long startedAt, long endedAt) {
-        checked = true;
-        waitedForCheck = Math.max(0, startedAt - info.acceptedAt());
-        checkMillis = Math.max(0, endedAt - startedAt);
+    /** Answers those who wait, on a thread of its own, since what they then do is not the actor's work. */
+    void answer(JobResult result) {
+        List<Ticket> callers = List.copyOf(tickets);
+        tickets.clear();
+        Thread.startVirtualThread(() -> {
+            callers.forEach(ticket -> ticket.answer(result));
+            List.copyOf(watchers).forEach(watcher -> watcher.accept(result));
+        });
     }
 
-    synchronized void record(AttemptRecord attempt) {
-        attempts.put(attempt.attempt(), attempt);
-        AttemptTimes.note(attemptTimes, attempt, System.currentTimeMillis());
-    }
-
-    synchronized void commit(PartitionProof proof) {
-        proofs.putIfAbsent(proof.partition(), proof);
-    }
-
-    public synchronized void end(JobResult ending) {
-        result = ending;
-    }
-
-    /** Completed by the table, after all who wait have been answered. Every dependent stays until then. */
-    CompletableFuture<JobResult> whenEnded() {
-        return ended;
-    }
-
-    synchronized Optional<JobResult> result() {
-        return Optional.ofNullable(result);
-    }
-
-    /** Milliseconds since 1970. Only for a job that has ended. */
-    long endedAt() {
-        return info.acceptedAt() + result().orElseThrow().timings().totalMs();
-    }
-
-    synchronized AttemptHistory history() {
-        return new AttemptHistory(List.copyOf(proofs.values()), List.copyOf(attempts.values()));
-    }
-
-    synchronized JobView.State state() {
-        if (result != null) {
-            return JobView.State.ENDED;
-        }
-        if (!checked) {
-            return JobView.State.CHECKING;
-        }
-        // WinningPoSt goes straight to its reserved slots, and its attempts are not recorded.
-        boolean started = !attempts.isEmpty() || info.kind() == ProofKind.WINNING_POST;
-        return started ? JobView.State.RUNNING : JobView.State.QUEUED;
-    }
-
-    synchronized JobView view() {
-        AttemptHistory history = history();
-        return new JobView(info, state(), history.proofs(), history.attempts(), Map.copyOf(attemptTimes), result());
-    }
-
-    /** The job's times if it ended now. */
-    synchronized Timings timings(long now) {
-        long queued = proofs.values().stream()
-                .mapToLong(proof -> proof.times().queue())
+    /** The result that it would have if it ended now. */
+    JobResult result(JobResult.Outcome outcome, byte[] proof, String error, @Nullable Diagnosis diagnosis) {
+        long queued = view.proofs().stream()
+                .mapToLong(part -> part.times().queue())
                 .min()
                 .orElse(0);
-        return new Timings(
-                checkMillis,
-                waitedForCheck + queued,
+        var timings = new Timings(
+                checked == null ? 0 : checked.checkMillis(),
+                queued + (checked == null ? 0 : checked.waitedMillis()),
                 sum(StageTimes::load),
                 sum(StageTimes::synthesis),
                 sum(StageTimes::gpu),
                 sum(StageTimes::finish),
-                Math.max(0, now - info.acceptedAt()));
+                age());
+        return new JobResult(info.id(), outcome, proof, error, diagnosis, timings);
+    }
+
+    /** The job itself and what it owes, with its result once it has one. */
+    List<Row> rows() {
+        List<Row> rows = new ArrayList<>(List.of(Row.of(info)));
+        owed.forEach(address -> rows.add(Row.owed(info.id(), address)));
+        Optional.ofNullable(ending).map(Row::of).ifPresent(rows::add);
+        if (checked != null && ending != null && ending.outcome() == JobResult.Outcome.COMPLETED) {
+            rows.add(checked.statementRow());
+        }
+        return rows;
     }
 
     private long sum(ToLongFunction<StageTimes> stage) {
-        return proofs.values().stream()
+        return view.proofs().stream()
                 .map(PartitionProof::times)
                 .mapToLong(stage)
                 .sum();

@@ -16,6 +16,7 @@ import sluice.actors.attempts.PartitionProof;
 import sluice.actors.model.StageTimes;
 import sluice.filecoin.ProofKind;
 import sluice.gateway.jobs.JobResult;
+import sluice.gateway.jobs.JobView;
 
 /** A gateway's Prometheus metrics: cuzk's, under their own names, and a histogram for each stage. */
 public final class JobMetrics {
@@ -98,7 +99,7 @@ public final class JobMetrics {
         refused.increment();
     }
 
-    void ended(Job job, JobResult result) {
+    void ended(JobView job, JobResult result) {
         ProofKind kind = job.info().kind();
         switch (result.outcome()) {
             case CANCELLED -> cancelled.increment();
@@ -107,7 +108,7 @@ public final class JobMetrics {
                 completed.add(kind);
                 duration(kind).record(Duration.ofMillis(result.timings().totalMs()));
                 stage(kind, "check", result.timings().checkMs());
-                job.history().proofs().stream().map(PartitionProof::times).forEach(times -> stages(kind, times));
+                job.proofs().stream().map(PartitionProof::times).forEach(times -> stages(kind, times));
             }
         }
     }

@@ -4,19 +4,26 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static sluice.gateway.IdleGateway.eventually;
 import static sluice.gateway.IdleGateway.fixture;
 
+import com.google.common.collect.Lists;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.ForkJoinTask;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import sluice.actors.attempts.Diagnosis.Cause;
+import sluice.actors.model.WorkClass;
 import sluice.filecoin.CircuitId;
 import sluice.filecoin.request.Payload;
 import sluice.filecoin.request.ProofRequest;
@@ -26,6 +33,7 @@ import sluice.gateway.jobs.JobResult.Outcome;
 import sluice.gateway.jobs.JobView;
 import sluice.gateway.jobs.Priority;
 import sluice.gateway.jobs.Submission;
+import sluice.params.ParameterStore;
 
 /** Which submissions are one job, and when a job stops for want of callers. */
 @Timeout(120)
@@ -176,14 +184,64 @@ class ClaimsTest {
     void queuePositionsFollowKindMarketAndPriority() {
         ProofRequest sector = fixture("porep-2k", 1);
 
-        assertThat(submit("ps-porep-1", sector).queuePosition()).isZero();
+        assertThat(service.submit(Submission.of("a", sector).forMarket(true)).queuePosition())
+                .isZero();
         assertThat(submit("porep-1", sector).queuePosition()).isZero();
         assertThat(submit("porep-2", sector).queuePosition()).isEqualTo(1);
         assertThat(service.submit(new Submission("porep-3", sector, Priority.HIGH, true))
                         .queuePosition())
                 .isZero();
         assertThat(submit("wdpost-1", WINDOW).queuePosition()).isZero();
-        assertThat(submit("ps-porep-2", sector).queuePosition()).isEqualTo(5);
+        assertThat(service.submit(Submission.of("b", sector).forMarket(true)).queuePosition())
+                .isEqualTo(5);
+    }
+
+    @Test
+    void repeatsOfAFailedWindowPostAreHeldAndItsRepairIsNot() throws InterruptedException {
+        ProofRequest damaged = fixture("wpost-2k", 1);
+        ((Payload.Entries) damaged.payload()).entries().get(1)[Long.BYTES] ^= 1;
+        ProofRequest sibling = with(damaged, damaged.registeredProof(), new Payload.Entries(List.of(new byte[9])));
+        assertThat(submit("wdpost-1", damaged).result().join().outcome()).isEqualTo(Outcome.FAILED);
+
+        Ticket repeat = submit("wdpost-1", damaged);
+
+        assertThat(service.result(repeat.jobId()).orElseThrow().join().outcome())
+                .isEqualTo(Outcome.FAILED);
+        assertThat(submit("wdpost-1", sibling).result().join().outcome()).isEqualTo(Outcome.FAILED);
+        Submission hurried = Submission.of("wdpost-1", damaged).within(Optional.of(Duration.ofSeconds(1)));
+        assertThat(service.submit(hurried).result().join().diagnosis().cause()).isEqualTo(Cause.FAULTY_SECTORS);
+        String repaired = submit("wdpost-1", WINDOW).jobId();
+        eventually(() -> service.job(repaired).orElseThrow().state() == JobView.State.QUEUED);
+        assertThat(repeat.result()).isNotDone();
+    }
+
+    @Test
+    void onlyAFewAnswersAreHeldAtOnce() {
+        ProofRequest failing = with(WINDOW, 99, WINDOW.payload());
+        List<Ticket> tries =
+                Stream.generate(() -> submit("wdpost-1", failing)).limit(10).toList();
+
+        // The first and fifth of each five are never held, and four others take all the room.
+        IntStream.of(0, 4, 5, 7, 8, 9)
+                .forEach(index -> tries.get(index).result().join());
+        assertThat(tries).filteredOn(ticket -> !ticket.result().isDone()).hasSize(RepeatedFailures.MOST_HELD);
+    }
+
+    @Test
+    void eachClassIsCheckedOnThreadsOfItsOwn() {
+        try (var checks = new Checks(new ParameterStore(Path.of("none"), true), 1)) {
+            Stream<ForkJoinPool> pools = Stream.of(WorkClass.values()).map(work -> {
+                var pool = new AtomicReference<ForkJoinPool>();
+                List<byte[]> entries = Lists.transform(((Payload.Entries) WINDOW.payload()).entries(), entry -> {
+                    pool.compareAndSet(null, ForkJoinTask.getPool());
+                    return entry;
+                });
+                checks.check(work, with(WINDOW, WINDOW.registeredProof(), new Payload.Entries(entries)));
+                return pool.get();
+            });
+
+            assertThat(pools).doesNotContainNull().doesNotHaveDuplicates().doesNotContain(ForkJoinPool.commonPool());
+        }
     }
 
     private static ProofRequest with(ProofRequest post, long registeredProof, Payload payload) {

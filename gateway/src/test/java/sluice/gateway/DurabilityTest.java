@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
+import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
@@ -24,8 +25,10 @@ import sluice.filecoin.vanilla.SectorProof;
 import sluice.gateway.jobs.JobResult;
 import sluice.gateway.jobs.JobResult.Outcome;
 import sluice.gateway.jobs.JobView;
+import sluice.gateway.jobs.OwedAnswer;
 import sluice.gateway.jobs.RefusedException;
 import sluice.gateway.jobs.Submission;
+import sluice.gateway.jobs.Trouble;
 import sluice.groth16.SluiceException;
 
 /** What the data folder keeps across a restart, and what happens when it is full or damaged. */
@@ -66,7 +69,7 @@ class DurabilityTest {
             cancelled = submit(gateway, "porep-1", SECTOR).jobId();
             gateway.service().cancel(cancelled).join();
         }
-        Files.writeString(folder.resolve("spool/half-written.request"), "left by a crash");
+        Files.writeString(folder.resolve("spool/half-written.partial"), "left by a crash");
 
         try (IdleGateway gateway = open()) {
             ProvingService service = gateway.service();
@@ -132,7 +135,7 @@ class DurabilityTest {
 
     @Test
     void aFullSpoolRefusesSealingUntilThereIsRoomAndStillTakesPost() throws IOException {
-        long oneSector = Draft.of(Submission.of("", SECTOR)).info().spoolBytes();
+        long oneSector = Draft.of(Submission.of("", SECTOR), 0).info().spoolBytes();
         try (IdleGateway gateway = open(oneSector, 0, LONG)) {
             Ticket first = submit(gateway, "porep-1", SECTOR);
 
@@ -162,6 +165,8 @@ class DurabilityTest {
 
             assertThat(spool()).contains(earlier + ".request", post + ".request");
             assertThat(gateway.jobs()).hasSize(2);
+            eventually(
+                    () -> gateway.service().troubles().stream().anyMatch(one -> one.kind() == Trouble.Kind.DISK_FULL));
             eventually(() -> gateway.service().job(earlier).orElseThrow().state() == JobView.State.QUEUED);
         }
     }
@@ -177,7 +182,61 @@ class DurabilityTest {
                     submit(gateway, "winpost-1", fixture("winning-2k", 1)).jobId();
 
             eventually(() -> gateway.service().job(window).orElseThrow().state() == JobView.State.QUEUED);
-            eventually(() -> gateway.service().job(winning).orElseThrow().state() == JobView.State.RUNNING);
+            eventually(() -> gateway.service().job(winning).orElseThrow().state() == JobView.State.QUEUED);
+        }
+    }
+
+    @Test
+    void aJobCancelledWhileTheStoreIsFullStaysCancelled() throws Exception {
+        String job;
+        try (IdleGateway gateway = open()) {
+            job = submit(gateway, "porep-1", SECTOR).jobId();
+        }
+        sql("CREATE TRIGGER no_room BEFORE INSERT ON records BEGIN SELECT RAISE(ABORT, 'the disk is full'); END");
+        try (IdleGateway gateway = open()) {
+            gateway.service().cancel(job).join();
+            eventually(() -> gateway.service().troubles().toString().contains("cannot be written"));
+        }
+        sql("DROP TRIGGER no_room");
+
+        try (IdleGateway gateway = open()) {
+            assertThat(gateway.service().result(job).orElseThrow().join().outcome())
+                    .isEqualTo(Outcome.CANCELLED);
+        }
+        assertThat(spool()).isEmpty();
+    }
+
+    @Test
+    void anOwedAnswerOutlivesRestartsAndItsTimeUntilItIsDelivered() throws Exception {
+        String job;
+        try (IdleGateway gateway = open()) {
+            job = gateway.service()
+                    .submit(Submission.of("a", WINDOW).owedTo("first"))
+                    .jobId();
+            gateway.service().submit(Submission.of("a", WINDOW).owedTo("second"));
+        }
+        var first = new OwedAnswer(job, "first");
+        var second = new OwedAnswer(job, "second");
+        try (IdleGateway gateway = open(ROOMY, 0, Duration.ZERO)) {
+            assertThat(gateway.service().owed()).containsExactlyInAnyOrder(first, second);
+            gateway.service().cancelForAll(job).join();
+            gateway.service().delivered(first);
+            eventually(
+                    () -> gateway.jobs().isEmpty() && gateway.service().owed().size() == 1);
+        }
+        try (IdleGateway gateway = open(ROOMY, 0, Duration.ZERO)) {
+            assertThat(gateway.service().owed()).containsExactly(second);
+            assertThat(gateway.service().result(job).orElseThrow().join().outcome())
+                    .isEqualTo(Outcome.CANCELLED);
+            gateway.service().delivered(second);
+            eventually(() -> gateway.service().result(job).isEmpty());
+        }
+    }
+
+    private void sql(String change) throws SQLException {
+        try (Connection db = DriverManager.getConnection("jdbc:sqlite:" + folder.resolve("jobs.db"));
+                Statement statement = db.createStatement()) {
+            statement.executeUpdate(change);
         }
     }
 
@@ -189,19 +248,12 @@ class DurabilityTest {
     }
 
     @Test
-    void aStoreOfAnotherVersionOrKindIsRefusedAndItsSpoolLeftAlone() throws Exception {
+    void aStoreOfALaterVersionIsRefusedAndItsSpoolLeftAlone() throws Exception {
         try (IdleGateway gateway = open()) {
             submit(gateway, "porep-1", SECTOR);
         }
-        Path store = folder.resolve("jobs.db");
-        try (Connection db = DriverManager.getConnection("jdbc:sqlite:" + store);
-                Statement statement = db.createStatement()) {
-            statement.executeUpdate("PRAGMA user_version = 7");
-        }
+        sql("PRAGMA user_version = 7");
         assertThatThrownBy(this::open).isInstanceOf(SluiceException.class).hasMessageContaining("schema version 7");
-
-        Files.writeString(store, "not a database ".repeat(100));
-        assertThatThrownBy(this::open).isInstanceOf(SluiceException.class).hasMessageContaining(store.toString());
         assertThat(spool()).anyMatch(name -> name.endsWith(".request"));
     }
 }

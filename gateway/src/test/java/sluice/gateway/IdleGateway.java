@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
+import org.apache.pekko.actor.typed.ActorSystem;
 import sluice.actors.AttemptSettings;
 import sluice.actors.NodeRuntime;
 import sluice.actors.model.Timing;
@@ -15,15 +16,22 @@ import sluice.filecoin.fixture.Fixtures;
 import sluice.filecoin.request.ProofRequest;
 import sluice.gateway.jobs.JobChanges;
 import sluice.gateway.jobs.JobView;
+import sluice.params.ParameterStore;
 
 /** A real gateway with no provers, as during warm-up: good jobs are checked and then wait. */
-public record IdleGateway(NodeRuntime runtime, ProvingService service) implements AutoCloseable {
+public record IdleGateway(NodeRuntime runtime, ProvingService service, ActorSystem<Void> system)
+        implements AutoCloseable {
     /** The one circuit that it has no key for. */
     static final String WITHOUT_KEY = "winning-512m";
 
     public static IdleGateway open(GatewaySettings settings) throws IOException {
-        var runtime = new NodeRuntime("test", Timing.DEFAULT);
-        return new IdleGateway(runtime, ProvingService.open(settings, runtime, AttemptSettings.DEFAULT, keys()));
+        return open(settings, new ParameterStore(keys(), true));
+    }
+
+    static IdleGateway open(GatewaySettings settings, ParameterStore parameters) throws IOException {
+        var runtime = new NodeRuntime("test", new Timing(100, 7_000, 600_000, 120_000));
+        var service = ProvingService.open(settings, runtime, AttemptSettings.DEFAULT, parameters);
+        return new IdleGateway(runtime, service, ActorSystem.create(runtime.standalone(), "sluice"));
     }
 
     /** Nothing is proved here, so one real verifying key does for every circuit. */
@@ -64,6 +72,8 @@ public record IdleGateway(NodeRuntime runtime, ProvingService service) implement
 
     @Override
     public void close() {
+        system.terminate();
+        system.getWhenTerminated().toCompletableFuture().join();
         service.close();
         runtime.close();
     }

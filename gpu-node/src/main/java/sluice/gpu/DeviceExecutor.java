@@ -56,7 +56,7 @@ final class DeviceExecutor implements DeviceOrders {
             Catalogue catalogue,
             Consumer<LongConsumer> actor) {
         this.timing = runtime.timing();
-        this.courier = runtime.courier();
+        this.courier = runtime.bulk();
         this.device = device;
         this.thread = thread;
         this.catalogue = catalogue;

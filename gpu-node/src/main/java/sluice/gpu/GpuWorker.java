@@ -87,7 +87,7 @@ public final class GpuWorker extends WorkerHost {
     }
 
     @Override
-    protected GpuLedger party() {
+    protected GpuLedger ledger() {
         return executor.ledger();
     }
 
@@ -98,10 +98,10 @@ public final class GpuWorker extends WorkerHost {
                 name(),
                 backend.description(),
                 settings.fallback(),
-                broken == null ? party().offer() : party().offer().in(Mode.SET_ASIDE, broken),
+                broken == null ? ledger().offer() : ledger().offer().in(Mode.SET_ASIDE, broken),
                 catalogue.slots().inUse(),
                 catalogue.slots().plan().totalBytes(),
-                party().held(),
+                ledger().held(),
                 device.residency().snapshot(),
                 backend.deviceMemory(),
                 settings.hostBytes(),
@@ -111,14 +111,21 @@ public final class GpuWorker extends WorkerHost {
     }
 
     @Override
-    protected void onTick(long now) {
+    protected void tick(long now) {
         watch(now);
         if (catalogue.restore(now)) {
-            party().equip(catalogue.offer(), now);
+            ledger().equip(catalogue.offer(), now);
         }
-        if (party().held().isEmpty() && catalogue.isOpen()) {
+        if (ledger().held().isEmpty() && catalogue.isOpen()) {
             whenIdle(now);
         }
+        super.tick(now);
+    }
+
+    /** What a device's thread was doing cannot be known or undone, so its process ends. */
+    @Override
+    protected void recover(Throwable failure, long now) {
+        fault(failure);
     }
 
     @Override
@@ -127,8 +134,8 @@ public final class GpuWorker extends WorkerHost {
             case PRELOAD -> whenEquipped(() -> preload(order));
             case EVICT -> evict(order);
             case RESUME -> {
-                if (party().offer().mode() == Mode.SET_ASIDE) {
-                    party().doubt(now);
+                if (ledger().offer().mode() == Mode.SET_ASIDE) {
+                    ledger().doubt(now);
                 }
                 super.control(order, now);
             }
@@ -147,7 +154,7 @@ public final class GpuWorker extends WorkerHost {
         Device.Equipment equipment = device.equip();
         executor.report(now -> {
             catalogue.open(equipment, now);
-            party().equip(catalogue.offer(), now);
+            ledger().equip(catalogue.offer(), now);
             var _ = ready.completeAsync(() -> null);
         });
     }
@@ -171,7 +178,7 @@ public final class GpuWorker extends WorkerHost {
                 && idle >= settings.idleRelease().toMillis()) {
             thread.submit(() -> {
                 device.residency().evictable().forEach(device.residency()::evict);
-                executor.report(party()::settle);
+                executor.report(ledger()::settle);
             });
         }
         if (++ticks % TICKS_PER_SURVEY == 0) {
@@ -186,9 +193,9 @@ public final class GpuWorker extends WorkerHost {
     private void reequipIfChanged(KeyInventory inventory, long now) {
         if (catalogue.isOpen()
                 && !catalogue.matches(inventory)
-                && party().held().isEmpty()) {
+                && ledger().held().isEmpty()) {
             catalogue.shut();
-            party().equip(catalogue.offer(), now);
+            ledger().equip(catalogue.offer(), now);
             thread.submit(this::equip);
         }
     }
@@ -223,7 +230,7 @@ public final class GpuWorker extends WorkerHost {
                 .anyMatch(resident -> resident.circuit().equals(circuit));
         if (loaded && settings.keeps(circuit)) {
             order.replyTo().tell(ControlResult.refused(name(), circuit + " is kept loaded"));
-        } else if (party().held().stream().anyMatch(held -> held.circuit().equals(circuit))) {
+        } else if (ledger().held().stream().anyMatch(held -> held.circuit().equals(circuit))) {
             order.replyTo().tell(ControlResult.refused(name(), circuit + " is in use"));
         } else if (loaded) {
             onDevice(
@@ -240,7 +247,7 @@ public final class GpuWorker extends WorkerHost {
             ControlResult result =
                     DeviceExecutor.orElse(work, failure -> ControlResult.refused(name(), Threads.reason(failure)));
             executor.report(now -> {
-                party().settle(now);
+                ledger().settle(now);
                 order.replyTo().tell(result);
             });
         });

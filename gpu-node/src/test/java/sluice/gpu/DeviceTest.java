@@ -19,7 +19,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
-import sluice.actors.JobLog;
 import sluice.actors.attempts.Diagnosis.Cause;
 import sluice.actors.model.Mode;
 
@@ -27,7 +26,7 @@ import sluice.actors.model.Mode;
 class DeviceTest extends RigTest {
     @Test
     void testsItselfAndWarmsWinningPostBeforeItIsReady() {
-        TestCard card = rig.oneBox(Rig.ROOMY, GpuSettings.defaults().withKeep(Set.of(SNAP)), JobLog.NONE);
+        TestCard card = rig.oneBox(Rig.ROOMY, GpuSettings.defaults().withKeep(Set.of(SNAP)));
 
         assertThat(card.events)
                 .containsExactly(
@@ -41,7 +40,7 @@ class DeviceTest extends RigTest {
 
     @Test
     void evictsTheLeastRecentlyUsedAndNeverWinningPost() {
-        rig.oneBox(3 * RESIDENT, GpuSettings.defaults(), JobLog.NONE);
+        rig.oneBox(3 * RESIDENT, GpuSettings.defaults());
 
         List.of(POREP, SNAP, POREP, WINDOW).forEach(circuit -> proved(rig.submit(circuit, 1)));
 
@@ -50,7 +49,7 @@ class DeviceTest extends RigTest {
 
     @Test
     void streamsWhatTheDeviceCannotHold() {
-        TestCard card = rig.oneBox(RESIDENT + 2 * LEAST, GpuSettings.defaults(), JobLog.NONE);
+        TestCard card = rig.oneBox(RESIDENT + 2 * LEAST, GpuSettings.defaults());
 
         proved(rig.submit(POREP, 1));
 
@@ -59,7 +58,7 @@ class DeviceTest extends RigTest {
 
     @Test
     void aCircuitThatCanNeverFitTheDeviceFailsItsJob() {
-        rig.oneBox(RESIDENT + LEAST / 2, GpuSettings.defaults(), JobLog.NONE);
+        rig.oneBox(RESIDENT + LEAST / 2, GpuSettings.defaults());
 
         assertThat(failure(Cause.UNSERVED, rig.submit(POREP, 2)))
                 .contains("needs at least 20 MiB of device memory, and the budget leaves 10 MiB");
@@ -69,7 +68,7 @@ class DeviceTest extends RigTest {
 
     @Test
     void aCircuitThatCanNeverFitTheHostFailsItsJob() {
-        rig.oneBox(RESIDENT + LEAST, GpuSettings.defaults().withHostBytes(LEAST), JobLog.NONE);
+        rig.oneBox(RESIDENT + LEAST, GpuSettings.defaults().withHostBytes(LEAST));
 
         assertThat(failure(Cause.UNSERVED, rig.submit(POREP, 1))).contains("needs 80 MiB of host memory");
     }
@@ -104,8 +103,7 @@ class DeviceTest extends RigTest {
 
     @Test
     void aSharedCardGetsSmallerPlansAndItsMemoryBack() {
-        TestCard card =
-                rig.oneBox(Rig.ROOMY, GpuSettings.defaults().withIdleRelease(Duration.ofMillis(100)), JobLog.NONE);
+        TestCard card = rig.oneBox(Rig.ROOMY, GpuSettings.defaults().withIdleRelease(Duration.ofMillis(100)));
         card.available = 70 << 20;
         card.onProve = _ -> card.available = 45 << 20;
 
@@ -131,7 +129,7 @@ class DeviceTest extends RigTest {
 
     @Test
     void theWatchdogEndsAHungDevice() {
-        TestCard card = rig.oneBox(Rig.ROOMY, GpuSettings.defaults().withWatchdog(Duration.ofSeconds(2)), JobLog.NONE);
+        TestCard card = rig.oneBox(Rig.ROOMY, GpuSettings.defaults().withWatchdog(Duration.ofSeconds(2)));
         var release = new CompletableFuture<Void>();
         card.onProve = _ -> release.join();
 

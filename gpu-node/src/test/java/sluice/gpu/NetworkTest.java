@@ -15,9 +15,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import sluice.actors.JobData;
-import sluice.actors.JobLog;
 import sluice.actors.NodeRuntime;
+import sluice.actors.PartitionSource;
 import sluice.actors.attempts.AttemptHistory;
 import sluice.actors.attempts.Diagnosis.Cause;
 import sluice.actors.attempts.PartitionProof;
@@ -32,6 +31,7 @@ import sluice.actors.protocol.Message.GatewayReport;
 import sluice.actors.protocol.Message.WorkerReport;
 import sluice.actors.protocol.Status.Backlog;
 import sluice.actors.protocol.Status.FinalizerStatus;
+import sluice.actors.protocol.Status.GatewayStatus;
 import sluice.actors.protocol.Status.GpuStatus;
 import sluice.actors.protocol.Status.SynthStatus;
 import sluice.actors.protocol.Status.TransferStatus;
@@ -48,7 +48,7 @@ class NetworkTest extends RigTest {
     private TestCard second;
 
     private void start(int synthThreads) {
-        rig.gateway(rig.runtime("gateway"), JobLog.NONE);
+        rig.gateway(rig.runtime("gateway"));
         rig.synth(rig.runtime("synth"), synthThreads);
         first = rig.gpu(rig.runtime("a"), "gpu0", Rig.ROOMY, SETTINGS);
         second = rig.gpu(rig.runtime("b"), "gpu0", Rig.ROOMY, SETTINGS);
@@ -112,7 +112,7 @@ class NetworkTest extends RigTest {
                         && rig.statuses(SynthStatus.class).getFirst().held().isEmpty());
         assertThat(rig.statuses(GpuStatus.class))
                 .allMatch(gpu -> gpu.slotsInUse().sealing() == 3);
-        assertThat(rig.dispatcher().status().join().queues()).containsExactly(new Backlog(POREP, 194, 6));
+        assertThat(rig.statuses(GatewayStatus.class).getFirst().queues()).containsExactly(new Backlog(POREP, 194, 6));
         await(
                 "the slots to be the only buffers anywhere",
                 () -> rig.statuses(TransferStatus.class).stream()
@@ -122,7 +122,7 @@ class NetworkTest extends RigTest {
 
         jobs.reversed()
                 .subList(0, 180)
-                .forEach(job -> rig.dispatcher().cancel(job.id()).join());
+                .forEach(job -> rig.gateway().cancel(job.id()).join());
         assertThat(synthesized()).isEqualTo(6);
         first.spinning = "";
         second.spinning = "";
@@ -134,7 +134,7 @@ class NetworkTest extends RigTest {
     void aStalledFinalizerStopsSealingAtItsCreditsButNotPost() {
         start(2);
         var release = new CompletableFuture<Void>();
-        JobData stalling = rig.samples.new Data(POREP, 1) {
+        PartitionSource stalling = rig.samples.new Data(POREP, 1) {
             @Override
             public VerifyingKey key() {
                 release.join();
@@ -142,7 +142,7 @@ class NetworkTest extends RigTest {
             }
         };
         int credits = Rig.POLICY.credits().sealing();
-        var job = rig.dispatcher().submit(rig.spec(POREP, credits + 8), stalling, AttemptHistory.NONE);
+        var job = rig.gateway().submit(rig.spec(POREP, credits + 8), stalling, AttemptHistory.NONE);
 
         await(
                 "the credits to run out",
@@ -196,7 +196,7 @@ class NetworkTest extends RigTest {
 
     @Test
     void aWitnessThatNoSynthesisBufferHoldsFailsItsJob() {
-        rig.gateway(rig.runtime("gateway"), JobLog.NONE);
+        rig.gateway(rig.runtime("gateway"));
         new SynthesisWorker(rig.runtime("synth"), SynthSettings.ofThreads(1).withBufferBytes(100), rig.samples);
         rig.gpu(rig.runtime("a"), "gpu0", Rig.ROOMY, SETTINGS);
         rig.start();
@@ -210,7 +210,7 @@ class NetworkTest extends RigTest {
         GpuSettings winningOnly = SETTINGS.withCircuits(Set.of(WINNING));
         TestCard foreign = rig.gpu(rig.runtime("other"), Peer.HEDGE, Rig.ROOMY, winningOnly);
         NodeRuntime own = rig.runtime("gateway");
-        rig.gateway(own, JobLog.NONE);
+        rig.gateway(own);
         rig.gpu(own, Peer.HEDGE, Rig.ROOMY, winningOnly);
         rig.synth(rig.runtime("synth"), 1);
         TestCard device = rig.gpu(rig.runtime("a"), "gpu0", Rig.ROOMY, SETTINGS);

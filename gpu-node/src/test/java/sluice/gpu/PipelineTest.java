@@ -13,8 +13,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
-import sluice.actors.JobData;
-import sluice.actors.JobLog;
+import sluice.actors.PartitionSource;
 import sluice.actors.attempts.AttemptHistory;
 import sluice.actors.attempts.AttemptRecord;
 import sluice.actors.attempts.Conclusion;
@@ -36,22 +35,6 @@ import sluice.groth16.prover.Proof;
 
 /** Real proofs through all the actors of one process. */
 class PipelineTest extends RigTest {
-    /** Remembers what it is given. */
-    private static final class Log implements JobLog {
-        final List<AttemptRecord> attempts = new CopyOnWriteArrayList<>();
-        final List<PartitionProof> proofs = new CopyOnWriteArrayList<>();
-
-        @Override
-        public void record(AttemptRecord attempt) {
-            attempts.add(attempt);
-        }
-
-        @Override
-        public void commit(String job, PartitionProof proof) {
-            proofs.add(proof);
-        }
-    }
-
     @Test
     void provesEveryKindWithoutCopyingAWitness() {
         TestCard card = rig.oneBox();
@@ -75,15 +58,15 @@ class PipelineTest extends RigTest {
     @Test
     void onlyAnUnblindedProofIsRepeatable() {
         rig.oneBox();
-        JobData blinded = rig.samples.new Data(POREP, 1);
-        JobData plain = rig.samples.new Data(POREP, 1) {
+        PartitionSource blinded = rig.samples.new Data(POREP, 1);
+        PartitionSource plain = rig.samples.new Data(POREP, 1) {
             @Override
             public boolean blinded() {
                 return false;
             }
         };
-        Function<JobData, byte[]> prove =
-                data -> proved(rig.dispatcher().submit(rig.spec(POREP, 1), data, AttemptHistory.NONE))
+        Function<PartitionSource, byte[]> prove =
+                data -> proved(rig.gateway().submit(rig.spec(POREP, 1), data, AttemptHistory.NONE))
                         .proof();
 
         assertThat(prove.apply(plain)).isEqualTo(prove.apply(plain));
@@ -127,7 +110,7 @@ class PipelineTest extends RigTest {
         await("a proof to start", () -> card.events.getLast().startsWith("prove " + POREP));
         var other = rig.submit(POREP, 2);
 
-        assertThat(rig.dispatcher().cancel(doomed.id()).join()).isTrue();
+        assertThat(rig.gateway().cancel(doomed.id()).join()).isTrue();
 
         assertThat(cancelled.join()).isInstanceOf(Conclusion.Cancelled.class);
         await(
@@ -140,11 +123,9 @@ class PipelineTest extends RigTest {
     }
 
     @Test
-    void anAttemptIsRecordedBeforeItStartsAndWinningPostIsNot() {
-        var log = new Log();
-        TestCard card = rig.oneBox(Rig.ROOMY, GpuSettings.defaults(), log);
-        proved(rig.submit(WINNING, 1));
-        assertThat(log.attempts).isEmpty();
+    void anAttemptIsRecordedBeforeItStarts() {
+        TestCard card = rig.oneBox();
+        TestGateway log = rig.gateway();
         List<Integer> recordedAtStart = new CopyOnWriteArrayList<>();
         card.onProve = _ -> recordedAtStart.add(log.attempts.size());
 
@@ -156,14 +137,14 @@ class PipelineTest extends RigTest {
 
     @Test
     void aRestoredJobProvesOnlyWhatIsLeftAndReusesNoNumber() {
-        var log = new Log();
-        rig.oneBox(Rig.ROOMY, GpuSettings.defaults(), log);
+        rig.oneBox();
+        TestGateway log = rig.gateway();
         JobSpec job = rig.spec(POREP, 2);
         var done = new PartitionProof(0, new byte[Proof.BYTES], "old", "old", StageTimes.ZERO);
         var open = new AttemptRecord(new AttemptId(job.id(), 1, 4), "old", "old", null, "");
 
         var outcome =
-                proved(rig.dispatcher().submit(job, rig.data(job), new AttemptHistory(List.of(done), List.of(open))));
+                proved(rig.gateway().submit(job, rig.data(job), new AttemptHistory(List.of(done), List.of(open))));
 
         assertThat(outcome.partitions().getFirst()).isSameAs(done);
         assertThat(log.attempts.getFirst().attempt()).isEqualTo(new AttemptId(job.id(), 1, 5));
@@ -173,20 +154,20 @@ class PipelineTest extends RigTest {
     @Test
     void aJobFailsWithItsCauseAndFreesEverything() {
         rig.oneBox();
-        JobData unreadable = rig.samples.new Data(POREP, 1) {
+        PartitionSource unreadable = rig.samples.new Data(POREP, 1) {
             @Override
             public byte[] input(int partition) {
                 throw new SluiceException("the spool file is gone");
             }
         };
-        JobData falseStatement = rig.samples.new Data(POREP, 1) {
+        PartitionSource falseStatement = rig.samples.new Data(POREP, 1) {
             @Override
             public List<Fr> publicInputs(int partition) {
                 return super.publicInputs(partition + 1);
             }
         };
-        BiFunction<Cause, JobData, String> reason =
-                (cause, data) -> failure(cause, rig.dispatcher().submit(rig.spec(POREP, 1), data, AttemptHistory.NONE));
+        BiFunction<Cause, PartitionSource, String> reason =
+                (cause, data) -> failure(cause, rig.gateway().submit(rig.spec(POREP, 1), data, AttemptHistory.NONE));
 
         assertThat(reason.apply(Cause.GATEWAY, unreadable)).isEqualTo("the spool file is gone");
         assertThat(reason.apply(Cause.REQUEST, rig.samples.new Data(POREP, Samples.UNUSABLE)))

@@ -15,10 +15,8 @@ import java.util.function.BooleanSupplier;
 import org.apache.pekko.actor.testkit.typed.javadsl.ActorTestKit;
 import org.apache.pekko.actor.typed.ActorRef;
 import sluice.actors.AdminClient;
-import sluice.actors.AttemptHost;
 import sluice.actors.AttemptSettings;
 import sluice.actors.Coordinator;
-import sluice.actors.JobLog;
 import sluice.actors.NodeRuntime;
 import sluice.actors.attempts.AttemptHistory;
 import sluice.actors.attempts.AttemptPolicy;
@@ -43,7 +41,7 @@ import sluice.synth.SynthSettings;
 import sluice.synth.SynthesisWorker;
 
 /**
- * Real workers and dispatchers in one actor system, with every message serialized. Each site stands for a process, so
+ * Real workers and gateways in one actor system, with every message serialized. Each site stands for a process, so
  * bulk data between two of them goes in chunks.
  */
 final class Rig implements AutoCloseable {
@@ -65,7 +63,7 @@ final class Rig implements AutoCloseable {
     private final List<TestCard> cards = new ArrayList<>();
     private final AtomicLong jobs = new AtomicLong();
     private ActorTestKit kit;
-    private AttemptHost dispatcher;
+    private TestGateway gateway;
 
     Rig(Samples samples) {
         this.samples = samples;
@@ -77,8 +75,8 @@ final class Rig implements AutoCloseable {
         return runtime;
     }
 
-    void gateway(NodeRuntime runtime, JobLog log) {
-        dispatcher = new AttemptHost(runtime, new AttemptSettings(POLICY, 1), log);
+    void gateway(NodeRuntime runtime) {
+        gateway = new TestGateway(runtime, new AttemptSettings(POLICY, 1));
     }
 
     void synth(NodeRuntime runtime, int threads) {
@@ -93,9 +91,9 @@ final class Rig implements AutoCloseable {
     }
 
     /** Starts one process with every role. */
-    TestCard oneBox(long deviceBytes, GpuSettings settings, JobLog log) {
+    TestCard oneBox(long deviceBytes, GpuSettings settings) {
         NodeRuntime runtime = runtime("box");
-        gateway(runtime, log);
+        gateway(runtime);
         new SynthesisWorker(runtime, SynthSettings.ofThreads(2), samples);
         TestCard card = gpu(runtime, "gpu0", deviceBytes, settings);
         start();
@@ -103,7 +101,7 @@ final class Rig implements AutoCloseable {
     }
 
     TestCard oneBox() {
-        return oneBox(ROOMY, GpuSettings.defaults(), JobLog.NONE);
+        return oneBox(ROOMY, GpuSettings.defaults());
     }
 
     /** Puts the sites in a new actor system, ending the old one if there is one. */
@@ -122,8 +120,8 @@ final class Rig implements AutoCloseable {
                         && statuses(GpuStatus.class).size() == cards.size());
     }
 
-    AttemptHost dispatcher() {
-        return dispatcher;
+    TestGateway gateway() {
+        return gateway;
     }
 
     AdminClient admin() {
@@ -142,7 +140,7 @@ final class Rig implements AutoCloseable {
     /** The outcome is checked, if it is a proof, independently of the Finalizer. */
     CompletableFuture<Conclusion> submit(JobSpec job) {
         Samples.Data data = data(job);
-        return dispatcher.submit(job, data, AttemptHistory.NONE).thenApply(outcome -> {
+        return gateway.submit(job, data, AttemptHistory.NONE).thenApply(outcome -> {
             if (outcome instanceof Conclusion.Completed completed) {
                 assertThat(completed.proof()).hasSize(job.partitions() * Proof.BYTES);
                 for (int k = 0; k < job.partitions(); k++) {

@@ -9,8 +9,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.stream.IntStream;
-import sluice.actors.JobData;
 import sluice.actors.KeyIds;
+import sluice.actors.PartitionSource;
 import sluice.groth16.SluiceException;
 import sluice.groth16.field.Fr;
 import sluice.groth16.params.GeneratorMultiplier;
@@ -59,7 +59,7 @@ final class Samples implements CircuitSource, Synthesizer {
     }
 
     /** Partition k is the witness of {@code seed + k}. */
-    class Data implements JobData {
+    class Data implements PartitionSource {
         private final String circuit;
         private final long seed;
 

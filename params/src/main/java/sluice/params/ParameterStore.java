@@ -86,7 +86,11 @@ public final class ParameterStore {
 
     /** The circuits that this site should be able to prove: all four at each of its sizes, less those not needed. */
     public List<CircuitId> expected() {
-        Set<SectorSize> sizes = sizes();
+        return expected(sizes());
+    }
+
+    /** The same for other sizes, as in a cluster whose parameters are elsewhere. */
+    public List<CircuitId> expected(Set<SectorSize> sizes) {
         return CircuitId.all().stream()
                 .filter(circuit -> sizes.contains(circuit.size()) && !notNeeded.contains(circuit))
                 .toList();

@@ -10,9 +10,12 @@ import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import sluice.actors.NodeRuntime;
@@ -33,6 +36,7 @@ import sluice.actors.model.Mode;
 import sluice.actors.model.Offer;
 import sluice.actors.model.Order;
 import sluice.actors.model.Role;
+import sluice.actors.model.Timing;
 import sluice.actors.model.WorkClass;
 import sluice.actors.protocol.Status;
 import sluice.actors.protocol.Status.SynthStatus;
@@ -41,6 +45,8 @@ import sluice.groth16.SluiceException;
 /**
  * Turns partition inputs into witnesses, on its own threads. A witness goes straight into the GPU's slot where that is
  * in the same process, and otherwise into a slot of its own, from which the GPU node pulls it.
+ *
+ * <p>When it throws it gives up all its work, and takes more as a new incarnation once its threads have let go.
  */
 public final class SynthesisWorker extends WorkerHost {
     private static final Logger LOG = LoggerFactory.getLogger(SynthesisWorker.class);
@@ -48,6 +54,7 @@ public final class SynthesisWorker extends WorkerHost {
     /** The work on one attempt. Its credit returns when it is both discarded and finished. */
     private static final class Task {
         final Order order;
+        final Consumer<LongConsumer> actor;
         /** The buffers that it owns: its witness and its copy of the input, where those are needed. */
         final List<Buffer> owned = new ArrayList<>();
         /** One for the ledger, one for the thread, and one for each owned buffer. */
@@ -55,21 +62,34 @@ public final class SynthesisWorker extends WorkerHost {
 
         volatile boolean discarded;
 
-        Task(Order order) {
+        Task(Order order, Consumer<LongConsumer> actor) {
+            this.actor = actor;
             this.order = order;
+        }
+
+        void discard() {
+            discarded = true;
+            owned.forEach(Buffer::retire);
         }
     }
 
     private final SynthSettings settings;
     private final Synthesizer synthesizer;
     private final Buffers buffers;
-    private final BulkTransfer courier;
-    private final SynthLedger ledger;
+    private final BulkTransfer bulk;
+    private final Timing timing;
+    private final AtomicInteger computing = new AtomicInteger();
     private final Map<WorkClass, ExecutorService> pools;
     private final RightOfWay rightOfWay = new RightOfWay();
     private final Map<AttemptId, Task> tasks = new HashMap<>();
     private final CompletableFuture<Void> ready = new CompletableFuture<>();
     private volatile SlotPool slots;
+    private SynthLedger ledger;
+    private Offer equipment = Offer.STARTING;
+
+    /** The mode that it was in when it threw, until its threads have let go. */
+    private @Nullable Offer interrupted;
+
     private long synthesized;
     private long busyMillis;
 
@@ -78,7 +98,8 @@ public final class SynthesisWorker extends WorkerHost {
         this.settings = settings;
         this.synthesizer = synthesizer;
         this.buffers = runtime.buffers();
-        this.courier = runtime.courier();
+        this.bulk = runtime.bulk();
+        this.timing = runtime.timing();
         this.ledger = new SynthLedger(runtime.timing(), settings.threads(), new Effects());
         this.pools = Threads.poolsByClass("synth", settings.threads());
         this.slots = new SlotPool(SlotPlan.EMPTY, buffers);
@@ -92,8 +113,30 @@ public final class SynthesisWorker extends WorkerHost {
     }
 
     @Override
-    protected Ledger party() {
+    protected Ledger ledger() {
         return ledger;
+    }
+
+    @Override
+    protected void tick(long now) {
+        Offer before = interrupted;
+        if (before != null && computing.get() == 0 && slots.inUse().total() == 0) {
+            interrupted = null;
+            if (before.mode() != Mode.STARTING) {
+                ledger.choose(before.mode() == Mode.DRAINED ? Mode.DRAINING : before.mode(), before.reason(), now);
+            }
+            ledger.equip(equipment, now);
+        }
+        super.tick(now);
+    }
+
+    @Override
+    protected void recover(Throwable failure, long now) {
+        interrupted = interrupted == null ? ledger.offer() : interrupted;
+        tasks.values().forEach(Task::discard);
+        tasks.clear();
+        bulk.sweep();
+        ledger = new SynthLedger(timing, settings.threads(), new Effects());
     }
 
     @Override
@@ -133,6 +176,7 @@ public final class SynthesisWorker extends WorkerHost {
             }
             Offer offer = offer(circuits, slots.plan());
             post(now -> {
+                equipment = offer;
                 ledger.equip(offer, now);
                 var _ = ready.completeAsync(() -> null);
             });
@@ -159,7 +203,7 @@ public final class SynthesisWorker extends WorkerHost {
     }
 
     private Buffer own(Task task, Function<Runnable, Buffer> open) {
-        Buffer buffer = open.apply(() -> post(now -> leave(task, now)));
+        Buffer buffer = open.apply(() -> task.actor.accept(now -> leave(task, now)));
         task.users++;
         task.owned.add(buffer);
         return buffer;
@@ -177,7 +221,7 @@ public final class SynthesisWorker extends WorkerHost {
         if (!buffers.local(source)) {
             byte[] copy = new byte[Math.toIntExact(source.bytes())];
             Buffer target = own(task, onFree -> buffers.open(MemorySegment.ofArray(copy), onFree));
-            return courier.pull(source, target, task.order.job()).thenApply(_ -> copy);
+            return bulk.pull(source, target, task.order.job()).thenApply(_ -> copy);
         }
         try (Buffer.Loan loan = buffers.borrow(source.id())) {
             return loan == null
@@ -221,19 +265,21 @@ public final class SynthesisWorker extends WorkerHost {
     private final class Effects implements SynthLedger.Effects {
         @Override
         public void synthesize(Order order, BufferRef gpuSlot) {
-            var task = new Task(order);
+            var task = new Task(order, untilRecovery());
             tasks.put(order.attempt(), task);
             BufferRef target = buffers.local(gpuSlot)
                     ? gpuSlot
                     : own(task, onFree -> slots.take(order.job().circuit(), onFree))
                             .ref();
-            var _ = input(task)
-                    .thenApplyAsync(
+            CompletableFuture<byte[]> arriving = input(task);
+            computing.incrementAndGet();
+            var _ = arriving.thenApplyAsync(
                             input -> compute(task, input, target),
                             pool(order.job().work()))
                     .exceptionally(failure -> now -> ledger.failed(
                             order.attempt(), Ending.SYNTH_FAILED, name() + ": " + Threads.reason(failure), now))
-                    .thenAccept(news -> post(now -> {
+                    .whenComplete((_, _) -> computing.decrementAndGet())
+                    .thenAccept(news -> task.actor.accept(now -> {
                         news.accept(now);
                         leave(task, now);
                     }));
@@ -243,13 +289,12 @@ public final class SynthesisWorker extends WorkerHost {
         public void discard(AttemptId attempt) {
             Task task = tasks.remove(attempt);
             if (task == null) {
-                post(now -> ledger.freed(attempt, now));
+                untilRecovery().accept(now -> ledger.freed(attempt, now));
                 return;
             }
-            task.discarded = true;
-            task.owned.forEach(Buffer::retire);
-            courier.sweep();
-            post(now -> leave(task, now));
+            task.discard();
+            bulk.sweep();
+            task.actor.accept(now -> leave(task, now));
         }
     }
 }

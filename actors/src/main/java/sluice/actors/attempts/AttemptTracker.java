@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import sluice.actors.attempts.Diagnosis.Cause;
@@ -191,6 +192,16 @@ public final class AttemptTracker implements StateMachine {
     /** How many GpuWorkers it has heard from lately. */
     public int provers(long now) {
         return roster.reachable(Role.GPU, now);
+    }
+
+    /** The circuits that any GpuWorker offers. */
+    public Set<String> offered(long now) {
+        return roster.offered();
+    }
+
+    /** Why a job of this circuit could not be proved now, if it could not. */
+    public Optional<String> whyUnprovable(String circuit, WorkClass work, String keyId, long now) {
+        return roster.whyUnprovable(circuit, work, keyId, now);
     }
 
     private void learn(Epoch epoch) {

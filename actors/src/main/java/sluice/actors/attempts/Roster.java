@@ -164,6 +164,19 @@ final class Roster {
                 .findFirst();
     }
 
+    Set<String> offered() {
+        return known(Role.GPU)
+                .flatMap(gpu -> gpu.offer().circuits().keySet().stream())
+                .collect(Collectors.toSet());
+    }
+
+    Optional<String> whyUnprovable(String circuit, WorkClass work, String keyId, long now) {
+        boolean served = known(Role.GPU)
+                .filter(gpu -> reachable(gpu, now) && gpu.offer().mode().takes(work))
+                .anyMatch(gpu -> keyId.equals(gpu.offer().circuits().get(circuit)));
+        return served ? Optional.empty() : Optional.of("no device that is in service offers it");
+    }
+
     private Stream<Entry> known(Role role) {
         return workers.values().stream().filter(entry -> entry.presence.role() == role);
     }

@@ -20,7 +20,6 @@ import sluice.actors.protocol.Message.Gone;
 import sluice.actors.protocol.Message.Pull;
 import sluice.actors.protocol.Outbox;
 import sluice.actors.protocol.Sender;
-import sluice.actors.protocol.StateMachine;
 import sluice.actors.protocol.Status;
 import sluice.actors.protocol.Status.TransferStatus;
 import sluice.groth16.SluiceException;
@@ -28,8 +27,9 @@ import sluice.groth16.SluiceException;
 /**
  * Moves buffers between processes. The receiver pulls by offset, most urgent first and straight into its own buffer, so
  * a sender keeps no state and cannot flood anyone. A chunk that is lost or damaged is asked for again.
+ * When it throws, its transfers fail, and their attempts are tried again.
  */
-public final class BulkTransfer extends ActorHost implements StateMachine {
+public final class BulkTransfer extends ActorHost<Message> {
     /** Chunks in flight to one process. It is far below the 256 messages at which Pekko's large-message queue drops. */
     private static final int WINDOW = 8;
 
@@ -43,7 +43,7 @@ public final class BulkTransfer extends ActorHost implements StateMachine {
     private long corruptChunks;
 
     public BulkTransfer(String name, Timing timing, Buffers buffers, int chunkBytes) {
-        super(name, Role.COURIER, timing);
+        super(name, Role.COURIER, Message.class, timing);
         this.timing = timing;
         this.buffers = buffers;
         this.chunkBytes = chunkBytes;
@@ -74,12 +74,12 @@ public final class BulkTransfer extends ActorHost implements StateMachine {
     }
 
     @Override
-    public void join(Peer self, Outbox outbox, long now) {
+    protected void join(Peer self, Outbox outbox, long now) {
         sender.join(self, outbox);
     }
 
     @Override
-    public void receive(Message message, long now) {
+    protected void receive(Message message, long now) {
         switch (message) {
             case Pull pull -> sender.out().send(pull.replyTo(), read(pull));
             case Chunk chunk -> store(chunk, now);
@@ -90,7 +90,7 @@ public final class BulkTransfer extends ActorHost implements StateMachine {
     }
 
     @Override
-    public void tick(long now) {
+    protected void tick(long now) {
         for (Transfer transfer : List.copyOf(transfers.values())) {
             transfer.expire(now - timing.tick());
             if (transfer.stalled(now - timing.silence())) {
@@ -101,8 +101,8 @@ public final class BulkTransfer extends ActorHost implements StateMachine {
     }
 
     @Override
-    protected StateMachine party() {
-        return this;
+    protected void recover(Throwable failure, long now) {
+        List.copyOf(transfers.values()).forEach(transfer -> fail(transfer, name() + " restarted"));
     }
 
     @Override

@@ -21,10 +21,11 @@ import sluice.actors.model.Timing;
 import sluice.actors.protocol.Message;
 import sluice.actors.protocol.Message.Signal;
 import sluice.actors.protocol.Outbox;
+import sluice.actors.vitals.Supervision;
 import sluice.actors.vitals.Vitals;
 import sluice.actors.wire.ServiceKeys;
 
-/** The actor of a {@link ActorHost}: its mailbox, its ticks, and its way to the other parties. */
+/** The actor of an {@link ActorHost}: its mailbox, its ticks, and its way to the others. Each restart is a new incarnation. */
 public final class HostedActor implements Outbox {
     private static final AtomicLong LAST_INCARNATION = new AtomicLong();
 
@@ -39,35 +40,35 @@ public final class HostedActor implements Outbox {
         this.link = link;
     }
 
-    /** Where the Receptionist lists the parties of a role. */
+    /** Where the Receptionist lists the actors of a role. */
     public static ServiceKey<Message> key(Role role) {
         return ServiceKeys.of("sluice-" + role);
     }
 
     public static Behavior<Message> create(
-            ActorHost station, String process, Timing timing, @Nullable ActorRef<Message> coordinator, Link link) {
-        return Behaviors.setup(context -> Behaviors.withTimers(timers -> {
+            ActorHost<?> host, String process, Timing timing, @Nullable ActorRef<Message> coordinator, Link link) {
+        return Supervision.restarting(Behaviors.setup(context -> Behaviors.withTimers(timers -> {
             ActorRef<Message> self = context.getSelf();
             var outbox = new HostedActor(context.getSystem(), coordinator, link);
             String address = outbox.resolver.toSerializationFormat(self);
-            station.attach(self, new Peer(station.name(), process, newIncarnation(), address), outbox);
-            Vitals.of(context.getSystem()).enrol(self, station);
-            context.getSystem().receptionist().tell(Receptionist.register(key(station.role()), self));
-            if (station.role() == Role.GPU || station.role() == Role.SYNTH) {
+            Vitals.of(context.getSystem()).enrol(self, host.name(), host.role());
+            host.attach(self, new Peer(host.name(), process, newIncarnation(), address), outbox);
+            context.getSystem().receptionist().tell(Receptionist.register(key(host.role()), self));
+            if (host.role() == Role.GPU || host.role() == Role.SYNTH) {
                 outbox.followGateways(context);
             }
             timers.startTimerWithFixedDelay(Signal.TICK, Duration.ofMillis(timing.tick()));
             return Behaviors.receive(Message.class)
                     .onAnyMessage(message -> {
-                        station.handle(message);
+                        host.handle(message);
                         return Behaviors.same();
                     })
                     .onSignal(PostStop.class, _ -> {
-                        station.detach(self);
+                        host.detach(self);
                         return Behaviors.same();
                     })
                     .build();
-        }));
+        })));
     }
 
     /** The time in microseconds, and never the same twice in one process. */

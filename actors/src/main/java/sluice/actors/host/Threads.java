@@ -39,9 +39,13 @@ public final class Threads {
 
     /** One line for a user: the message of a failure that they can act on, or else its type too. */
     public static String reason(Throwable failure) {
-        Throwable cause =
-                failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
+        Throwable cause = cause(failure);
         return cause instanceof SluiceException ? String.valueOf(cause.getMessage()) : cause.toString();
+    }
+
+    /** What a future failed with, without its wrapper. */
+    public static Throwable cause(Throwable failure) {
+        return failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
     }
 
     public static long millisSince(long nanoTime) {

@@ -18,5 +18,7 @@ public enum Ending {
     /** The pairing check failed. */
     BAD_PROOF,
     /** The input cannot be proved anywhere. */
-    BAD_INPUT
+    BAD_INPUT,
+    /** A process was stopped on an order, or an actor restarted. This is not held against the job. */
+    STOPPED
 }

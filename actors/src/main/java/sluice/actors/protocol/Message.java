@@ -107,6 +107,12 @@ public sealed interface Message extends Wire {
     /** From an operator, to a worker. {@code circuit} is empty unless the action needs one. */
     record Control(Action action, String circuit, ActorRef<ControlResult> replyTo) implements Message {}
 
+    /** To every gateway: the end of this process was ordered, and is no death. */
+    record Stopped(String process) implements Message {}
+
+    /** Between actors of one process, so it may hold anything. */
+    non-sealed interface Local extends Message, NoSerializationVerificationNeeded {}
+
     /** From an actor to itself: a tick has passed, or one of its threads has news. It is never sent elsewhere. */
     enum Signal implements Message, NoSerializationVerificationNeeded {
         TICK,

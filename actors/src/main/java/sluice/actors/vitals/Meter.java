@@ -12,7 +12,7 @@ import org.apache.pekko.actor.ActorRef;
 import org.apache.pekko.dispatch.Envelope;
 import org.apache.pekko.dispatch.MessageQueue;
 import org.jspecify.annotations.Nullable;
-import sluice.actors.host.ActorHost;
+import sluice.actors.model.Role;
 
 /**
  * One actor's queue of messages, with its figures. After each message Pekko's thread either takes the next or asks
@@ -27,9 +27,12 @@ final class Meter implements MessageQueue {
     private final Queue<Waiting> queue = new ConcurrentLinkedQueue<>();
     private final AtomicInteger depth = new AtomicInteger();
     private final Deque<Receipt> latest = new ArrayDeque<>();
-    private volatile @Nullable ActorHost station;
+    private volatile String name = "";
+    private volatile @Nullable Role role;
     private volatile @Nullable Thread handler;
     private volatile boolean stopped;
+    private @Nullable Failure lastFailure;
+    private int failures;
     private long handlingSince;
     private long handled;
     private long handlingNanos;
@@ -38,8 +41,14 @@ final class Meter implements MessageQueue {
         this.path = path;
     }
 
-    void drives(ActorHost driven) {
-        station = driven;
+    void name(String clusterWide, Role itsRole) {
+        name = clusterWide;
+        role = itsRole;
+    }
+
+    synchronized void failed(Failure failure) {
+        lastFailure = failure;
+        failures++;
     }
 
     @Override
@@ -58,9 +67,7 @@ final class Meter implements MessageQueue {
         depth.decrementAndGet();
         handler = Thread.currentThread();
         handlingSince = System.nanoTime();
-        ActorHost driven = station;
-        Receipt.of(next.envelope.message(), driven == null ? null : driven.role())
-                .ifPresent(latest::addFirst);
+        Receipt.of(next.envelope.message(), role).ifPresent(latest::addFirst);
         if (latest.size() > MESSAGES_KEPT) {
             latest.removeLast();
         }
@@ -105,17 +112,16 @@ final class Meter implements MessageQueue {
         long now = System.nanoTime();
         Waiting first = queue.peek();
         long delay = Math.max(handler == null ? 0 : now - handlingSince, first == null ? 0 : now - first.since);
-        ActorHost driven = station;
         return new Reading(
                 path.toStringWithoutAddress(),
-                path.uid(),
-                driven == null ? "" : driven.name(),
+                path.uid() + failures,
+                name,
                 stopped,
                 depth.get(),
                 handled,
                 handlingNanos,
                 TimeUnit.NANOSECONDS.toMillis(delay),
-                driven == null ? null : driven.lastFailure());
+                lastFailure);
     }
 
     private void finish() {

@@ -7,7 +7,10 @@ import org.apache.pekko.dispatch.MailboxType;
 import org.apache.pekko.dispatch.MessageQueue;
 import scala.Option;
 
-/** The mailbox of every typed actor, by {@code application.conf}. An actor is thus measured without knowing it. */
+/**
+ * The mailbox of every typed actor, by {@code application.conf}, whose users' copies name this class. An interceptor
+ * would not do: it sees neither how many messages wait, nor for how long, nor Pekko's own actors.
+ */
 public final class MeteredMailbox implements MailboxType {
     @SuppressWarnings("UnusedVariable") // Pekko looks for this signature.
     public MeteredMailbox(ActorSystem.Settings settings, Config config) {}

@@ -5,17 +5,23 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.TimeUnit;
 import org.apache.pekko.actor.AbstractExtensionId;
 import org.apache.pekko.actor.ActorPath;
 import org.apache.pekko.actor.ClassicActorSystemProvider;
 import org.apache.pekko.actor.ExtendedActorSystem;
 import org.apache.pekko.actor.Extension;
 import org.apache.pekko.actor.typed.ActorRef;
-import sluice.actors.host.ActorHost;
+import sluice.actors.model.Role;
 import sluice.actors.protocol.Message;
 
-/** The actors of one system, known by their mailboxes. Any thread may read it, and no stuck actor can delay that. */
+/** The actors of one system, with their mailboxes and failures. Any thread may read it, and no stuck actor delays that. */
 public final class Vitals implements Extension {
+    /** An actor that fails this often, never running for long in between, cannot be brought back. */
+    private static final int HOPELESS_STREAK = 5;
+
+    private static final long GOOD_LIFE_NANOS = TimeUnit.SECONDS.toNanos(30);
+
     private static final AbstractExtensionId<Vitals> ID = new AbstractExtensionId<>() {
         @Override
         public Vitals createExtension(ExtendedActorSystem system) {
@@ -23,7 +29,15 @@ public final class Vitals implements Extension {
         }
     };
 
+    /** @param at by the nano clock */
+    private record Streak(int failures, long at, String reason) {
+        boolean unbroken() {
+            return System.nanoTime() - at < GOOD_LIFE_NANOS;
+        }
+    }
+
     private final Map<String, Meter> meters = new ConcurrentSkipListMap<>();
+    private final Map<String, Streak> streaks = new ConcurrentSkipListMap<>();
     private final Map<String, ActorRef<Message>> parties = new ConcurrentHashMap<>();
 
     private Vitals() {}
@@ -32,13 +46,13 @@ public final class Vitals implements Extension {
         return ID.get(system);
     }
 
-    /** Says which station an actor drives. */
-    public void enrol(ActorRef<Message> actor, ActorHost station) {
-        parties.put(station.name(), actor);
-        meterAt(actor.path().toStringWithoutAddress()).ifPresent(meter -> meter.drives(station));
+    /** Gives an actor of the protocol its cluster-wide name. */
+    public void enrol(ActorRef<Message> actor, String name, Role role) {
+        parties.put(name, actor);
+        meterAt(actor.path().toStringWithoutAddress()).ifPresent(meter -> meter.name(name, role));
     }
 
-    /** The latest actor of each station, by the station's name. It may have stopped. */
+    /** The latest actor of each cluster-wide name. It may have stopped. */
     public Map<String, ActorRef<Message>> parties() {
         return Map.copyOf(parties);
     }
@@ -54,6 +68,26 @@ public final class Vitals implements Extension {
     /** Newest first. */
     public List<Receipt> latestMessages(String path) {
         return meterAt(path).map(Meter::latest).orElse(List.of());
+    }
+
+    /** A line for each actor that restarts do not bring back. */
+    public List<String> failing() {
+        return streaks.entrySet().stream()
+                .filter(actor -> actor.getValue().failures >= HOPELESS_STREAK
+                        && actor.getValue().unbroken())
+                .map(actor -> "%s has failed %d times in a row: %s"
+                        .formatted(actor.getKey(), actor.getValue().failures, actor.getValue().reason))
+                .toList();
+    }
+
+    /** Returns whether the failure follows a good life. */
+    boolean failed(String path, String reason) {
+        meterAt(path).ifPresent(meter -> meter.failed(Failure.now(reason)));
+        Streak streak = streaks.compute(
+                path,
+                (_, old) ->
+                        new Streak(old != null && old.unbroken() ? old.failures + 1 : 1, System.nanoTime(), reason));
+        return streak.failures == 1;
     }
 
     Meter meter(ActorPath path) {

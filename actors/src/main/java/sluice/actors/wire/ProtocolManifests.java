@@ -30,6 +30,7 @@ public final class ProtocolManifests implements Manifests {
                 entry("pull", Message.Pull.class),
                 entry("chunk", Message.Chunk.class),
                 entry("gone", Message.Gone.class),
+                entry("stopped", Message.Stopped.class),
                 entry("query", Message.Query.class),
                 entry("control", Message.Control.class),
                 entry("control-result", ControlResult.class),

@@ -11,7 +11,7 @@ public final class Version implements IVersionProvider {
     public static final Release RELEASE = new Release(
             Objects.toString(Version.class.getPackage().getImplementationVersion(), "(not packaged)"),
             ProtocolRange.CURRENT,
-            JobStore.SCHEMA_VERSION);
+            JobStore.VERSION);
 
     @Override
     public String[] getVersion() {

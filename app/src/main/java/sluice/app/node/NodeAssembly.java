@@ -103,8 +103,7 @@ final class NodeAssembly implements AutoCloseable {
     }
 
     void addGateway(GatewaySettings jobs) throws IOException {
-        service = ProvingService.open(
-                jobs, runtime, settings.service().dispatch(), settings.params().dir());
+        service = ProvingService.open(jobs, runtime, settings.service().dispatch(), parameters);
         closers.push(service::close);
         observer.follow(service, jobs);
     }

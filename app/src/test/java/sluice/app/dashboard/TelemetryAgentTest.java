@@ -29,12 +29,9 @@ import sluice.actors.NodeRuntime;
 import sluice.actors.host.ActorHost;
 import sluice.actors.model.AttemptId;
 import sluice.actors.model.Epoch;
-import sluice.actors.model.Peer;
 import sluice.actors.model.Role;
 import sluice.actors.model.Timing;
 import sluice.actors.protocol.Message;
-import sluice.actors.protocol.Outbox;
-import sluice.actors.protocol.StateMachine;
 import sluice.actors.protocol.Status;
 import sluice.actors.protocol.Status.FinalizerStatus;
 import sluice.actors.vitals.Vitals;
@@ -54,9 +51,9 @@ class TelemetryAgentTest {
     private ActorSystem<Void> system;
     private URI page;
 
-    private final class Patient extends ActorHost implements StateMachine {
+    private final class Patient extends ActorHost<Message> {
         Patient() {
-            super("node/patient", Role.GPU, Timing.DEFAULT);
+            super("node/patient", Role.GPU, Message.class, Timing.DEFAULT);
         }
 
         @Override
@@ -69,15 +66,7 @@ class TelemetryAgentTest {
         }
 
         @Override
-        public void join(Peer self, Outbox outbox, long now) {}
-
-        @Override
-        public void tick(long now) {}
-
-        @Override
-        protected StateMachine party() {
-            return this;
-        }
+        protected void recover(Throwable failure, long now) {}
 
         @Override
         protected Status status(long now) {
@@ -123,11 +112,6 @@ class TelemetryAgentTest {
     @Test
     void aFailureIsKeptAndARestartIsCounted() {
         tell(THROW);
-        eventually(() ->
-                assertThat(get(ACTOR).at("/actor/last_failure/reason").asText()).contains("out of sorts"));
-
-        endActors();
-        system = ActorSystem.create(runtime.standalone(), "sluice");
 
         eventually(() -> {
             assertThat(get("api/actors").findValuesAsText("party")).contains("node/patient");

@@ -50,8 +50,11 @@ class ActorRestartTest {
 
         try (var backend = new CpuBackend();
                 var runtime = new NodeRuntime("node", Timing.DEFAULT);
-                var service =
-                        ProvingService.open(GatewaySettings.temporary(), runtime, AttemptSettings.DEFAULT, params);
+                var service = ProvingService.open(
+                        GatewaySettings.temporary(),
+                        runtime,
+                        AttemptSettings.DEFAULT,
+                        new ParameterStore(params, true));
                 var server = GrpcServer.start(ListenerSettings.plain(Endpoint.parse("127.0.0.1:0")), service);
                 var client = EngineClient.plain(server.endpoint())) {
             var _ = new GpuWorker(

@@ -61,7 +61,8 @@ class ThrottleTest {
         GatewaySettings jobs = GatewaySettings.temporary();
         try (var backend = new CpuBackend();
                 var runtime = new NodeRuntime("node", Timing.DEFAULT);
-                var service = ProvingService.open(jobs, runtime, AttemptSettings.DEFAULT, params);
+                var service =
+                        ProvingService.open(jobs, runtime, AttemptSettings.DEFAULT, new ParameterStore(params, true));
                 var observer = new NodeStatus("node", runtime)) {
             GpuSettings device = GpuSettings.defaults().withCircuits(Set.of(WINDOW.toString()));
             var _ = new GpuWorker(runtime, "cpu", slowed(Backend.class, backend), circuits, device, _ -> {});

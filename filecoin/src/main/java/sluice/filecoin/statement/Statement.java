@@ -20,6 +20,11 @@ public sealed interface Statement permits PoRepStatement, SnapStatement, PostSta
     /** The partition's public inputs, without the constant ONE. */
     List<Fr> publicInputs(int partition);
 
+    /** Reads what {@link #toJson} wrote. */
+    static Statement fromJson(String json) {
+        return StatementJson.read(json);
+    }
+
     /** One line of versioned JSON. A 32-byte value is the hex of its bytes. */
     default String toJson() {
         return StatementJson.write(this).toString();

@@ -27,7 +27,7 @@ class StatementTest {
     @ParameterizedTest
     @MethodSource("officialStatements")
     void publicInputsEqualTheOfficialOnes(JsonNode vector) throws IOException {
-        Statement statement = Statements.read(vector.get("statement"));
+        Statement statement = Statement.fromJson(vector.get("statement").toString());
         List<Fr> leading = Vectors.elements(vector.get("leading_inputs"));
         byte[][] all = IntStream.range(0, statement.partitions())
                 .mapToObj(statement::publicInputs)
@@ -45,7 +45,8 @@ class StatementTest {
     @Test
     void theDescriptionListsTheLeavesThatThePublicInputsHold() throws IOException {
         String folder = "requests/wpost-2k-v1-multi/";
-        Description description = new Description(Statements.read(Vectors.json(folder + "statement.json")));
+        Description description = new Description(
+                Statement.fromJson(Vectors.json(folder + "statement.json").toString()));
         JsonNode third = Vectors.JSON.readTree(description.toJson()).at("/challenges/2");
         List<Fr> official = Vectors.elements(
                         Vectors.json(folder + "public-inputs.json").get(1))

@@ -1,5 +1,7 @@
 package sluice.gateway.jobs;
 
+import sluice.actors.model.JobSpec;
+import sluice.actors.model.WorkClass;
 import sluice.filecoin.ProofKind;
 
 /**
@@ -8,8 +10,10 @@ import sluice.filecoin.ProofKind;
  * @param id unique, unlike the caller's {@code requestId}
  * @param digest the SHA-256 of the request's content
  * @param circuit such as {@code porep-32g}; empty if the request names none that exists
+ * @param market proved for a customer, so it yields to the operator's own work
  * @param spoolBytes its share of the spool limit: the request and its partitions' inputs
  * @param acceptedAt milliseconds since 1970
+ * @param order as {@code acceptedAt}, but higher for each later job even if the clock has been set back
  */
 public record JobInfo(
         String id,
@@ -22,12 +26,26 @@ public record JobInfo(
         long sector,
         Priority priority,
         boolean blinded,
+        boolean market,
         long spoolBytes,
-        long acceptedAt) {
+        long acceptedAt,
+        long order) {
 
-    /** Whether Curio proves it for a Snark Market customer. */
-    public boolean market() {
-        return requestId.startsWith("ps-");
+    public WorkClass work() {
+        return workOf(kind);
+    }
+
+    public static WorkClass workOf(ProofKind kind) {
+        return switch (kind) {
+            case WINNING_POST -> WorkClass.WINNING;
+            case WINDOW_POST -> WorkClass.WINDOW;
+            case POREP, SNAP -> WorkClass.SEALING;
+        };
+    }
+
+    /** What scheduling knows of it. */
+    public JobSpec spec(String keyId) {
+        return new JobSpec(id, circuit, keyId, partitions, priority.ordinal(), market, miner, order);
     }
 
     /** Equal for submissions that are the same job. One without a name equals no other. */

@@ -11,11 +11,15 @@ import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Optional;
 import sluice.groth16.SluiceException;
 
 /** The folder of the store and the spool, locked so that two gateways cannot both take its jobs for their own. */
 public final class DataFolder implements Closeable {
+    private static final String SET_ASIDE = "set-aside";
+
+    private final String openedAt = Instant.now().toString().replace(':', '-');
     private final Path path;
     private final boolean temporary;
     private final FileChannel lock;
@@ -42,12 +46,23 @@ public final class DataFolder implements Closeable {
         }
     }
 
-    public Path store() {
+    Path store() {
         return path.resolve("jobs.db");
     }
 
-    public Path spool() {
+    Path spool() {
         return path.resolve("spool");
+    }
+
+    /** Where a file is to be kept that is damaged, or whose job is lost. Nothing there is ever deleted. */
+    Path setAside(Path file) throws IOException {
+        return Files.createDirectories(path.resolve(SET_ASIDE).resolve(openedAt))
+                .resolve(file.getFileName());
+    }
+
+    /** The folder of what has been set aside, until the operator deletes it. */
+    public Optional<Path> setAside() {
+        return Optional.of(path.resolve(SET_ASIDE)).filter(Files::exists);
     }
 
     @Override

@@ -5,34 +5,42 @@ import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Set;
-import sluice.filecoin.CircuitId;
-import sluice.filecoin.input.PartitionInput;
-import sluice.filecoin.request.CheckedRequest;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import sluice.filecoin.request.ProofRequest;
-import sluice.gateway.jobs.JobInfo;
 
 /**
- * The payloads of unfinished jobs. {@code ID.request} is what was accepted, and survives a crash. {@code ID.inputs} is
- * its partitions' inputs end to end, which are made again from the request after a restart.
+ * The files of unfinished jobs. A request is {@code ID.partial} until the store has its job, and then {@code
+ * ID.request}. So after a crash a request that was never accepted can be told from one whose job the store has lost.
  */
-public final class Spool {
+final class Spool {
+    private static final Logger LOG = LoggerFactory.getLogger(Spool.class);
+    private static final String PARTIAL = "partial";
+    private static final String REQUEST = "request";
+    private static final String INPUTS = "inputs";
+    private static final String CANCELLED = "cancelled";
+
+    private final DataFolder data;
     private final Path folder;
 
-    public Spool(Path folder) throws IOException {
-        this.folder = Files.createDirectories(folder);
+    Spool(DataFolder data) throws IOException {
+        this.data = data;
+        this.folder = Files.createDirectories(data.spool());
     }
 
     /** The file and its name are both on the disk when this returns. */
-    public void writeRequest(JobInfo job, ProofRequest request) throws IOException {
-        try (FileChannel file = FileChannel.open(request(job.id()), CREATE_NEW, WRITE);
+    void write(String job, ProofRequest request) throws IOException {
+        try (FileChannel file = FileChannel.open(file(job, PARTIAL), CREATE_NEW, WRITE);
                 FileChannel names = FileChannel.open(folder, READ)) {
             RequestFile.write(request, Channels.newOutputStream(file));
             file.force(true);
@@ -40,52 +48,66 @@ public final class Spool {
         }
     }
 
-    public ProofRequest readRequest(JobInfo job) throws IOException {
-        return RequestFile.read(request(job.id()), job.digest());
+    void accept(String job) throws IOException {
+        Files.move(file(job, PARTIAL), request(job));
     }
 
-    public void writeInputs(JobInfo job, CheckedRequest checked) throws IOException {
-        try (OutputStream out = Files.newOutputStream(inputs(job.id()))) {
-            for (int partition = 0; partition < checked.partitions(); partition++) {
-                out.write(checked.partitionInput(partition));
-            }
+    Path request(String job) {
+        return file(job, REQUEST);
+    }
+
+    Path inputs(String job) {
+        return file(job, INPUTS);
+    }
+
+    /** Records a cancel where the store cannot, since a new name needs no room. */
+    void markCancelled(String job) throws IOException {
+        Files.write(Files.move(request(job), file(job, CANCELLED)), new byte[0]);
+    }
+
+    boolean isCancelled(String job) {
+        return Files.exists(file(job, CANCELLED));
+    }
+
+    void remove(String job) throws IOException {
+        for (String kind : List.of(PARTIAL, REQUEST, INPUTS, CANCELLED)) {
+            Files.deleteIfExists(file(job, kind));
         }
     }
 
-    public byte[] readInput(JobInfo job, int partition) throws IOException {
-        int length = PartitionInput.byteLength(CircuitId.parse(job.circuit()));
-        try (InputStream in = Files.newInputStream(inputs(job.id()))) {
-            in.skipNBytes((long) partition * length);
-            return in.readNBytes(length);
-        }
-    }
-
-    public void remove(String job) throws IOException {
-        Files.deleteIfExists(request(job));
-        Files.deleteIfExists(inputs(job));
-    }
-
-    /** Deletes what a crash left of jobs that were never accepted, or that have ended. */
-    public void keepOnly(Set<String> jobs) throws IOException {
-        try (DirectoryStream<Path> files = Files.newDirectoryStream(folder, "*.{request,inputs}")) {
+    /** Deletes what a crash left of jobs that have ended or were never accepted. Requests of unknown jobs are kept. */
+    void reconcile(List<StoredJob> stored) throws IOException {
+        Map<String, StoredJob> jobs =
+                stored.stream().collect(Collectors.toMap(job -> job.info().id(), Function.identity()));
+        List<Path> lost = new ArrayList<>();
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(folder, "*.{partial,request,inputs,cancelled}")) {
             for (Path file : files) {
                 String name = file.getFileName().toString();
-                if (!jobs.contains(name.substring(0, name.lastIndexOf('.')))) {
+                String id = name.substring(0, name.lastIndexOf('.'));
+                StoredJob job = jobs.get(id);
+                if (job == null && file.equals(request(id))) {
+                    lost.add(Files.move(file, data.setAside(file)));
+                } else if (job == null || job.result().isPresent()) {
                     Files.delete(file);
+                } else if (file.equals(file(id, PARTIAL))) {
+                    accept(id);
                 }
             }
         }
+        if (!lost.isEmpty()) {
+            LOG.error(
+                    "The job store has lost {} unfinished jobs, which their callers must send again. Their requests"
+                            + " are kept in {}",
+                    lost.size(),
+                    lost.getFirst().getParent());
+        }
     }
 
-    public long freeBytes() {
+    long freeBytes() {
         return folder.toFile().getUsableSpace();
     }
 
-    private Path request(String job) {
-        return folder.resolve(job + ".request");
-    }
-
-    private Path inputs(String job) {
-        return folder.resolve(job + ".inputs");
+    private Path file(String job, String kind) {
+        return folder.resolve(job + "." + kind);
     }
 }

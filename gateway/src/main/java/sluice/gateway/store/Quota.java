@@ -1,4 +1,4 @@
-package sluice.gateway;
+package sluice.gateway.store;
 
 import java.util.HashMap;
 import java.util.Map;

@@ -6,9 +6,9 @@ import sluice.groth16.params.VerifyingKey;
 
 /**
  * The bulk of a job, which stays with its gateway until an attempt needs it. Calls may block, and come from several
- * threads. If one throws, the job fails with that message.
+ * threads. One that throws ends the work on the job.
  */
-public interface JobData {
+public interface PartitionSource {
     /** What synthesis needs for one partition. */
     byte[] input(int partition);
 
