@@ -14,7 +14,6 @@ import sluice.filecoin.CircuitId;
 import sluice.groth16.SluiceException;
 import sluice.groth16.params.ParameterFile;
 import sluice.groth16.params.VerifyingKey;
-import sluice.params.ParameterStore.Key;
 
 /** One circuit's two files, and what has been learned from them since they last changed. */
 final class CircuitFiles {
@@ -34,7 +33,7 @@ final class CircuitFiles {
     final class KeyContent {
         private final byte[] bytes;
         private final boolean official;
-        private @Nullable Key key;
+        private ParameterStore.@Nullable Key key;
         private @Nullable SluiceException damage;
 
         private KeyContent(byte[] bytes) {
@@ -46,11 +45,11 @@ final class CircuitFiles {
             return official;
         }
 
-        synchronized Key parsed() {
+        synchronized ParameterStore.Key parsed() {
             if (key == null && damage == null) {
                 try {
                     VerifyingKey read = VerifyingKey.parse(bytes, keyFile.toString());
-                    key = new Key(read, read.id());
+                    key = new ParameterStore.Key(read, read.id());
                 } catch (SluiceException e) {
                     damage = e;
                 }

@@ -19,7 +19,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import sluice.filecoin.CircuitId;
 import sluice.filecoin.SectorSize;
-import sluice.params.ParameterStore.Key;
 
 /** The store does not hold a file's counts against its circuit, so the tiny circuit's files stand in for real ones. */
 class ParameterStoreTest {
@@ -53,7 +52,7 @@ class ParameterStoreTest {
         while (!FileVersion.of(keyFile).isSettled()) {
             LockSupport.parkNanos(100_000_000);
         }
-        Key before = store.proverKey(WINDOW);
+        ParameterStore.Key before = store.proverKey(WINDOW);
         FileTime modified = Files.getLastModifiedTime(keyFile);
         byte[] other = key.clone();
         System.arraycopy(key, 96, other, 0, 96);
@@ -78,7 +77,7 @@ class ParameterStoreTest {
 
     @Test
     void callersShareOneReadingWhichOutlastsATouch() throws IOException {
-        List<CompletableFuture<Key>> calls = Stream.generate(
+        List<CompletableFuture<ParameterStore.Key>> calls = Stream.generate(
                         () -> CompletableFuture.supplyAsync(() -> store.key(WINDOW), Thread.ofPlatform()::start))
                 .limit(8)
                 .toList();
@@ -111,7 +110,7 @@ class ParameterStoreTest {
         store.open(WINDOW).close();
         Files.write(paramsFile, Arrays.copyOf(whole, whole.length - 1));
         assertThatThrownBy(() -> store.proverKey(WINDOW)).hasMessageContaining(paramsFile + " is truncated");
-        Key gateways = store.key(WINDOW);
+        ParameterStore.Key gateways = store.key(WINDOW);
 
         Files.write(paramsFile, whole);
         assertThat(store.proverKey(WINDOW)).isSameAs(gateways);

@@ -25,6 +25,9 @@ final class SettingsSources {
     /** @param notes is told what each key of a {@code cuzk.toml} became */
     static Config file(Path file, Consumer<String> notes) throws IOException {
         String text = read(file);
+        if (text.isBlank()) {
+            notes.accept("warning: " + file + " is empty, so the defaults apply");
+        }
         if (String.valueOf(file.getFileName()).toLowerCase(Locale.ROOT).contains(".toml")) {
             return CuzkToml.translate(text, file.toString(), notes);
         }

@@ -125,16 +125,21 @@ public final class Preflight {
 
     /** A run as root leaves files there that the service's own user cannot open. */
     private void dataFolder() throws IOException {
-        Path folder = settings.service().jobs().dataDir().orElseThrow();
-        try {
-            writableAncestor(folder);
-        } catch (SluiceException e) {
-            throw new SluiceException("data-dir cannot be used: " + e.getMessage(), e);
-        }
+        Path folder = writableDataFolder();
         for (String name : List.of("jobs.db", "jobs.lock", "spool")) {
             if (Files.exists(folder.resolve(name)) && !Files.isWritable(folder.resolve(name))) {
                 throw new SluiceException("data-dir cannot be used: this user cannot write " + folder.resolve(name));
             }
+        }
+    }
+
+    private Path writableDataFolder() {
+        Path folder = settings.service().jobs().dataDir().orElseThrow();
+        try {
+            writableAncestor(folder);
+            return folder;
+        } catch (SluiceException e) {
+            throw new SluiceException("data-dir cannot be used: " + e.getMessage(), e);
         }
     }
 
@@ -145,7 +150,7 @@ public final class Preflight {
                 claim(address.get(), "http.listen");
             }
             if (settings.http().makesToken() && Files.notExists(settings.http().tokenFile())) {
-                writableAncestor(settings.http().tokenFile());
+                writableDataFolder();
             } else {
                 var _ = settings.http().token();
             }

@@ -46,6 +46,7 @@ class SettingsTest {
         assertThat(workers.gpu().slotBytes()).isEqualTo(24 * GIB);
         assertThat(workers.forOneOf(2).hostBytes()).isEqualTo(48 * GIB);
         assertThat(workers.synthesis().threads()).isEqualTo(16);
+        assertThat(notes).singleElement().asString().contains("empty.conf is empty");
     }
 
     @Test
@@ -156,6 +157,7 @@ class SettingsTest {
                 "a.conf | sluice.gpu.per-device = [{}]    | sluice.gpu.per-device.device has no value",
                 "a.conf | sluice.gpu.per-device = [{device = 1}, {device = 1}] | device 1 comes twice",
                 "a.conf | sluice.gpu.per-device = [{device = 1, circuits = [snap-2k], keep = [porep-2k]}] | leaves out",
+                "a.conf | sluice.params.not-needed = [snapp] | 'snapp' names no circuit",
                 "a.conf | sluice.gpu.backend = opencl     | one of auto, cpu, cuda",
                 "a.conf | sluice.synthesis.threads = -1   | sluice.synthesis.threads",
                 "a.conf | sluice.grpc.tls.key = key.pem   | sluice.grpc.tls.certificate",
