@@ -15,6 +15,7 @@ import java.security.spec.ECGenParameterSpec;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Date;
+import java.util.List;
 import java.util.Locale;
 import java.util.UUID;
 import org.bouncycastle.asn1.ASN1Encodable;
@@ -58,18 +59,18 @@ public final class Authority {
         KeyPair keys = newKeys();
         var name = new X500Name("CN=Sluice cluster " + UUID.randomUUID());
         X509Certificate certificate = sign(name, keys.getPublic(), name, keys.getPrivate());
-        return new Authority(new Credentials(keys.getPrivate(), certificate, certificate));
+        return new Authority(new Credentials(keys.getPrivate(), certificate, List.of(certificate)));
     }
 
-    public static Authority read(Path file) throws IOException {
+    static Authority read(Path file) throws IOException {
         Credentials credentials = Credentials.readAny(file);
-        if (!credentials.certificate.equals(credentials.authority)) {
+        if (!credentials.certificate.equals(credentials.issuer())) {
             throw new SluiceException(file + " is a node's file, and not the authority's");
         }
         return new Authority(credentials);
     }
 
-    public void write(Path file) throws IOException {
+    void write(Path file) throws IOException {
         own.write(file);
     }
 
@@ -87,7 +88,8 @@ public final class Authority {
         var issuer =
                 X500Name.getInstance(own.certificate.getSubjectX500Principal().getEncoded());
         var subject = new X500Name("CN=" + checkName(nodeName));
-        return new Credentials(keys.getPrivate(), sign(subject, keys.getPublic(), issuer, own.key), own.certificate);
+        return new Credentials(
+                keys.getPrivate(), sign(subject, keys.getPublic(), issuer, own.key), List.of(own.certificate));
     }
 
     /** RFC 5280, section 4.1. Only a certificate that signs itself may sign others. */

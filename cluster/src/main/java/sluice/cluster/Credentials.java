@@ -25,26 +25,31 @@ import org.bouncycastle.util.io.pem.PemReader;
 import org.bouncycastle.util.io.pem.PemWriter;
 import sluice.groth16.SluiceException;
 
-/** A private key, its certificate, and the certificate of the authority that signed it. One PEM file holds the three. */
+/**
+ * A private key, its certificate, and the certificates of the authorities that it trusts, in that order in one PEM file.
+ * The first authority signed it. There is a second while a cluster moves from one to another.
+ */
 public final class Credentials {
     private static final String KEY = "PRIVATE KEY";
     private static final String CERTIFICATE = "CERTIFICATE";
+    private static final List<List<String>> LAYOUTS =
+            List.of(List.of(KEY, CERTIFICATE, CERTIFICATE), List.of(KEY, CERTIFICATE, CERTIFICATE, CERTIFICATE));
     private static final long LARGEST_FILE = 1 << 16;
 
     final PrivateKey key;
     final X509Certificate certificate;
-    final X509Certificate authority;
+    final List<X509Certificate> authorities;
 
-    Credentials(PrivateKey key, X509Certificate certificate, X509Certificate authority) {
+    Credentials(PrivateKey key, X509Certificate certificate, List<X509Certificate> authorities) {
         this.key = key;
         this.certificate = certificate;
-        this.authority = authority;
+        this.authorities = List.copyOf(authorities);
     }
 
     /** A node's file. The authority's own is refused, so that its key does not spread to the nodes. */
     public static Credentials read(Path file) throws IOException {
         Credentials credentials = readAny(file);
-        if (credentials.certificate.equals(credentials.authority)) {
+        if (credentials.certificate.equals(credentials.issuer())) {
             throw new SluiceException(file + " is the authority's own file: give a node the one that bears its name");
         }
         return credentials;
@@ -69,16 +74,20 @@ public final class Credentials {
             for (PemObject part = reader.readPemObject(); part != null; part = reader.readPemObject()) {
                 parts.add(part);
             }
-            if (!parts.stream().map(PemObject::getType).toList().equals(List.of(KEY, CERTIFICATE, CERTIFICATE))) {
+            if (!LAYOUTS.contains(parts.stream().map(PemObject::getType).toList())) {
                 throw notCredentials(origin);
+            }
+            List<X509Certificate> authorities = new ArrayList<>();
+            for (PemObject part : parts.subList(2, parts.size())) {
+                authorities.add(certificate(part.getContent()));
             }
             var credentials = new Credentials(
                     KeyFactory.getInstance("EC")
                             .generatePrivate(
                                     new PKCS8EncodedKeySpec(parts.get(0).getContent())),
                     certificate(parts.get(1).getContent()),
-                    certificate(parts.get(2).getContent()));
-            credentials.certificate.verify(credentials.authority.getPublicKey());
+                    authorities);
+            credentials.certificate.verify(credentials.issuer().getPublicKey());
             credentials.certificate.checkValidity();
             credentials.requireOwnKey();
             return credentials;
@@ -103,6 +112,15 @@ public final class Credentials {
                 CertificateFactory.getInstance("X.509").generateCertificate(new ByteArrayInputStream(der));
     }
 
+    X509Certificate issuer() {
+        return authorities.getFirst();
+    }
+
+    /** The same key, trusting its own authority and the other's. */
+    public Credentials alsoTrusting(Credentials other) {
+        return new Credentials(key, certificate, List.of(issuer(), other.issuer()));
+    }
+
     /** The name that it was issued to. */
     public String name() {
         return certificate.getSubjectX500Principal().getName().replaceFirst("^CN=", "");
@@ -118,7 +136,9 @@ public final class Credentials {
         try (var writer = new PemWriter(text)) {
             writer.writeObject(new PemObject(KEY, key.getEncoded()));
             writer.writeObject(new PemObject(CERTIFICATE, certificate.getEncoded()));
-            writer.writeObject(new PemObject(CERTIFICATE, authority.getEncoded()));
+            for (X509Certificate authority : authorities) {
+                writer.writeObject(new PemObject(CERTIFICATE, authority.getEncoded()));
+            }
         } catch (IOException | CertificateException e) {
             throw new IllegalStateException(e);
         }
@@ -126,7 +146,7 @@ public final class Credentials {
     }
 
     /** Makes a new file, which only its owner can ever have read. */
-    public void write(Path file) throws IOException {
+    void write(Path file) throws IOException {
         Files.createFile(file, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
         Files.writeString(file, toPem());
     }

@@ -59,6 +59,9 @@ public final class Membership implements AutoCloseable {
         this.system = listen(wanted);
         this.settings = wanted.at(NodeAddress.of(system.address()));
         this.policy = new BootstrapPolicy(settings, runtime.timing(), release.protocol());
+        if (wanted.credentials().filter(own -> own.authorities.size() > 1).isPresent()) {
+            LOG.warn("this node trusts two authorities: the old keys work until every node has its file of step 3");
+        }
         this.keeper = Thread.ofPlatform().daemon().name("sluice-membership").start(this::keep);
     }
 

@@ -12,7 +12,7 @@ import javax.net.ssl.TrustManagerFactory;
 import org.apache.pekko.remote.artery.tcp.SSLEngineProvider;
 import scala.Option;
 
-/** TLS 1.3 in which each end must show a certificate from this cluster's authority. Host names play no part. */
+/** TLS 1.3 in which each end must show a certificate from an authority that the other trusts. Host names play no part. */
 final class MutualTls implements SSLEngineProvider {
     final SSLContext context;
 
@@ -25,7 +25,9 @@ final class MutualTls implements SSLEngineProvider {
             keys.init(own, noPassword);
 
             KeyStore trusted = emptyStore();
-            trusted.setCertificateEntry("authority", credentials.authority);
+            for (Certificate authority : credentials.authorities) {
+                trusted.setCertificateEntry("authority" + trusted.size(), authority);
+            }
             var trust = TrustManagerFactory.getInstance("PKIX");
             trust.init(trusted);
 

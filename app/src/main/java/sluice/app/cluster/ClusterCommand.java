@@ -7,6 +7,7 @@ import picocli.CommandLine.Command;
         description = "Makes a cluster's certificates, shows its state, and takes nodes out for maintenance.",
         subcommands = {
             InitCommand.class,
+            RotateCommand.class,
             StatusCommand.class,
             OrderCommand.Cordon.class,
             OrderCommand.Drain.class,
