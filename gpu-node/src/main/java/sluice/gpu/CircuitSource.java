@@ -11,7 +11,7 @@ public interface CircuitSource {
     List<String> circuits();
 
     /**
-     * The {@link sluice.actors.KeyIds id} of the circuit's verifying key. It is asked every few seconds, so that
+     * The id of the circuit's verifying key. It is asked every few seconds, so that
      * parameters that arrive later are noticed.
      *
      * @throws SluiceException naming the file, if the parameters are missing

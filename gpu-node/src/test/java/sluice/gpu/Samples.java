@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.stream.IntStream;
-import sluice.actors.KeyIds;
 import sluice.actors.PartitionSource;
 import sluice.groth16.SluiceException;
 import sluice.groth16.field.Fr;
@@ -99,7 +98,7 @@ final class Samples implements CircuitSource, Synthesizer {
         if (!Files.exists(file(circuit))) {
             throw new SluiceException(file(circuit) + " is missing");
         }
-        return KeyIds.of(keys.get(circuit));
+        return keys.get(circuit).id();
     }
 
     @Override
