@@ -9,11 +9,15 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/resolver"
+	"google.golang.org/grpc/resolver/manual"
 
 	"sluice/conformance/caller/cuzkpb"
 )
@@ -24,21 +28,22 @@ const (
 )
 
 func main() {
-	addr := flag.String("addr", "", "the daemon, as host:port or unix://path")
+	addr := flag.String("addr", "", "the daemon, as host:port or unix://path; or several host:port, with commas")
 	out := flag.String("out", "", "the file to write the proof to")
+	repeat := flag.Bool("repeat", false, "ask again and again, until a call fails or SIGTERM comes")
 	request := requestFlags()
 	flag.Parse()
 	if *addr == "" || *out == "" {
 		fmt.Fprintln(os.Stderr, "caller: --addr and --out are required")
 		os.Exit(2)
 	}
-	if err := run(*addr, request, *out); err != nil {
+	if err := run(*addr, request, *out, *repeat); err != nil {
 		fmt.Fprintln(os.Stderr, "caller:", err)
 		os.Exit(1)
 	}
 }
 
-func run(addr string, request *request, out string) error {
+func run(addr string, request *request, out string, repeat bool) error {
 	submit, err := request.message()
 	if err != nil {
 		return err
@@ -48,10 +53,26 @@ func run(addr string, request *request, out string) error {
 		return err
 	}
 	defer conn.Close()
+	client := cuzkpb.NewProvingEngineClient(conn)
+	if !repeat {
+		return prove(client, submit, out)
+	}
 
+	stop, release := signal.NotifyContext(context.Background(), syscall.SIGTERM)
+	defer release()
+	id := submit.RequestId
+	for number := 1; err == nil && stop.Err() == nil; number++ {
+		// Under an id that it has seen, the daemon would return the same proof.
+		submit.RequestId = fmt.Sprintf("%s-%d", id, number)
+		err = prove(client, submit, out)
+	}
+	return err
+}
+
+func prove(client cuzkpb.ProvingEngineClient, submit *cuzkpb.SubmitProofRequest, out string) error {
 	ctx, cancel := context.WithTimeout(context.Background(), proveTimeout)
 	defer cancel()
-	response, err := cuzkpb.NewProvingEngineClient(conn).Prove(ctx, &cuzkpb.ProveRequest{Submit: submit})
+	response, err := client.Prove(ctx, &cuzkpb.ProveRequest{Submit: submit})
 	if err != nil {
 		return err
 	}
@@ -64,10 +85,22 @@ func run(addr string, request *request, out string) error {
 }
 
 func dial(addr string) (*grpc.ClientConn, error) {
-	if !strings.HasPrefix(addr, "unix:") {
+	// It stands for a DNS name with several addresses.
+	several := manual.NewBuilderWithScheme("several")
+	switch {
+	case strings.HasPrefix(addr, "unix:"):
+	case strings.Contains(addr, ","):
+		var state resolver.State
+		for one := range strings.SplitSeq(addr, ",") {
+			state.Addresses = append(state.Addresses, resolver.Address{Addr: one})
+		}
+		several.InitialState(state)
+		addr = "several:///gateways"
+	default:
 		addr = "dns:///" + addr
 	}
 	return grpc.NewClient(addr,
+		grpc.WithResolvers(several),
 		grpc.WithTransportCredentials(insecure.NewCredentials()),
 		grpc.WithDefaultCallOptions(
 			grpc.MaxCallSendMsgSize(maxMessageBytes),
