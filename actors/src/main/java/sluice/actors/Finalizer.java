@@ -52,6 +52,11 @@ final class Finalizer extends ActorHost<Finalizer.Finalize> {
     private final long patience;
     private final Map<WorkClass, ExecutorService> pools;
     private final Map<AttemptId, WorkClass> pending = new HashMap<>();
+
+    /** The verdicts of this tick and of the one before, for a repeat that has crossed its answer. */
+    private Map<AttemptId, Verdict> latest = new HashMap<>();
+
+    private Map<AttemptId, Verdict> earlier = Map.of();
     private long accepted;
     private long rejected;
     private long busyMillis;
@@ -66,7 +71,11 @@ final class Finalizer extends ActorHost<Finalizer.Finalize> {
     @Override
     protected void receive(Finalize request, long now) {
         Credits credits = settings.policy().credits();
-        if (pending.containsKey(request.attempt) || held(request.work) >= credits.of(request.work)) {
+        Verdict given = latest.getOrDefault(request.attempt, earlier.get(request.attempt));
+        if (given != null) {
+            send(request.replyTo, given);
+            return;
+        } else if (pending.containsKey(request.attempt) || held(request.work) >= credits.of(request.work)) {
             return;
         }
         pending.put(request.attempt, request.work);
@@ -75,6 +84,12 @@ final class Finalizer extends ActorHost<Finalizer.Finalize> {
                         .orTimeout(patience, TimeUnit.MILLISECONDS)
                         .exceptionally(failure -> new Unreadable(request.attempt, failure)),
                 (verdict, _) -> answer(request, verdict));
+    }
+
+    @Override
+    protected void tick(long now) {
+        earlier = latest;
+        latest = new HashMap<>();
     }
 
     @Override
@@ -110,6 +125,7 @@ final class Finalizer extends ActorHost<Finalizer.Finalize> {
     private void answer(Finalize request, Verdict verdict) {
         pending.remove(request.attempt);
         send(request.replyTo, verdict);
+        latest.put(request.attempt, verdict);
         if (verdict instanceof Verified verified) {
             accepted++;
             busyMillis += verified.millis;
