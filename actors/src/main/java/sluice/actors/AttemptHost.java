@@ -26,6 +26,7 @@ import sluice.actors.model.Role;
 import sluice.actors.model.Timing;
 import sluice.actors.model.WorkClass;
 import sluice.actors.protocol.Message;
+import sluice.actors.protocol.Message.ToGateway;
 import sluice.actors.protocol.Outbox;
 import sluice.actors.protocol.Status;
 import sluice.groth16.prover.GroupSums;
@@ -103,8 +104,8 @@ public abstract class AttemptHost extends ActorHost<Message> {
     protected final void receive(Message message, long now) {
         if (message instanceof Finalizer.Verdict verdict) {
             hear(verdict, now);
-        } else {
-            tracker.receive(message, now);
+        } else if (message instanceof ToGateway remote) {
+            tracker.receive(remote, now);
         }
     }
 

@@ -9,6 +9,7 @@ import sluice.actors.model.Peer;
 import sluice.actors.model.Role;
 import sluice.actors.model.Timing;
 import sluice.actors.protocol.Message;
+import sluice.actors.protocol.Message.ToCoordinator;
 import sluice.actors.protocol.Outbox;
 import sluice.actors.protocol.Status;
 import sluice.actors.scheduler.Scheduler;
@@ -17,12 +18,12 @@ import sluice.actors.scheduler.Scheduler;
  * The actor around the {@link Scheduler}. A cluster runs one as a singleton. Each begins with no state, and so does one
  * that has thrown: it takes a new epoch, and the next round of reports tells it all.
  */
-public final class Coordinator extends ActorHost<Message> {
+public final class Coordinator extends ActorHost<ToCoordinator> {
     private final Timing timing;
     private Scheduler scheduler;
 
     private Coordinator(String name, Timing timing) {
-        super(name, Role.COORDINATOR, Message.class, timing);
+        super(name, Role.COORDINATOR, ToCoordinator.class, timing);
         this.timing = timing;
         this.scheduler = new Scheduler(timing, Scheduler.LOADS_PER_TENURE);
     }
@@ -41,7 +42,7 @@ public final class Coordinator extends ActorHost<Message> {
     }
 
     @Override
-    protected void receive(Message message, long now) {
+    protected void receive(ToCoordinator message, long now) {
         scheduler.receive(message, now);
     }
 

@@ -11,12 +11,12 @@ import sluice.actors.protocol.Message.Control;
 import sluice.actors.protocol.Outbox;
 
 /** What a GpuWorker and a SynthesisWorker have in common: a ledger, and an operator's orders. */
-public abstract class WorkerHost extends ActorHost<Message> {
-    protected WorkerHost(NodeRuntime runtime, String name, Role role) {
-        super(runtime.nameOf(name), role, Message.class, runtime.timing());
+public abstract class WorkerHost<M extends Message> extends ActorHost<M> {
+    protected WorkerHost(NodeRuntime runtime, String name, Role role, Class<M> protocol) {
+        super(runtime.nameOf(name), role, protocol, runtime.timing());
     }
 
-    protected abstract Ledger ledger();
+    protected abstract Ledger<M> ledger();
 
     @Override
     protected final void join(Peer self, Outbox outbox, long now) {
@@ -24,7 +24,7 @@ public abstract class WorkerHost extends ActorHost<Message> {
     }
 
     @Override
-    protected final void receive(Message message, long now) {
+    protected final void receive(M message, long now) {
         ledger().receive(message, now);
     }
 
@@ -45,6 +45,6 @@ public abstract class WorkerHost extends ActorHost<Message> {
                 .tell(
                         mode == null
                                 ? ControlResult.refused(name(), name() + " holds no parameters")
-                                : ControlResult.done(name(), ledger().choose(mode, "", now)));
+                                : ControlResult.done(name(), ledger().choose(mode, now)));
     }
 }

@@ -36,7 +36,9 @@ import org.slf4j.LoggerFactory;
 import sluice.actors.NodeRuntime;
 import sluice.actors.bulk.Buffer;
 import sluice.actors.model.JobSpec;
+import sluice.actors.model.Rank;
 import sluice.actors.model.Timing;
+import sluice.actors.model.WorkClass;
 import sluice.actors.protocol.Status;
 import sluice.actors.protocol.Wire;
 import sluice.actors.wire.ProtocolRange;
@@ -220,7 +222,10 @@ class MembershipTest {
 
         receiver.runtime
                 .bulk()
-                .pull(source.ref(), target, new JobSpec("job", "porep-32g", "", 1, 0, false, 1, 1))
+                .pull(
+                        source.ref(),
+                        target,
+                        new JobSpec("job", "porep-32g", WorkClass.SEALING, "", 1, Rank.ORDINARY, 1, 1))
                 .join();
 
         assertThat(MemorySegment.ofArray(copy).mismatch(MemorySegment.ofArray(witness)))

@@ -17,6 +17,7 @@ import sluice.actors.model.Credits;
 import sluice.actors.model.JobSpec;
 import sluice.actors.model.Resident;
 import sluice.actors.model.Stage;
+import sluice.actors.model.WorkClass;
 import sluice.actors.protocol.Status;
 import sluice.actors.protocol.Status.FinalizerStatus;
 import sluice.actors.protocol.Status.GatewayStatus;
@@ -124,7 +125,7 @@ public final class Rehearsal {
     private List<Status> statuses(SimulatedNode node) {
         String name = node.self.name();
         long now = node.machine.now();
-        return switch (node.party()) {
+        return switch (node.stateMachine()) {
             case Scheduler scheduler -> List.of(scheduler.status(now));
             case AttemptTracker tracker -> {
                 GatewayStatus gateway = tracker.status(now);
@@ -155,7 +156,7 @@ public final class Rehearsal {
                 inUse(gpu),
                 9 * GIB,
                 gpu.held(),
-                List.of(new Resident(Plan.POREP, 2 * GIB, 45 * GIB, plan.load, false)),
+                List.of(new Resident(Plan.POREP, WorkClass.SEALING, 2 * GIB, 45 * GIB, plan.load, false)),
                 new Backend.DeviceMemory(80 * GIB, 78 * GIB, 45 * GIB, 60 * GIB),
                 64 * GIB,
                 0,
@@ -165,7 +166,7 @@ public final class Rehearsal {
                         .toList());
     }
 
-    private static Credits inUse(Ledger worker) {
+    private static Credits inUse(Ledger<?> worker) {
         return new Credits(0, 0, worker.held().size());
     }
 }

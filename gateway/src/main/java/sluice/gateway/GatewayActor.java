@@ -183,7 +183,7 @@ final class GatewayActor extends AttemptHost {
         results.tidy(settings.keepResults());
         if (!surveying) {
             surveying = true;
-            var offered = tracker().offered(now);
+            var offered = tracker().offered().keySet();
             var inUse = jobs.stream()
                     .filter(job -> job.checked != null)
                     .map(job -> job.info.circuit())

@@ -1,6 +1,7 @@
 package sluice.gpu;
 
 import java.util.List;
+import sluice.actors.model.WorkClass;
 import sluice.groth16.params.ParameterFile;
 import sluice.groth16.shape.Shape;
 import sluice.groth16.shape.WitnessLayout;
@@ -9,6 +10,9 @@ import sluice.groth16.shape.WitnessLayout;
 public interface CircuitSource {
     /** Every circuit that it knows, whether or not the parameters are there. */
     List<String> circuits();
+
+    /** This one does not block. */
+    WorkClass work(String circuit);
 
     /**
      * The id of the circuit's verifying key. It is asked every few seconds, so that

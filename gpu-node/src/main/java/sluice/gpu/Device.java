@@ -123,7 +123,12 @@ final class Device {
         Timeline.Stopwatch watch = timeline.start(circuit, Phase.LOAD);
         try (ParameterFile file = source.parameters(circuit)) {
             residency.load(
-                    circuit, blueprint.shape, file, blueprint.footprint, new Pacer(thread, watch, abandon, abandon));
+                    circuit,
+                    source.work(circuit),
+                    blueprint.shape,
+                    file,
+                    blueprint.footprint,
+                    new Pacer(thread, watch, abandon, abandon));
         } finally {
             watch.stop();
         }
@@ -186,17 +191,17 @@ final class Device {
                 .keys()
                 .keySet()
                 .forEach(circuit -> sizes.put(circuit, source.layout(circuit).bytes()));
-        return SlotPlan.of(sizes, settings.slots(), settings.slotBytes());
+        return SlotPlan.of(sizes, source::work, settings.slots(), settings.slotBytes());
     }
 
     private Map<String, String> loadKept(Set<String> circuits) {
         Map<String, String> failures = new TreeMap<>();
         for (String circuit : circuits.stream()
-                .filter(settings::keeps)
-                .sorted(Comparator.comparing(WorkClass::of))
+                .filter(circuit -> settings.keeps(circuit, source.work(circuit)))
+                .sorted(Comparator.comparing(source::work))
                 .toList()) {
             try {
-                if (load(circuit, () -> false) && WorkClass.of(circuit) == WorkClass.WINNING) {
+                if (load(circuit, () -> false) && source.work(circuit) == WorkClass.WINNING) {
                     warm(circuit);
                 }
             } catch (DeviceFaultException e) {

@@ -50,7 +50,7 @@ final class DeviceExecutor implements DeviceOrders {
 
     DeviceExecutor(
             NodeRuntime runtime,
-            int batch,
+            GpuSettings settings,
             Device device,
             DeviceThread thread,
             Catalogue catalogue,
@@ -61,7 +61,7 @@ final class DeviceExecutor implements DeviceOrders {
         this.thread = thread;
         this.catalogue = catalogue;
         this.actor = actor;
-        this.ledger = new GpuLedger(timing, batch, this);
+        this.ledger = new GpuLedger(timing, settings.batch(), settings.hedge(), this);
     }
 
     /** Runs work on the device, and turns into a value any failure that leaves the device sound. */
@@ -133,9 +133,9 @@ final class DeviceExecutor implements DeviceOrders {
     }
 
     @Override
-    public void load(String circuit) {
+    public void load(String circuit, WorkClass work) {
         windowWaiting = false;
-        boolean yields = WorkClass.of(circuit) == WorkClass.SEALING;
+        boolean yields = work == WorkClass.SEALING;
         thread.submit(() -> {
             long start = System.nanoTime();
             report(orElse(
@@ -174,9 +174,9 @@ final class DeviceExecutor implements DeviceOrders {
     }
 
     @Override
-    public void prove(String circuit, List<AttemptId> batch) {
+    public void prove(String circuit, WorkClass work, List<AttemptId> batch) {
         List<Buffer> witnesses = batch.stream().map(this::slot).toList();
-        boolean yields = WorkClass.of(circuit) == WorkClass.SEALING;
+        boolean yields = work == WorkClass.SEALING;
         if (yields) {
             windowWaiting = false;
         }
@@ -188,18 +188,18 @@ final class DeviceExecutor implements DeviceOrders {
                         ledger.proved(circuit, batch, result.sums(), result.millis(), result.phases(), now);
                     };
                 },
-                failure -> proofFailed(circuit, batch, failure)));
-        if (WorkClass.of(circuit) == WorkClass.WINNING) {
+                failure -> proofFailed(circuit, work, batch, failure)));
+        if (work == WorkClass.WINNING) {
             thread.submitUrgent(task);
         } else {
             thread.submit(task);
         }
     }
 
-    private LongConsumer proofFailed(String circuit, List<AttemptId> batch, RuntimeException failure) {
+    private LongConsumer proofFailed(String circuit, WorkClass work, List<AttemptId> batch, RuntimeException failure) {
         boolean again = failure instanceof CancellationException
                 || (failure instanceof OutOfDeviceMemoryException
-                        && WorkClass.of(circuit) != WorkClass.WINNING
+                        && work != WorkClass.WINNING
                         && device.residency().shrink(circuit));
         return again
                 ? now -> ledger.interrupted(circuit, batch, now)

@@ -20,6 +20,7 @@ import sluice.actors.model.WorkClass;
  *     evicted. Zero means never
  * @param watchdog a slice that takes this long ends the device
  * @param fallback why the device is the CPU although a card was wanted, or empty
+ * @param hedge it backs up the WinningPoSt of the gateway in its process, and serves no other
  */
 public record GpuSettings(
         Credits slots,
@@ -30,7 +31,8 @@ public record GpuSettings(
         Set<String> keep,
         Duration idleRelease,
         Duration watchdog,
-        String fallback) {
+        String fallback,
+        boolean hedge) {
 
     /** Budgets from this machine's memory, or its cgroup's limit: a sixth for slots, and two thirds for parameters. */
     public static GpuSettings defaults() {
@@ -45,46 +47,56 @@ public record GpuSettings(
                 Set.of(),
                 Duration.ZERO,
                 Duration.ofMinutes(2),
-                "");
+                "",
+                false);
     }
 
     public GpuSettings withSlots(Credits count, long bytes) {
-        return new GpuSettings(count, bytes, hostBytes, batch, circuits, keep, idleRelease, watchdog, fallback);
+        return new GpuSettings(count, bytes, hostBytes, batch, circuits, keep, idleRelease, watchdog, fallback, hedge);
     }
 
     public GpuSettings withHostBytes(long bytes) {
-        return new GpuSettings(slots, slotBytes, bytes, batch, circuits, keep, idleRelease, watchdog, fallback);
+        return new GpuSettings(slots, slotBytes, bytes, batch, circuits, keep, idleRelease, watchdog, fallback, hedge);
     }
 
     public GpuSettings withBatch(int witnesses) {
-        return new GpuSettings(slots, slotBytes, hostBytes, witnesses, circuits, keep, idleRelease, watchdog, fallback);
+        return new GpuSettings(
+                slots, slotBytes, hostBytes, witnesses, circuits, keep, idleRelease, watchdog, fallback, hedge);
     }
 
     public GpuSettings withCircuits(Set<String> allowed) {
-        return new GpuSettings(slots, slotBytes, hostBytes, batch, allowed, keep, idleRelease, watchdog, fallback);
+        return new GpuSettings(
+                slots, slotBytes, hostBytes, batch, allowed, keep, idleRelease, watchdog, fallback, hedge);
     }
 
     public GpuSettings withKeep(Set<String> kept) {
-        return new GpuSettings(slots, slotBytes, hostBytes, batch, circuits, kept, idleRelease, watchdog, fallback);
+        return new GpuSettings(
+                slots, slotBytes, hostBytes, batch, circuits, kept, idleRelease, watchdog, fallback, hedge);
     }
 
     public GpuSettings withIdleRelease(Duration idle) {
-        return new GpuSettings(slots, slotBytes, hostBytes, batch, circuits, keep, idle, watchdog, fallback);
+        return new GpuSettings(slots, slotBytes, hostBytes, batch, circuits, keep, idle, watchdog, fallback, hedge);
     }
 
     public GpuSettings withWatchdog(Duration slice) {
-        return new GpuSettings(slots, slotBytes, hostBytes, batch, circuits, keep, idleRelease, slice, fallback);
+        return new GpuSettings(slots, slotBytes, hostBytes, batch, circuits, keep, idleRelease, slice, fallback, hedge);
     }
 
     public GpuSettings withFallback(String reason) {
-        return new GpuSettings(slots, slotBytes, hostBytes, batch, circuits, keep, idleRelease, watchdog, reason);
+        return new GpuSettings(
+                slots, slotBytes, hostBytes, batch, circuits, keep, idleRelease, watchdog, reason, hedge);
+    }
+
+    public GpuSettings asHedge() {
+        return new GpuSettings(
+                slots, slotBytes, hostBytes, batch, circuits, keep, idleRelease, watchdog, fallback, true);
     }
 
     boolean allows(String circuit) {
         return circuits.isEmpty() || circuits.contains(circuit);
     }
 
-    boolean keeps(String circuit) {
-        return keep.contains(circuit) || WorkClass.of(circuit) == WorkClass.WINNING;
+    boolean keeps(String circuit, WorkClass work) {
+        return keep.contains(circuit) || work == WorkClass.WINNING;
     }
 }

@@ -18,6 +18,7 @@ import sluice.actors.model.Role;
 import sluice.actors.model.Timing;
 import sluice.actors.protocol.ControlResult;
 import sluice.actors.protocol.Message.Control;
+import sluice.actors.protocol.Message.ToGpuWorker;
 import sluice.actors.protocol.Status;
 import sluice.actors.protocol.Status.GpuStatus;
 import sluice.groth16.SluiceException;
@@ -28,7 +29,7 @@ import sluice.groth16.prover.DeviceFaultException;
  * One device as a party: a {@link GpuLedger} that the actor drives, and a thread that does what the ledger orders. It
  * serves only after a known-answer test, with WinningPoSt's parameters loaded and warm.
  */
-public final class GpuWorker extends WorkerHost {
+public final class GpuWorker extends WorkerHost<ToGpuWorker> {
     private static final Logger LOG = LoggerFactory.getLogger(GpuWorker.class);
     private static final int TICKS_PER_SURVEY = 5;
 
@@ -63,7 +64,7 @@ public final class GpuWorker extends WorkerHost {
             CircuitSource source,
             GpuSettings settings,
             Consumer<String> onFault) {
-        super(runtime, name, Role.GPU);
+        super(runtime, name, Role.GPU, ToGpuWorker.class);
         this.backend = backend;
         this.source = source;
         this.settings = settings;
@@ -73,7 +74,7 @@ public final class GpuWorker extends WorkerHost {
         this.thread = new DeviceThread(name, this::fault);
         this.device = new Device(backend, source, settings, runtime.buffers(), thread, helper);
         this.catalogue = new Catalogue(timing, device.equipment());
-        this.executor = new DeviceExecutor(runtime, settings.batch(), device, thread, catalogue, this::post);
+        this.executor = new DeviceExecutor(runtime, settings, device, thread, catalogue, this::post);
         runtime.add(this);
         thread.atStop(device::close);
         thread.submit(device::test);
@@ -228,7 +229,7 @@ public final class GpuWorker extends WorkerHost {
         String circuit = order.circuit();
         boolean loaded = device.residency().snapshot().stream()
                 .anyMatch(resident -> resident.circuit().equals(circuit));
-        if (loaded && settings.keeps(circuit)) {
+        if (loaded && settings.keeps(circuit, source.work(circuit))) {
             order.replyTo().tell(ControlResult.refused(name(), circuit + " is kept loaded"));
         } else if (ledger().held().stream().anyMatch(held -> held.circuit().equals(circuit))) {
             order.replyTo().tell(ControlResult.refused(name(), circuit + " is in use"));

@@ -5,8 +5,8 @@ import java.util.Set;
 import java.util.TreeMap;
 import sluice.actors.bulk.SlotPlan;
 import sluice.actors.host.Threads;
-import sluice.actors.model.Mode;
 import sluice.actors.model.Offer;
+import sluice.actors.model.WorkClass;
 import sluice.groth16.SluiceException;
 
 /**
@@ -42,6 +42,8 @@ record KeyInventory(Map<String, String> keys, Map<String, String> missing) {
         Map<String, String> served = new TreeMap<>(keys);
         served.keySet().retainAll(plan.witnessBytes().keySet());
         served.keySet().removeAll(failures.keySet());
-        return new Offer(Mode.SERVING, "", plan.slots(), served, Set.of(), refusals);
+        Map<String, WorkClass> classes = new TreeMap<>(plan.classes());
+        classes.keySet().retainAll(served.keySet());
+        return Offer.serving(plan.slots(), served, classes, Set.of(), Set.of(), refusals);
     }
 }

@@ -13,6 +13,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import sluice.actors.host.Threads;
 import sluice.actors.model.Resident;
+import sluice.actors.model.WorkClass;
 import sluice.groth16.SluiceException;
 import sluice.groth16.params.ParameterFile;
 import sluice.groth16.prover.Backend;
@@ -64,7 +65,13 @@ final class Residency {
      * @throws SluiceException if it can never fit, in which case nothing is evicted
      * @throws OutOfDeviceMemoryException if even the least plan is refused
      */
-    void load(String circuit, Shape shape, ParameterFile file, Backend.Footprint footprint, Checkpoint checkpoint) {
+    void load(
+            String circuit,
+            WorkClass work,
+            Shape shape,
+            ParameterFile file,
+            Backend.Footprint footprint,
+            Checkpoint checkpoint) {
         requireRoom(circuit, footprint);
         long wanted = Objects.requireNonNullElse(ceilings.remove(circuit), footprint.residentDeviceBytes());
         for (String victim : evictable()) {
@@ -75,7 +82,12 @@ final class Residency {
         long start = System.nanoTime();
         LoadedCircuit loaded = loadWithin(Math.min(wanted, freeDevice()), shape, file, footprint, checkpoint);
         var description = new Resident(
-                circuit, loaded.hostBytes(), loaded.deviceBytes(), Threads.millisSince(start), settings.keeps(circuit));
+                circuit,
+                work,
+                loaded.hostBytes(),
+                loaded.deviceBytes(),
+                Threads.millisSince(start),
+                settings.keeps(circuit, work));
         entries.put(circuit, new Entry(loaded, shape.witnessLayout(), footprint, description));
         publish();
         LOG.info(
@@ -111,8 +123,10 @@ final class Residency {
 
     /** The circuits that are not kept, the least recently used first. */
     List<String> evictable() {
-        return entries.keySet().stream()
-                .filter(circuit -> !settings.keeps(circuit))
+        return entries.values().stream()
+                .map(Entry::description)
+                .filter(resident -> !resident.kept())
+                .map(Resident::circuit)
                 .toList();
     }
 

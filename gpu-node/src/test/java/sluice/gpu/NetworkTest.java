@@ -24,7 +24,6 @@ import sluice.actors.host.Link;
 import sluice.actors.model.Credits;
 import sluice.actors.model.JobSpec;
 import sluice.actors.model.Mode;
-import sluice.actors.model.Peer;
 import sluice.actors.protocol.Message;
 import sluice.actors.protocol.Message.Chunk;
 import sluice.actors.protocol.Message.GatewayReport;
@@ -208,10 +207,10 @@ class NetworkTest extends RigTest {
     @Test
     void aGatewayHedgesOnItsOwnCpuAndNotOnAnothers() {
         GpuSettings winningOnly = SETTINGS.withCircuits(Set.of(WINNING));
-        TestCard foreign = rig.gpu(rig.runtime("other"), Peer.HEDGE, Rig.ROOMY, winningOnly);
+        TestCard foreign = rig.gpu(rig.runtime("other"), "hedge", Rig.ROOMY, winningOnly.asHedge());
         NodeRuntime own = rig.runtime("gateway");
         rig.gateway(own);
-        rig.gpu(own, Peer.HEDGE, Rig.ROOMY, winningOnly);
+        rig.gpu(own, "hedge", Rig.ROOMY, winningOnly.asHedge());
         rig.synth(rig.runtime("synth"), 1);
         TestCard device = rig.gpu(rig.runtime("a"), "gpu0", Rig.ROOMY, SETTINGS);
         rig.start();

@@ -22,8 +22,10 @@ import sluice.actors.attempts.PartitionProof;
 import sluice.actors.model.AttemptId;
 import sluice.actors.model.JobSpec;
 import sluice.actors.model.Mode;
+import sluice.actors.model.Rank;
 import sluice.actors.model.Stage;
 import sluice.actors.model.StageTimes;
+import sluice.actors.model.WorkClass;
 import sluice.actors.protocol.Action;
 import sluice.actors.protocol.ControlResult;
 import sluice.actors.protocol.Status.FinalizerStatus;
@@ -173,7 +175,10 @@ class PipelineTest extends RigTest {
         assertThat(reason.apply(Cause.REQUEST, rig.samples.new Data(POREP, Samples.UNUSABLE)))
                 .isEqualTo("partition 0: the input is of another version");
         assertThat(reason.apply(Cause.PAIRING, falseStatement)).contains("failed the pairing check 3 times");
-        assertThat(failure(Cause.UNSERVED, rig.submit(new JobSpec("foreign", POREP, "another key", 1, 0, false, 1, 1))))
+        assertThat(failure(
+                        Cause.UNSERVED,
+                        rig.submit(new JobSpec(
+                                "foreign", POREP, WorkClass.SEALING, "another key", 1, Rank.ORDINARY, 1, 1))))
                 .contains("do not match the gateway's verifying key");
         rig.awaitIdle();
         assertThat(rig.gpu().offer().mode()).isEqualTo(Mode.SERVING);

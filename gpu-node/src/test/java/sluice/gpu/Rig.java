@@ -25,6 +25,7 @@ import sluice.actors.attempts.Diagnosis.Cause;
 import sluice.actors.host.Link;
 import sluice.actors.model.Credits;
 import sluice.actors.model.JobSpec;
+import sluice.actors.model.Rank;
 import sluice.actors.model.Resident;
 import sluice.actors.model.Timing;
 import sluice.actors.protocol.Message;
@@ -130,7 +131,7 @@ final class Rig implements AutoCloseable {
 
     JobSpec spec(String circuit, int partitions) {
         long number = jobs.incrementAndGet();
-        return new JobSpec("job" + number, circuit, "", partitions, 0, false, 1000, number);
+        return new JobSpec("job" + number, circuit, samples.work(circuit), "", partitions, Rank.ORDINARY, 1000, number);
     }
 
     Samples.Data data(JobSpec job) {

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.stream.IntStream;
 import sluice.actors.PartitionSource;
+import sluice.actors.model.WorkClass;
 import sluice.groth16.SluiceException;
 import sluice.groth16.field.Fr;
 import sluice.groth16.params.GeneratorMultiplier;
@@ -51,6 +52,11 @@ final class Samples implements CircuitSource, Synthesizer {
                 keys.put(circuit, VerifyingKey.read(folder.resolve(circuit + ".vk")));
             }
         }
+    }
+
+    @Override
+    public WorkClass work(String circuit) {
+        return Map.of(WINNING, WorkClass.WINNING, WINDOW, WorkClass.WINDOW).getOrDefault(circuit, WorkClass.SEALING);
     }
 
     Path file(String circuit) {

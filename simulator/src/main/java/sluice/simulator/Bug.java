@@ -1,7 +1,7 @@
 package sluice.simulator;
 
 /**
- * A rule left out on purpose, to show that the simulator notices. Each is planted in a simulated node's shell or in its
+ * A rule left out on purpose, to show that the simulator notices. Each is planted in a simulated node's host or in its
  * settings, so the real state machines carry no switches for them.
  */
 enum Bug {

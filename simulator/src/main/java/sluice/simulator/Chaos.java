@@ -6,7 +6,6 @@ import java.util.random.RandomGenerator;
 import sluice.actors.model.Credits;
 import sluice.actors.model.JobSpec;
 import sluice.actors.model.Role;
-import sluice.actors.model.WorkClass;
 
 /** A small cluster, a mix of jobs and a minute of faults, all drawn from one seed. */
 final class Chaos {
@@ -70,7 +69,7 @@ final class Chaos {
 
     private void planJob() {
         String circuit = pick(List.of(Plan.POREP, Plan.POREP, Plan.SNAP, Plan.WINDOW, Plan.WINNING));
-        int partitions = switch (WorkClass.of(circuit)) {
+        int partitions = switch (Plan.trueClass(circuit)) {
             case WINNING -> 1;
             case WINDOW -> random.nextInt(1, 3);
             case SEALING -> random.nextInt(2, 11);

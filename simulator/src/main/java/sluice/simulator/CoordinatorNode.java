@@ -3,6 +3,7 @@ package sluice.simulator;
 import java.util.ArrayList;
 import java.util.List;
 import sluice.actors.protocol.Message;
+import sluice.actors.protocol.Message.ToCoordinator;
 import sluice.actors.protocol.StateMachine;
 import sluice.actors.protocol.Status.CoordinatorStatus;
 import sluice.actors.scheduler.Scheduler;
@@ -18,8 +19,13 @@ final class CoordinatorNode extends SimulatedNode {
     }
 
     @Override
-    StateMachine party() {
+    StateMachine<ToCoordinator> stateMachine() {
         return scheduler;
+    }
+
+    @Override
+    void receive(Message message, long now) {
+        scheduler.receive((ToCoordinator) message, now);
     }
 
     @Override

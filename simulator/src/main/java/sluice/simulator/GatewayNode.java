@@ -17,6 +17,8 @@ import sluice.actors.model.AttemptId;
 import sluice.actors.model.BufferRef;
 import sluice.actors.model.JobSpec;
 import sluice.actors.model.WorkClass;
+import sluice.actors.protocol.Message;
+import sluice.actors.protocol.Message.ToGateway;
 import sluice.actors.protocol.StateMachine;
 import sluice.groth16.prover.GroupSums;
 
@@ -40,8 +42,13 @@ final class GatewayNode extends SimulatedNode implements GatewayOrders {
     }
 
     @Override
-    StateMachine party() {
+    StateMachine<ToGateway> stateMachine() {
         return tracker;
+    }
+
+    @Override
+    void receive(Message message, long now) {
+        tracker.receive((ToGateway) message, now);
     }
 
     @Override

@@ -24,6 +24,8 @@ import sluice.actors.model.WorkClass;
 import sluice.actors.protocol.Message;
 import sluice.actors.protocol.Message.Blame;
 import sluice.actors.protocol.Message.Presence;
+import sluice.actors.protocol.Message.ToGateway;
+import sluice.actors.protocol.Message.ToGpuWorker;
 import sluice.groth16.prover.GroupSums;
 
 /** A real {@link GpuLedger}, with time in place of a device. */
@@ -49,12 +51,17 @@ final class GpuNode extends WorkerNode implements DeviceOrders {
     GpuNode(SimulatedMachine machine, Card card) {
         super(machine, "gpu", machine.world.plan.gpuSlots);
         this.card = card;
-        this.ledger = new GpuLedger(plan.workerTiming(), plan.batch, this);
+        this.ledger = new GpuLedger(plan.workerTiming(), plan.batch, false, this);
     }
 
     @Override
-    Ledger party() {
+    Ledger<ToGpuWorker> stateMachine() {
         return ledger;
+    }
+
+    @Override
+    void receive(Message message, long now) {
+        ledger.receive((ToGpuWorker) message, now);
     }
 
     @Override
@@ -74,7 +81,7 @@ final class GpuNode extends WorkerNode implements DeviceOrders {
     }
 
     @Override
-    public void toGateways(Message message) {
+    public void toGateways(ToGateway message) {
         super.toGateways(
                 plan.bug == Bug.TRUSTING_NODE && message instanceof Presence presence
                         ? new Presence(self, Role.GPU, presence.sequence(), Plan.offer(plan.gpuSlots, false))
@@ -132,7 +139,7 @@ final class GpuNode extends WorkerNode implements DeviceOrders {
     }
 
     @Override
-    public void load(String circuit) {
+    public void load(String circuit, WorkClass work) {
         if (resident.size() == plan.residentCircuits) {
             resident.remove();
         }
@@ -150,12 +157,12 @@ final class GpuNode extends WorkerNode implements DeviceOrders {
     }
 
     @Override
-    public void prove(String circuit, List<AttemptId> batch) {
+    public void prove(String circuit, WorkClass work, List<AttemptId> batch) {
         List<Buffer.Loan> loans = batch.stream()
                 .map(attempt ->
                         requireNonNull(requireNonNull(slots.get(attempt)).borrow()))
                 .toList();
-        boolean urgent = WorkClass.of(circuit) == WorkClass.WINNING;
+        boolean urgent = work == WorkClass.WINNING;
         long each = Math.round(card.slowness * world.about(urgent ? plan.winning : plan.proving));
         LongConsumer news = now -> finish(circuit, batch, loans, each, now);
         if (urgent) {
@@ -180,7 +187,7 @@ final class GpuNode extends WorkerNode implements DeviceOrders {
             ledger.interrupted(circuit, batch, now);
         } else {
             List<GroupSums> sums = batch.stream()
-                    .limit(WorkClass.of(circuit) == WorkClass.WINNING ? batch.size() : mainKept)
+                    .limit(plan.work(circuit) == WorkClass.WINNING ? batch.size() : mainKept)
                     .map(attempt -> Judge.sums(attempt, !card.lies))
                     .toList();
             ledger.proved(circuit, batch, sums, each, Map.of(), now);
@@ -224,7 +231,8 @@ final class GpuNode extends WorkerNode implements DeviceOrders {
 
     private void publishResidency() {
         ledger.residency(Stream.concat(Stream.of(Plan.WINNING), resident.stream())
-                .map(circuit -> new Resident(circuit, 0, 0, plan.load, circuit.equals(Plan.WINNING)))
+                .map(circuit ->
+                        new Resident(circuit, plan.work(circuit), 0, 0, plan.load, circuit.equals(Plan.WINNING)))
                 .toList());
     }
 }

@@ -24,7 +24,7 @@ import sluice.actors.model.Role;
 import sluice.actors.model.WorkClass;
 import sluice.groth16.prover.GroupSums;
 
-/** Knows what really happened in a run, and says where the parties' behaviour broke a rule. */
+/** Knows what really happened in a run, and says where the actors' behaviour broke a rule. */
 final class Judge {
     /** What is known of an accepted job. */
     private static final class Case {
@@ -194,7 +194,7 @@ final class Judge {
             case Conclusion.Failed failed -> excuse(ending, failed.reason());
         };
         long took = world.agenda.now() - ending.acceptedAt;
-        WorkClass work = job.circuit().equals(Plan.POOLED_WINDOW) ? WorkClass.WINDOW : job.work();
+        WorkClass work = Plan.trueClass(job.circuit());
         if (verdict == null) {
             violation("job " + job.id() + " should not have ended as " + outcome);
         } else if (took > world.plan.deadlines.getOrDefault(work, Long.MAX_VALUE)) {

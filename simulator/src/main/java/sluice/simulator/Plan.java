@@ -1,13 +1,12 @@
 package sluice.simulator;
 
 import java.util.EnumMap;
-import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import sluice.actors.attempts.AttemptPolicy;
 import sluice.actors.model.Credits;
-import sluice.actors.model.Mode;
 import sluice.actors.model.Offer;
 import sluice.actors.model.Timing;
 import sluice.actors.model.WorkClass;
@@ -18,10 +17,9 @@ final class Plan {
     static final String SNAP = "snap-32g";
     static final String WINDOW = "wpost-32g";
     static final String WINNING = "winning-32g";
-    /** WindowPoSt under a name that puts it in the sealing class. */
-    static final String POOLED_WINDOW = "pooled-wpost-32g";
 
-    static final List<String> CIRCUITS = List.of(POREP, SNAP, WINDOW, WINNING, POOLED_WINDOW);
+    static final Map<String, WorkClass> CIRCUITS = Map.of(
+            POREP, WorkClass.SEALING, SNAP, WorkClass.SEALING, WINDOW, WorkClass.WINDOW, WINNING, WorkClass.WINNING);
 
     int gateways = 1;
     int gpus = 2;
@@ -91,13 +89,22 @@ final class Plan {
                 policy.absence());
     }
 
+    /** The class that the nodes take a circuit to have. */
+    WorkClass work(String circuit) {
+        return bug == Bug.ONE_POOL && circuit.equals(WINDOW) ? WorkClass.SEALING : trueClass(circuit);
+    }
+
+    static WorkClass trueClass(String circuit) {
+        return Objects.requireNonNull(CIRCUITS.get(circuit));
+    }
+
     static Offer offer(Credits slots, boolean localOnly) {
-        return new Offer(
-                Mode.SERVING,
-                "",
+        return Offer.serving(
                 slots,
-                CIRCUITS.stream().collect(Collectors.toMap(circuit -> circuit, _ -> "")),
-                localOnly ? Set.copyOf(CIRCUITS) : Set.of(),
+                CIRCUITS.keySet().stream().collect(Collectors.toMap(circuit -> circuit, _ -> "")),
+                CIRCUITS,
+                localOnly ? CIRCUITS.keySet() : Set.of(),
+                Set.of(),
                 Map.of());
     }
 }

@@ -27,7 +27,7 @@ enum Rule {
     TOMBSTONES("An ended attempt leaves a tombstone", Bug.NO_TOMBSTONES),
     EPOCHS("A lower epoch is refused", Bug.STALE_EPOCH);
 
-    /** Late enough for every party to have heard of the others. */
+    /** Late enough for every actor to have heard of the others. */
     private static final long START = 2_000;
 
     final String statement;
@@ -48,7 +48,7 @@ enum Rule {
         Optional<String> violation = world.finish();
         if (this == BLAME
                 && ((GpuNode) world.gpus.getFirst().nodes().getFirst())
-                                .party()
+                                .stateMachine()
                                 .offer()
                                 .mode()
                         != Mode.SET_ASIDE) {

@@ -6,7 +6,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import sluice.actors.bulk.Buffers;
 
-/** One process, which can be killed and restarted, frozen and cut off. Its parties share its buffers. */
+/** One process, which can be killed and restarted, frozen and cut off. Its actors share its buffers. */
 final class SimulatedMachine {
     final String name;
     final World world;

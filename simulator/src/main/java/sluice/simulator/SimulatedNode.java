@@ -10,30 +10,35 @@ import sluice.actors.protocol.Message;
 import sluice.actors.protocol.Message.Announce;
 import sluice.actors.protocol.Message.Assign;
 import sluice.actors.protocol.Message.Reserve;
+import sluice.actors.protocol.Message.ToCoordinator;
+import sluice.actors.protocol.Message.ToGateway;
 import sluice.actors.protocol.Outbox;
 import sluice.actors.protocol.StateMachine;
 
-/** One life of one party: a real state machine, in a shell that stands in for its actor, threads and memory. */
+/** One life of one actor: a real state machine, in a host that stands in for its mailbox, threads and memory. */
 abstract class SimulatedNode implements Outbox {
     final SimulatedMachine machine;
     final World world;
     final Plan plan;
     final Peer self;
 
-    /** The highest epoch that has been delivered here, kept apart from the party's own idea of it. */
+    /** The highest epoch that has been delivered here, kept apart from the state machine's own idea of it. */
     private Epoch highest = Epoch.NONE;
 
     private boolean handlingStaleOrder;
 
-    SimulatedNode(SimulatedMachine machine, String party) {
+    SimulatedNode(SimulatedMachine machine, String actor) {
         this.machine = machine;
         this.world = machine.world;
         this.plan = world.plan;
         String process = machine.process();
-        this.self = new Peer(machine.name + "/" + party, process, world.nextIncarnation(), process + "/" + party);
+        this.self = new Peer(machine.name + "/" + actor, process, world.nextIncarnation(), process + "/" + actor);
     }
 
-    abstract StateMachine party();
+    abstract StateMachine<?> stateMachine();
+
+    /** Hands a message to the state machine. One that is not of its protocol throws. */
+    abstract void receive(Message message, long now);
 
     /** Whether it holds no credit and no buffer. */
     abstract boolean idle();
@@ -43,13 +48,13 @@ abstract class SimulatedNode implements Outbox {
 
     void start() {
         world.network.add(this);
-        party().join(self, this, machine.now());
+        stateMachine().join(self, this, machine.now());
         begin();
         machine.after(world.random.nextLong(plan.timing().tick()), this::tickAndRepeat);
     }
 
     void tick() {
-        party().tick(machine.now());
+        stateMachine().tick(machine.now());
     }
 
     void deliver(Message message) {
@@ -64,9 +69,7 @@ abstract class SimulatedNode implements Outbox {
         if (!handlingStaleOrder) {
             highest = epoch;
         }
-        party().receive(
-                        handlingStaleOrder && plan.bug == Bug.STALE_EPOCH ? backdated(message) : message,
-                        machine.now());
+        receive(handlingStaleOrder && plan.bug == Bug.STALE_EPOCH ? backdated(message) : message, machine.now());
         handlingStaleOrder = false;
     }
 
@@ -77,7 +80,7 @@ abstract class SimulatedNode implements Outbox {
         }
     }
 
-    /** Gives the party some news after a time. */
+    /** Gives the state machine some news after a time. */
     void after(long delay, LongConsumer news) {
         machine.after(delay, () -> news.accept(machine.now()));
     }
@@ -88,12 +91,12 @@ abstract class SimulatedNode implements Outbox {
     }
 
     @Override
-    public void toCoordinator(Message message) {
+    public void toCoordinator(ToCoordinator message) {
         world.network.send(this, machine.coordinator, message);
     }
 
     @Override
-    public void toGateways(Message message) {
+    public void toGateways(ToGateway message) {
         world.network.gateways().forEach(gateway -> world.network.send(this, gateway, message));
     }
 

@@ -16,6 +16,7 @@ import sluice.actors.model.Role;
 import sluice.actors.model.WorkClass;
 import sluice.actors.protocol.Message;
 import sluice.actors.protocol.Message.Release;
+import sluice.actors.protocol.Message.ToSynthesisWorker;
 
 /** A real {@link SynthLedger}, with time in place of threads. */
 final class SynthNode extends WorkerNode implements SynthLedger.Effects {
@@ -31,8 +32,13 @@ final class SynthNode extends WorkerNode implements SynthLedger.Effects {
     }
 
     @Override
-    Ledger party() {
+    Ledger<ToSynthesisWorker> stateMachine() {
         return ledger;
+    }
+
+    @Override
+    void receive(Message message, long now) {
+        ledger.receive((ToSynthesisWorker) message, now);
     }
 
     @Override

@@ -20,24 +20,24 @@ abstract class WorkerNode extends SimulatedNode {
     /** Attempts that have had a buffer here, or been released here, and so must never get one. */
     private final Set<AttemptId> spent = new HashSet<>();
 
-    WorkerNode(SimulatedMachine machine, String party, Credits slots) {
-        super(machine, party);
+    WorkerNode(SimulatedMachine machine, String actor, Credits slots) {
+        super(machine, actor);
         this.slots = slots;
     }
 
     @Override
-    abstract Ledger party();
+    abstract Ledger<?> stateMachine();
 
     @Override
     boolean idle() {
-        return Arrays.stream(alive).sum() == 0 && party().held().isEmpty();
+        return Arrays.stream(alive).sum() == 0 && stateMachine().held().isEmpty();
     }
 
     @Override
     void tick() {
         if (plan.bug != Bug.NO_REPEATS
                 || world.agenda.now() < 2 * plan.timing().tick()
-                || !party().held().isEmpty()) {
+                || !stateMachine().held().isEmpty()) {
             super.tick();
         }
     }
@@ -62,7 +62,7 @@ abstract class WorkerNode extends SimulatedNode {
         }
         return machine.buffers().open(MemorySegment.NULL, () -> {
             alive[work.ordinal()]--;
-            after(0, now -> party().freed(order.attempt(), now));
+            after(0, now -> stateMachine().freed(order.attempt(), now));
         });
     }
 

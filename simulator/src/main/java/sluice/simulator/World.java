@@ -11,7 +11,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import sluice.actors.model.JobSpec;
 import sluice.actors.model.Peer;
+import sluice.actors.model.Rank;
 import sluice.actors.model.Role;
+import sluice.actors.model.WorkClass;
 
 /** One simulated cluster. A plan, a seed and the same calls give the same run. */
 final class World {
@@ -75,9 +77,9 @@ final class World {
         tracer = lines;
     }
 
-    void trace(Peer party, Object event) {
+    void trace(Peer actor, Object event) {
         if (tracer != null) {
-            tracer.accept("%8d %s %s".formatted(agenda.now(), party.address(), event));
+            tracer.accept("%8d %s %s".formatted(agenda.now(), actor.address(), event));
         }
     }
 
@@ -91,11 +93,10 @@ final class World {
         return job(time, circuit, partitions, 1000, false);
     }
 
-    JobSpec job(long time, String circuit, int partitions, long miner, boolean market) {
-        boolean pooled = plan.bug == Bug.ONE_POOL && circuit.equals(Plan.WINDOW);
-        String id = "job%06d".formatted(jobs++);
-        return new JobSpec(
-                id, pooled ? Plan.POOLED_WINDOW : circuit, "", partitions, pooled ? 1 : 0, market, miner, time);
+    JobSpec job(long time, String circuit, int partitions, long owner, boolean yields) {
+        WorkClass work = plan.work(circuit);
+        var rank = new Rank(yields, work == Plan.trueClass(circuit) ? 0 : 1);
+        return new JobSpec("job%06d".formatted(jobs++), circuit, work, "", partitions, rank, owner, time);
     }
 
     /** Plans a job's arrival. Its client tries again for as long as the gateway is down. */

@@ -3,11 +3,25 @@ package sluice.synth;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.concurrent.Executor;
+import java.util.function.Function;
+import sluice.actors.model.WorkClass;
 import sluice.filecoin.CircuitId;
+import sluice.filecoin.ProofKind;
 import sluice.filecoin.circuit.Circuits;
 
 /** The witnesses of Filecoin's twenty circuits. */
 public final class FilecoinSynthesizer implements Synthesizer {
+    private final Function<ProofKind, WorkClass> classes;
+
+    public FilecoinSynthesizer(Function<ProofKind, WorkClass> classes) {
+        this.classes = classes;
+    }
+
+    @Override
+    public WorkClass work(String circuit) {
+        return classes.apply(CircuitId.parse(circuit).kind());
+    }
+
     @Override
     public List<String> circuits() {
         return CircuitId.all().stream().map(CircuitId::toString).toList();

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -15,7 +16,6 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import sluice.actors.NodeRuntime;
@@ -25,19 +25,18 @@ import sluice.actors.bulk.Buffers;
 import sluice.actors.bulk.BulkTransfer;
 import sluice.actors.bulk.SlotPlan;
 import sluice.actors.bulk.SlotPool;
-import sluice.actors.credit.Ledger;
 import sluice.actors.credit.SynthLedger;
 import sluice.actors.host.Threads;
 import sluice.actors.model.AttemptId;
 import sluice.actors.model.BufferRef;
 import sluice.actors.model.Credits;
 import sluice.actors.model.Ending;
-import sluice.actors.model.Mode;
 import sluice.actors.model.Offer;
 import sluice.actors.model.Order;
 import sluice.actors.model.Role;
 import sluice.actors.model.Timing;
 import sluice.actors.model.WorkClass;
+import sluice.actors.protocol.Message.ToSynthesisWorker;
 import sluice.actors.protocol.Status;
 import sluice.actors.protocol.Status.SynthStatus;
 import sluice.groth16.SluiceException;
@@ -48,7 +47,7 @@ import sluice.groth16.SluiceException;
  *
  * <p>When it throws it gives up all its work, and takes more as a new incarnation once its threads have let go.
  */
-public final class SynthesisWorker extends WorkerHost {
+public final class SynthesisWorker extends WorkerHost<ToSynthesisWorker> {
     private static final Logger LOG = LoggerFactory.getLogger(SynthesisWorker.class);
 
     /** The work on one attempt. Its credit returns when it is both discarded and finished. */
@@ -87,14 +86,14 @@ public final class SynthesisWorker extends WorkerHost {
     private SynthLedger ledger;
     private Offer equipment = Offer.STARTING;
 
-    /** The mode that it was in when it threw, until its threads have let go. */
-    private @Nullable Offer interrupted;
+    /** Whether it has restarted, and its threads have yet to let go. */
+    private boolean interrupted;
 
     private long synthesized;
     private long busyMillis;
 
     public SynthesisWorker(NodeRuntime runtime, SynthSettings settings, Synthesizer synthesizer) {
-        super(runtime, "synth", Role.SYNTH);
+        super(runtime, "synth", Role.SYNTH, ToSynthesisWorker.class);
         this.settings = settings;
         this.synthesizer = synthesizer;
         this.buffers = runtime.buffers();
@@ -113,18 +112,14 @@ public final class SynthesisWorker extends WorkerHost {
     }
 
     @Override
-    protected Ledger ledger() {
+    protected SynthLedger ledger() {
         return ledger;
     }
 
     @Override
     protected void tick(long now) {
-        Offer before = interrupted;
-        if (before != null && computing.get() == 0 && slots.inUse().total() == 0) {
-            interrupted = null;
-            if (before.mode() != Mode.STARTING) {
-                ledger.choose(before.mode() == Mode.DRAINED ? Mode.DRAINING : before.mode(), before.reason(), now);
-            }
+        if (interrupted && computing.get() == 0 && slots.inUse().total() == 0) {
+            interrupted = false;
             ledger.equip(equipment, now);
         }
         super.tick(now);
@@ -132,11 +127,13 @@ public final class SynthesisWorker extends WorkerHost {
 
     @Override
     protected void recover(Throwable failure, long now) {
-        interrupted = interrupted == null ? ledger.offer() : interrupted;
+        interrupted = true;
+        SynthLedger earlier = ledger;
         tasks.values().forEach(Task::discard);
         tasks.clear();
         bulk.sweep();
         ledger = new SynthLedger(timing, settings.threads(), new Effects());
+        ledger.succeed(earlier);
     }
 
     @Override
@@ -166,13 +163,14 @@ public final class SynthesisWorker extends WorkerHost {
                             settings.circuits().isEmpty() || settings.circuits().contains(circuit))
                     .toList();
             circuits.stream()
-                    .filter(circuit -> WorkClass.of(circuit) == WorkClass.WINNING)
+                    .filter(circuit -> synthesizer.work(circuit) == WorkClass.WINNING)
                     .forEach(synthesizer::warm);
             if (settings.bufferBytes() > 0) {
                 Map<String, Long> sizes =
                         circuits.stream().collect(Collectors.toMap(circuit -> circuit, synthesizer::witnessBytes));
                 slots.close();
-                slots = new SlotPool(SlotPlan.of(sizes, settings.slots(), settings.bufferBytes()), buffers);
+                slots = new SlotPool(
+                        SlotPlan.of(sizes, synthesizer::work, settings.slots(), settings.bufferBytes()), buffers);
             }
             Offer offer = offer(circuits, slots.plan());
             post(now -> {
@@ -187,14 +185,14 @@ public final class SynthesisWorker extends WorkerHost {
 
     /** A class that has slots of its own is held to their number, since any of its attempts may need one. */
     private Offer offer(List<String> circuits, SlotPlan plan) {
-        return new Offer(
-                Mode.SERVING,
-                "",
+        return Offer.serving(
                 Credits.from(work -> (plan.slots().of(work) > 0 ? plan.slots() : settings.slots()).of(work)),
                 circuits.stream().collect(Collectors.toMap(circuit -> circuit, _ -> "")),
+                circuits.stream().collect(Collectors.toMap(circuit -> circuit, synthesizer::work)),
                 circuits.stream()
                         .filter(circuit -> !plan.witnessBytes().containsKey(circuit))
                         .collect(Collectors.toSet()),
+                Set.of(),
                 plan.refusals());
     }
 

@@ -3,10 +3,13 @@ package sluice.synth;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.concurrent.Executor;
+import sluice.actors.model.WorkClass;
 
 /** Computes witnesses. Its calls block, and come from several threads at once. */
 public interface Synthesizer {
     List<String> circuits();
+
+    WorkClass work(String circuit);
 
     long witnessBytes(String circuit);
 

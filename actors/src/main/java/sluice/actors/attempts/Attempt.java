@@ -48,6 +48,12 @@ final class Attempt {
         return stage != Stage.RECORDING && !proved();
     }
 
+    /** Whether it cannot give sums without this process. */
+    boolean needs(String process) {
+        return !proved()
+                && (gpu.process().equals(process) || (synth.process().equals(process) && stage.before(Stage.READY)));
+    }
+
     boolean proved() {
         return !stage.before(Stage.FINALIZING);
     }

@@ -4,9 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
+import java.util.SortedMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import sluice.actors.attempts.Diagnosis.Cause;
 import sluice.actors.model.AttemptId;
 import sluice.actors.model.BufferRef;
@@ -21,7 +22,6 @@ import sluice.actors.model.StageTimes;
 import sluice.actors.model.Timing;
 import sluice.actors.model.Want;
 import sluice.actors.model.WorkClass;
-import sluice.actors.protocol.Message;
 import sluice.actors.protocol.Message.Announce;
 import sluice.actors.protocol.Message.Assign;
 import sluice.actors.protocol.Message.Doubt;
@@ -30,6 +30,8 @@ import sluice.actors.protocol.Message.GatewayReport;
 import sluice.actors.protocol.Message.Presence;
 import sluice.actors.protocol.Message.Progress;
 import sluice.actors.protocol.Message.Proved;
+import sluice.actors.protocol.Message.Stopped;
+import sluice.actors.protocol.Message.ToGateway;
 import sluice.actors.protocol.Outbox;
 import sluice.actors.protocol.Sender;
 import sluice.actors.protocol.StateMachine;
@@ -41,7 +43,7 @@ import sluice.actors.protocol.Status.GatewayStatus;
  * <p>It tells the Coordinator what it wants, records each assignment before acting on it, and keeps the lease on the
  * GPU slot until the sums arrive. WinningPoSt skips the Coordinator and goes to several nodes at once.
  */
-public final class AttemptTracker implements StateMachine {
+public final class AttemptTracker implements StateMachine<ToGateway> {
     private final Timing timing;
     private final AttemptPolicy policy;
     private final GatewayOrders orders;
@@ -50,6 +52,8 @@ public final class AttemptTracker implements StateMachine {
     private final Lanes queue;
     private final Attempts attempts;
     private final Roster roster;
+    private final Coverage coverage;
+    private final WinningPlacer winningPlacer;
 
     public AttemptTracker(Timing timing, AttemptPolicy policy, GatewayOrders orders) {
         this.timing = timing;
@@ -58,6 +62,8 @@ public final class AttemptTracker implements StateMachine {
         this.queue = new Lanes(policy.credits());
         this.attempts = new Attempts(policy.credits(), sender, orders, queue);
         this.roster = new Roster(timing, policy);
+        this.coverage = new Coverage(roster, policy);
+        this.winningPlacer = new WinningPlacer(timing, roster, queue);
     }
 
     @Override
@@ -151,7 +157,7 @@ public final class AttemptTracker implements StateMachine {
     }
 
     @Override
-    public void receive(Message message, long now) {
+    public void receive(ToGateway message, long now) {
         switch (message) {
             case Announce announce -> learn(announce.epoch());
             case Assign assign -> assign(assign, now);
@@ -159,7 +165,7 @@ public final class AttemptTracker implements StateMachine {
             case Progress progress -> atGpu(progress.attempt(), attempt -> progress(attempt, progress.stage(), now));
             case Proved proved -> atGpu(proved.attempt(), attempt -> check(attempt, proved));
             case Ended ended -> atGpu(ended.attempt(), attempt -> retry(attempt, ended.ending(), ended.reason(), now));
-            default -> {}
+            case Stopped stopped -> excuse(stopped.process(), now);
         }
         settle(now);
     }
@@ -191,17 +197,20 @@ public final class AttemptTracker implements StateMachine {
 
     /** How many GpuWorkers it has heard from lately. */
     public int provers(long now) {
-        return roster.reachable(Role.GPU, now);
+        return (int) roster.known(Role.GPU).filter(gpu -> gpu.reachable(now)).count();
     }
 
-    /** The circuits that any GpuWorker offers. */
-    public Set<String> offered(long now) {
-        return roster.offered();
-    }
-
-    /** Why a job of this circuit could not be proved now, if it could not. */
+    /**
+     * Empty if a job of this circuit could be proved now: a reachable GPU worker that takes its class offers it under
+     * this key, and synthesis that is in service can feed that worker. Otherwise, why not, for an operator.
+     */
     public Optional<String> whyUnprovable(String circuit, WorkClass work, String keyId, long now) {
-        return roster.whyUnprovable(circuit, work, keyId, now);
+        return coverage.whyUnprovable(circuit, work, keyId, now);
+    }
+
+    /** The circuits that any GPU worker offers, or did before it went away, each with its class. */
+    public SortedMap<String, WorkClass> offered() {
+        return coverage.offered();
     }
 
     private void learn(Epoch epoch) {
@@ -220,7 +229,10 @@ public final class AttemptTracker implements StateMachine {
         if (partition.nextNumber != assign.attempt().number()) {
             return;
         }
-        if (job.mayStart(partition, policy.deaths()) && attempts.hasCredit(job.spec.work())) {
+        List<Peer> stopped =
+                Stream.of(assign.gpu(), assign.synth()).filter(roster::stopped).toList();
+        stopped.forEach(worker -> sender.out().toCoordinator(new Stopped(worker.process())));
+        if (stopped.isEmpty() && job.mayStart(partition, policy.deaths()) && attempts.hasCredit(job.spec.work())) {
             attempts.start(partition, assign.epoch(), assign.gpu(), assign.synth(), now);
         } else {
             // Passing over the number tells the Coordinator that this assignment is void.
@@ -230,7 +242,7 @@ public final class AttemptTracker implements StateMachine {
     }
 
     private void hear(Presence presence, long now) {
-        if (presence.from().hedge() && !presence.from().beside(sender.self())) {
+        if (presence.offer().hedge() && !presence.from().beside(sender.self())) {
             return;
         }
         accusations.hear(presence);
@@ -239,11 +251,35 @@ public final class AttemptTracker implements StateMachine {
             return;
         }
         String reason = replaced.name() + " restarted";
+        // An actor that restarts within its process has not died.
+        Ending ending = replaced.beside(presence.from()) ? Ending.GPU_FAILED : Ending.GPU_LOST;
         for (Attempt candidate : attempts.all()) {
             if (candidate.gpu.equals(replaced)) {
-                atGpu(candidate.id, attempt -> retry(attempt, Ending.GPU_LOST, reason, now));
+                atGpu(candidate.id, attempt -> retry(attempt, ending, reason, now));
             }
         }
+    }
+
+    /** Tries again what needed a process that was ordered to end, and takes back whatever its end has cost a job. */
+    private void excuse(String process, long now) {
+        if (!roster.stop(process, now)) {
+            return;
+        }
+        for (TrackedJob job : queue.all()) {
+            for (Partition partition : job.partitions) {
+                if (partition.excuse(process)) {
+                    queue.touch(job);
+                }
+            }
+        }
+        for (Attempt attempt : attempts.all()) {
+            if (attempt.needs(process)) {
+                Peer worker = attempt.gpu.process().equals(process) ? attempt.gpu : attempt.synth;
+                attempts.close(attempt, Ending.STOPPED, worker.name() + " was stopped");
+            }
+        }
+        // Before the report of those attempts, so that they are not assigned there again.
+        sender.out().toCoordinator(new Stopped(process));
     }
 
     private void atGpu(AttemptId id, Consumer<Attempt> action) {
@@ -287,8 +323,11 @@ public final class AttemptTracker implements StateMachine {
                     Cause.PAIRING,
                     which + " failed the pairing check " + partition.badProofs.size()
                             + " times: the input does not satisfy the circuit, or the parameters are damaged");
-        } else if (partition.failures >= policy.failures()) {
-            fail(partition.job, Cause.ATTEMPTS, which + " failed " + partition.failures + " times, lastly: " + reason);
+        } else if (partition.failures.size() >= policy.failures()) {
+            fail(
+                    partition.job,
+                    Cause.ATTEMPTS,
+                    which + " failed " + partition.failures.size() + " times, lastly: " + reason);
         } else {
             review(partition.job, now);
         }
@@ -311,14 +350,13 @@ public final class AttemptTracker implements StateMachine {
                 return;
             }
         }
-        roster.hopeless(job, now).ifPresent(reason -> fail(job, Cause.UNSERVED, reason));
+        coverage.hopeless(job, now).ifPresent(reason -> fail(job, Cause.UNSERVED, reason));
     }
 
     private boolean poison(Partition partition, long now) {
         return partition.suspect()
                 && partition.deaths.size() >= policy.deaths()
-                && partition.deaths.stream()
-                        .allMatch(death -> roster.confirmed(death) || now - death.at() > policy.pardon());
+                && partition.deaths.stream().allMatch(death -> roster.certain(death, now));
     }
 
     private boolean endById(String id, Conclusion outcome, long now) {
@@ -355,21 +393,17 @@ public final class AttemptTracker implements StateMachine {
                 && partition.deaths.size() < policy.deaths()
                 && partition.retryAt <= now
                 && attempts.hasCredit(WorkClass.WINNING)) {
-            Optional<Roster.Pair> place = roster.placeWinning(partition, this::winningSlotsHeld, now);
+            Optional<WinningPlacer.Pair> place = winningPlacer.place(partition, now);
             if (place.isEmpty()) {
                 return;
             }
             attempts.start(
-                    partition, sender.epoch(), place.get().gpu(), place.get().synth(), now);
+                    partition,
+                    sender.epoch(),
+                    place.get().gpu().peer(),
+                    place.get().synth().peer(),
+                    now);
         }
-    }
-
-    private long winningSlotsHeld(Peer node) {
-        return queue.winning().stream()
-                .flatMap(job -> job.partitions.stream())
-                .flatMap(partition -> partition.open.stream())
-                .filter(attempt -> !attempt.proved() && (attempt.gpu.equals(node) || attempt.synth.equals(node)))
-                .count();
     }
 
     private void report(boolean complete) {

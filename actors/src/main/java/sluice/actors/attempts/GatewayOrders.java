@@ -4,11 +4,11 @@ import sluice.actors.model.AttemptId;
 import sluice.actors.model.JobSpec;
 import sluice.groth16.prover.GroupSums;
 
-/** The work that a {@link AttemptTracker} orders. No method blocks or calls back before it returns. */
+/** The work that an {@link AttemptTracker} orders. No method blocks or calls back before it returns. */
 public interface GatewayOrders {
     /**
      * Writes the attempt down (unless it is WinningPoSt) and reads its input into a buffer. Answered by {@link
-     * JobBook#prepared} or {@link AttemptTracker#fail}.
+     * AttemptTracker#prepared} or {@link AttemptTracker#fail}.
      */
     void prepare(JobSpec job, AttemptRecord attempt);
 

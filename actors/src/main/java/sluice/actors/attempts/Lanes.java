@@ -12,19 +12,20 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 import sluice.actors.model.Credits;
 import sluice.actors.model.JobSpec;
+import sluice.actors.model.Rank;
 import sluice.actors.model.WorkClass;
 import sluice.actors.protocol.Status.Backlog;
 
 /**
  * A gateway's unfinished jobs, and which of them the Coordinator is told about.
  *
- * <p>Jobs of one rank, miner and circuit form a lane and start oldest first. Only the head of each lane, as much as
+ * <p>Jobs of one rank, owner and circuit form a lane and start oldest first. Only the head of each lane, as much as
  * the Finalizer's credits could cover, is reported. So a report's size does not grow with the backlog.
  */
 final class Lanes {
-    private record Lane(String circuit, int priority, boolean market, long miner) {
+    private record Lane(String circuit, Rank rank, long owner) {
         static Lane of(JobSpec job) {
-            return new Lane(job.circuit(), job.priority(), job.market(), job.miner());
+            return new Lane(job.circuit(), job.rank(), job.owner());
         }
     }
 

@@ -23,8 +23,10 @@ final class Partition {
     final Set<String> avoid = new LinkedHashSet<>();
     final List<Death> deaths = new ArrayList<>(0);
     final List<Attempt> badProofs = new ArrayList<>(0);
+    /** For each failure, the process that it is put down to, or empty. */
+    final List<String> failures = new ArrayList<>(0);
+
     int nextNumber;
-    int failures;
     long retryAt = Long.MIN_VALUE;
     long lastBadProofAt = Long.MIN_VALUE;
     /** Set once verified. The partition is done when that has been committed. */
@@ -48,30 +50,39 @@ final class Partition {
 
     /** Learns from an attempt that gave no proof. */
     void learn(Attempt attempt, Ending ending, long now) {
-        if (ending == Ending.REFUSED || ending == Ending.CANCELLED) {
-            return;
-        }
-        failures++;
         switch (ending) {
+            case PROVED, CANCELLED, REFUSED, STOPPED -> {}
             case GPU_LOST -> lose(attempt, attempt.gpu, now);
             case SYNTH_LOST -> lose(attempt, attempt.synth, now);
-            case GPU_FAILED -> avoid.add(attempt.gpu.name());
-            case SYNTH_FAILED -> avoid.add(attempt.synth.name());
+            case GPU_FAILED -> failAt(attempt.gpu);
+            case SYNTH_FAILED -> failAt(attempt.synth);
+            case EXPIRED, GATEWAY_LOST, BAD_INPUT -> failures.add("");
             case BAD_PROOF -> {
                 // A wrong witness is rarer than a wrong sum, so synthesis is suspected only the second time.
                 if (!badProofs.isEmpty()) {
                     avoid.add(attempt.synth.name());
                 }
                 avoid.add(attempt.gpu.name());
+                failures.add("");
                 badProofs.add(attempt);
                 lastBadProofAt = now;
             }
-            default -> {}
         }
     }
 
-    private void lose(Attempt attempt, Peer node, long now) {
+    /** Takes back all that was counted for a process whose end was ordered. Returns whether there was anything. */
+    boolean excuse(String process) {
+        deaths.removeIf(death -> death.process.equals(process));
+        return failures.removeIf(process::equals);
+    }
+
+    private void failAt(Peer node) {
         avoid.add(node.name());
+        failures.add(node.process());
+    }
+
+    private void lose(Attempt attempt, Peer node, long now) {
+        failAt(node);
         // A node that never answered was dead before this partition reached it, and one death can end two hedges.
         boolean reached = node.equals(attempt.synth) || attempt.stage != Stage.RESERVING;
         if (reached && deaths.stream().noneMatch(death -> death.process.equals(node.process()))) {
@@ -91,10 +102,10 @@ final class Partition {
     Want.Part describe() {
         List<String> avoided = List.copyOf(avoid);
         if (open.isEmpty()) {
-            return new Want.Part(index, nextNumber, avoided, null);
+            return new Want.Part(index, nextNumber, avoided, "", null);
         }
         Attempt attempt = open.getFirst();
         var placed = new Want.Placed(attempt.gpu.name(), attempt.synth.name(), attempt.proved());
-        return new Want.Part(index, attempt.id.number(), avoided, placed);
+        return new Want.Part(index, attempt.id.number(), avoided, "", placed);
     }
 }

@@ -18,6 +18,7 @@ import sluice.actors.protocol.Message;
 import sluice.actors.protocol.Message.Chunk;
 import sluice.actors.protocol.Message.Gone;
 import sluice.actors.protocol.Message.Pull;
+import sluice.actors.protocol.Message.ToBulkTransfer;
 import sluice.actors.protocol.Outbox;
 import sluice.actors.protocol.Sender;
 import sluice.actors.protocol.Status;
@@ -29,7 +30,7 @@ import sluice.groth16.SluiceException;
  * a sender keeps no state and cannot flood anyone. A chunk that is lost or damaged is asked for again.
  * When it throws, its transfers fail, and their attempts are tried again.
  */
-public final class BulkTransfer extends ActorHost<Message> {
+public final class BulkTransfer extends ActorHost<ToBulkTransfer> {
     /** Chunks in flight to one process. It is far below the 256 messages at which Pekko's large-message queue drops. */
     private static final int WINDOW = 8;
 
@@ -43,7 +44,7 @@ public final class BulkTransfer extends ActorHost<Message> {
     private long corruptChunks;
 
     public BulkTransfer(String name, Timing timing, Buffers buffers, int chunkBytes) {
-        super(name, Role.COURIER, Message.class, timing);
+        super(name, Role.COURIER, ToBulkTransfer.class, timing);
         this.timing = timing;
         this.buffers = buffers;
         this.chunkBytes = chunkBytes;
@@ -79,12 +80,11 @@ public final class BulkTransfer extends ActorHost<Message> {
     }
 
     @Override
-    protected void receive(Message message, long now) {
+    protected void receive(ToBulkTransfer message, long now) {
         switch (message) {
             case Pull pull -> sender.out().send(pull.replyTo(), read(pull));
             case Chunk chunk -> store(chunk, now);
             case Gone gone -> fail(transfers.get(gone.transfer()), "the sender no longer has the data");
-            default -> {}
         }
         advance(now);
     }

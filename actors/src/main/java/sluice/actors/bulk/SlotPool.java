@@ -50,7 +50,7 @@ public final class SlotPool implements AutoCloseable {
 
     /** A buffer of exactly this circuit's witness. The caller's ledger must know that a slot is free. */
     public Buffer take(String circuit, Runnable onFree) {
-        Queue<MemorySegment> slots = slots(WorkClass.of(circuit));
+        Queue<MemorySegment> slots = slots(plan.work(circuit));
         long bytes = requireNonNull(plan.witnessBytes().get(circuit), circuit);
         MemorySegment slot = requireNonNull(slots.poll(), "a credit was granted without a free slot");
         LOG.debug("took a slot for {}; in flight: {}", circuit, inUse());

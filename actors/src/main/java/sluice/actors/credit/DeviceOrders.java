@@ -4,6 +4,7 @@ import java.util.List;
 import sluice.actors.model.AttemptId;
 import sluice.actors.model.BufferRef;
 import sluice.actors.model.Order;
+import sluice.actors.model.WorkClass;
 
 /**
  * The work that a {@link GpuLedger} orders. No method blocks or calls back before it returns.
@@ -22,7 +23,7 @@ public interface DeviceOrders {
     void fetch(Order order, BufferRef witness);
 
     /** Main lane. Evicts what it must. Answered by {@link GpuLedger#loaded} or {@link GpuLedger#loadFailed}. */
-    void load(String circuit);
+    void load(String circuit, WorkClass work);
 
     /** Main lane. Answered by {@link GpuLedger#laneFree}, unless the test fails and ends the device. */
     void test();
@@ -31,5 +32,5 @@ public interface DeviceOrders {
      * Proves witnesses of one circuit, in the lane of its class. Answered by {@link GpuLedger#proved}, {@link
      * GpuLedger#interrupted} or {@link GpuLedger#proofFailed}.
      */
-    void prove(String circuit, List<AttemptId> batch);
+    void prove(String circuit, WorkClass work, List<AttemptId> batch);
 }

@@ -3,16 +3,13 @@ package sluice.actors.credit;
 import static java.util.Objects.requireNonNull;
 
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import sluice.actors.model.AttemptId;
 import sluice.actors.model.Ending;
 import sluice.actors.model.Epoch;
-import sluice.actors.model.Mode;
 import sluice.actors.model.Order;
 import sluice.actors.model.Peer;
 import sluice.actors.model.Resident;
@@ -21,8 +18,6 @@ import sluice.actors.model.Stage;
 import sluice.actors.model.StageTimes;
 import sluice.actors.model.Timing;
 import sluice.actors.model.WorkClass;
-import sluice.actors.protocol.Message;
-import sluice.actors.protocol.Message.Blame;
 import sluice.actors.protocol.Message.Doubt;
 import sluice.actors.protocol.Message.Ended;
 import sluice.actors.protocol.Message.Progress;
@@ -31,6 +26,8 @@ import sluice.actors.protocol.Message.Release;
 import sluice.actors.protocol.Message.Reserve;
 import sluice.actors.protocol.Message.Synthesize;
 import sluice.actors.protocol.Message.Synthesized;
+import sluice.actors.protocol.Message.ToGpuWorker;
+import sluice.actors.protocol.Message.ToWorker;
 import sluice.groth16.prover.Checkpoint.Phase;
 import sluice.groth16.prover.GroupSums;
 
@@ -39,17 +36,20 @@ import sluice.groth16.prover.GroupSums;
  *
  * <p>A slot is freed as soon as its sums exist. They wait in the attempt's tombstone, in case the gateway asks again.
  */
-public final class GpuLedger extends Ledger {
+public final class GpuLedger extends Ledger<ToGpuWorker> {
     private final int largestBatch;
     private final DeviceOrders device;
-    private final Set<String> resident = new HashSet<>();
+    private final Map<String, WorkClass> resident = new HashMap<>();
     private final Map<String, Long> unchargedLoads = new HashMap<>();
-    private @Nullable AttemptId lastBlame;
+    /** The circuit that the main lane is proving, if any. */
+    private @Nullable String mainBatchOf;
+
     private boolean mainLaneBusy;
     private boolean testDue;
 
-    public GpuLedger(Timing timing, int largestBatch, DeviceOrders device) {
-        super(Role.GPU, timing);
+    /** A {@code hedge} serves only the gateway in its own process. */
+    public GpuLedger(Timing timing, int largestBatch, boolean hedge, DeviceOrders device) {
+        super(Role.GPU, hedge, timing);
         this.largestBatch = largestBatch;
         this.device = device;
     }
@@ -75,7 +75,7 @@ public final class GpuLedger extends Ledger {
     public void residency(List<Resident> loaded) {
         resident.clear();
         for (Resident circuit : loaded) {
-            resident.add(circuit.circuit());
+            resident.put(circuit.circuit(), circuit.work());
             loadMillis.put(circuit.circuit(), circuit.loadMillis());
         }
         markChanged();
@@ -154,15 +154,14 @@ public final class GpuLedger extends Ledger {
     }
 
     @Override
-    void handle(Message message, long now) {
+    void handle(ToGpuWorker message, long now) {
         switch (message) {
             case Reserve reserve -> reserve(reserve.epoch(), reserve.order(), now);
             case Progress progress -> heardFromSynthesis(progress.attempt(), now);
             case Synthesized synthesized -> synthesized(synthesized, now);
             case Ended ended -> synthesisEnded(ended, now);
             case Doubt _ -> testDue = true;
-            case Blame blame -> blame(blame, now);
-            default -> {}
+            case ToWorker shared -> handleShared(shared, now);
         }
     }
 
@@ -175,7 +174,7 @@ public final class GpuLedger extends Ledger {
         }
         if (order.job().work() != WorkClass.WINNING && sender.epoch().after(epoch)) {
             refuse(order, "follows a newer Coordinator", now);
-        } else if (!order.job().provableWith(offer().circuits())) {
+        } else if (!offer().proves(order.job())) {
             refuse(order, "does not have the parameters for " + order.job().circuit(), now);
         } else {
             objection(order)
@@ -225,13 +224,6 @@ public final class GpuLedger extends Ledger {
         }
     }
 
-    private void blame(Blame blame, long now) {
-        if (!blame.attempt().equals(lastBlame)) {
-            lastBlame = blame.attempt();
-            choose(Mode.SET_ASIDE, blame.reason(), now);
-        }
-    }
-
     @Override
     void remind(Hold hold, long now) {
         if (!hold.stage.before(Stage.READY)) {
@@ -262,7 +254,8 @@ public final class GpuLedger extends Ledger {
     }
 
     private void batchOver(String circuit, long now) {
-        if (WorkClass.of(circuit) != WorkClass.WINNING) {
+        if (circuit.equals(mainBatchOf)) {
+            mainBatchOf = null;
             mainLaneBusy = false;
         }
         settle(now);
@@ -272,7 +265,7 @@ public final class GpuLedger extends Ledger {
     void advance(long now) {
         Hold first = null;
         for (Hold hold : holds.values()) {
-            if (hold.work() == WorkClass.WINNING && resident.contains(hold.circuit())) {
+            if (hold.work() == WorkClass.WINNING && resident.containsKey(hold.circuit())) {
                 if (hold.stage == Stage.READY) {
                     prove(List.of(hold));
                 }
@@ -297,13 +290,13 @@ public final class GpuLedger extends Ledger {
      * that came before a switch drains first.
      */
     private void serve(Hold first) {
-        if (!resident.contains(first.circuit())) {
+        if (!resident.containsKey(first.circuit())) {
             mainLaneBusy = true;
-            device.load(first.circuit());
+            device.load(first.circuit(), first.work());
             return;
         }
         List<Hold> ready = holds.values().stream()
-                .filter(hold -> hold.stage == Stage.READY && resident.contains(hold.circuit()))
+                .filter(hold -> hold.stage == Stage.READY && resident.containsKey(hold.circuit()))
                 .sorted(Hold.BY_URGENCY)
                 .toList();
         if (!ready.isEmpty()) {
@@ -311,6 +304,7 @@ public final class GpuLedger extends Ledger {
             // While a WindowPoSt is held, the next partition boundary is kept close.
             int size = first.work() == WorkClass.SEALING ? largestBatch : 1;
             mainLaneBusy = true;
+            mainBatchOf = circuit;
             prove(ready.stream()
                     .filter(hold -> hold.circuit().equals(circuit))
                     .limit(size)
@@ -320,12 +314,15 @@ public final class GpuLedger extends Ledger {
 
     private void prove(List<Hold> batch) {
         batch.forEach(hold -> hold.stage = Stage.PROVING);
-        device.prove(batch.getFirst().circuit(), batch.stream().map(Hold::id).toList());
+        device.prove(
+                batch.getFirst().circuit(),
+                batch.getFirst().work(),
+                batch.stream().map(Hold::id).toList());
         batch.forEach(this::tellProgress);
     }
 
     @Override
-    Set<String> resident() {
-        return Set.copyOf(resident);
+    Map<String, WorkClass> resident() {
+        return Map.copyOf(resident);
     }
 }

@@ -64,6 +64,6 @@ final class Hold {
     }
 
     Held describe() {
-        return new Held(id(), circuit(), stage, order.alone());
+        return new Held(id(), circuit(), work(), stage, order.alone());
     }
 }

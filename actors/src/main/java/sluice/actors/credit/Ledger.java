@@ -5,7 +5,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import sluice.actors.model.AttemptId;
 import sluice.actors.model.BufferRef;
@@ -21,10 +20,13 @@ import sluice.actors.model.Timing;
 import sluice.actors.model.WorkClass;
 import sluice.actors.protocol.Message;
 import sluice.actors.protocol.Message.Announce;
+import sluice.actors.protocol.Message.Blame;
 import sluice.actors.protocol.Message.Ended;
 import sluice.actors.protocol.Message.Presence;
 import sluice.actors.protocol.Message.Progress;
 import sluice.actors.protocol.Message.Release;
+import sluice.actors.protocol.Message.Reprieve;
+import sluice.actors.protocol.Message.ToWorker;
 import sluice.actors.protocol.Message.WorkerReport;
 import sluice.actors.protocol.Outbox;
 import sluice.actors.protocol.Sender;
@@ -36,7 +38,7 @@ import sluice.actors.protocol.StateMachine;
  * <p>An attempt holds its credit from the moment it is taken until the worker says that its buffer is {@link #freed},
  * which may be well after the attempt has ended.
  */
-public abstract sealed class Ledger implements StateMachine permits GpuLedger, SynthLedger {
+public abstract sealed class Ledger<M extends Message> implements StateMachine<M> permits GpuLedger, SynthLedger {
     final Timing timing;
     final Sender sender = new Sender();
     /** In order of arrival. */
@@ -46,15 +48,20 @@ public abstract sealed class Ledger implements StateMachine permits GpuLedger, S
     final Map<String, Long> loadMillis = new HashMap<>();
 
     private final Role role;
+    private final boolean hedge;
     private final Map<String, Long> millis = new HashMap<>();
     private Offer equipment = Offer.STARTING;
     private Mode chosen = Mode.SERVING;
-    private String reason = "";
+    /** Why it is set aside, or empty. */
+    private String blame = "";
+
+    private @Nullable AttemptId lastBlamedFor;
     private Offer announced = Offer.STARTING;
     private boolean changed;
 
-    Ledger(Role role, Timing timing) {
+    Ledger(Role role, boolean hedge, Timing timing) {
         this.role = role;
+        this.hedge = hedge;
         this.timing = timing;
     }
 
@@ -66,12 +73,8 @@ public abstract sealed class Ledger implements StateMachine permits GpuLedger, S
     }
 
     @Override
-    public void receive(Message message, long now) {
-        switch (message) {
-            case Announce announce -> changed |= sender.learn(announce.epoch());
-            case Release release -> release(release.attempt(), now);
-            default -> handle(message, now);
-        }
+    public void receive(M message, long now) {
+        handle(message, now);
         settle(now);
     }
 
@@ -101,14 +104,22 @@ public abstract sealed class Ledger implements StateMachine permits GpuLedger, S
         settle(now);
     }
 
-    /** Cordons, drains, resumes or sets aside the worker. Returns whether that changed anything. */
-    public boolean choose(Mode mode, String why, long now) {
-        boolean different = chosen != mode;
+    /** Cordons, drains or resumes the worker. Only resuming ends a blame. Returns whether that changed anything. */
+    public boolean choose(Mode mode, long now) {
+        boolean resumed = mode == Mode.SERVING && !blame.isEmpty();
+        boolean different = chosen != mode || resumed;
         chosen = mode;
-        reason = why;
+        blame = resumed ? "" : blame;
         changed = true;
         settle(now);
         return different;
+    }
+
+    /** Keeps what an operator or a gateway had decided about the worker, whose actor has restarted with this ledger. */
+    public void succeed(Ledger<M> earlier) {
+        chosen = earlier.chosen;
+        blame = earlier.blame;
+        lastBlamedFor = earlier.lastBlamedFor;
     }
 
     /** No thread uses this attempt's buffer any more, so its credit returns. */
@@ -118,21 +129,18 @@ public abstract sealed class Ledger implements StateMachine permits GpuLedger, S
     }
 
     public Offer offer() {
-        if (chosen == Mode.DRAINING && holds.isEmpty()) {
-            return equipment.in(Mode.DRAINED, reason);
-        }
-        boolean starting = equipment.mode() == Mode.STARTING && chosen.takes(WorkClass.WINNING);
-        return equipment.in(starting ? Mode.STARTING : chosen, reason);
+        Offer offer = equipment.in(mode(), blame);
+        return hedge ? offer.asHedge() : offer;
     }
 
     public List<Held> held() {
         return holds.values().stream().map(Hold::describe).toList();
     }
 
-    /** The party that gave the order, and that holds the lease on its credit. */
+    /** The actor that gave the order, and that holds the lease on its credit. */
     abstract Peer upstream(Order order);
 
-    abstract void handle(Message message, long now);
+    abstract void handle(M message, long now);
 
     /** Repeats whatever has not been answered. */
     abstract void remind(Hold hold, long now);
@@ -143,7 +151,26 @@ public abstract sealed class Ledger implements StateMachine permits GpuLedger, S
     /** Starts whatever can start. */
     abstract void advance(long now);
 
-    abstract Set<String> resident();
+    abstract Map<String, WorkClass> resident();
+
+    void handleShared(ToWorker message, long now) {
+        switch (message) {
+            case Announce announce -> changed |= sender.learn(announce.epoch());
+            case Release release -> release(release.attempt(), now);
+            case Blame(AttemptId attempt, String reason) -> {
+                // A repeat must not undo an operator's resume.
+                if (!attempt.equals(lastBlamedFor)) {
+                    lastBlamedFor = attempt;
+                    blame = reason;
+                    changed = true;
+                }
+            }
+            case Reprieve _ -> {
+                blame = "";
+                changed = true;
+            }
+        }
+    }
 
     String name() {
         return sender.self().name();
@@ -240,6 +267,16 @@ public abstract sealed class Ledger implements StateMachine permits GpuLedger, S
         }
     }
 
+    private Mode mode() {
+        if (chosen == Mode.DRAINING) {
+            return holds.isEmpty() ? Mode.DRAINED : Mode.DRAINING;
+        }
+        if (!blame.isEmpty()) {
+            return Mode.SET_ASIDE;
+        }
+        return equipment.mode() == Mode.STARTING ? Mode.STARTING : chosen;
+    }
+
     private void release(AttemptId attempt, long now) {
         var answer = new Ended(attempt, Ending.CANCELLED, "");
         Hold hold = live(attempt);
@@ -269,7 +306,7 @@ public abstract sealed class Ledger implements StateMachine permits GpuLedger, S
                         role,
                         sender.nextSequence(),
                         sender.epoch(),
-                        offer().withoutRefusals(),
+                        offer().forScheduling(),
                         held(),
                         resident(),
                         Map.copyOf(millis),

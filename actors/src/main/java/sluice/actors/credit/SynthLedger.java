@@ -2,7 +2,7 @@ package sluice.actors.credit;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import sluice.actors.model.AttemptId;
 import sluice.actors.model.BufferRef;
 import sluice.actors.model.Ending;
@@ -12,15 +12,16 @@ import sluice.actors.model.Role;
 import sluice.actors.model.Stage;
 import sluice.actors.model.Timing;
 import sluice.actors.model.WorkClass;
-import sluice.actors.protocol.Message;
 import sluice.actors.protocol.Message.Synthesize;
 import sluice.actors.protocol.Message.Synthesized;
+import sluice.actors.protocol.Message.ToSynthesisWorker;
+import sluice.actors.protocol.Message.ToWorker;
 
 /**
  * The synthesis side of the protocol. A credit returns when the GPU node has accepted the witness, not when it has been
  * computed, so finished witnesses cannot pile up.
  */
-public final class SynthLedger extends Ledger {
+public final class SynthLedger extends Ledger<ToSynthesisWorker> {
     /** The work that the ledger orders. No method blocks or calls back before it returns. */
     public interface Effects {
         /** Takes a buffer and computes the witness. Answered by {@link #synthesized} or {@link #failed}. */
@@ -35,7 +36,7 @@ public final class SynthLedger extends Ledger {
 
     /** At most {@code threads} sealing witnesses are computed at once. PoSt starts at once, on threads of its own. */
     public SynthLedger(Timing timing, int threads, Effects effects) {
-        super(Role.SYNTH, timing);
+        super(Role.SYNTH, false, timing);
         this.threads = threads;
         this.effects = effects;
     }
@@ -66,13 +67,21 @@ public final class SynthLedger extends Ledger {
     }
 
     @Override
-    void handle(Message message, long now) {
-        if (message instanceof Synthesize(Order order, BufferRef slot) && !answerRepeat(order, now)) {
-            if (offer().synthesizes(order.job().circuit(), sender.self().beside(order.gpu()))) {
-                objection(order).ifPresentOrElse(why -> refuse(order, why, now), () -> take(order, slot, now));
-            } else {
-                refuse(order, "has no buffer for " + order.job().circuit(), now);
-            }
+    void handle(ToSynthesisWorker message, long now) {
+        switch (message) {
+            case Synthesize(Order order, BufferRef slot) -> synthesize(order, slot, now);
+            case ToWorker shared -> handleShared(shared, now);
+        }
+    }
+
+    private void synthesize(Order order, BufferRef slot, long now) {
+        if (answerRepeat(order, now)) {
+            return;
+        }
+        if (offer().synthesizes(order.job().circuit(), sender.self().beside(order.gpu()))) {
+            objection(order).ifPresentOrElse(why -> refuse(order, why, now), () -> take(order, slot, now));
+        } else {
+            refuse(order, "has no buffer for " + order.job().circuit(), now);
         }
     }
 
@@ -109,7 +118,7 @@ public final class SynthLedger extends Ledger {
     }
 
     @Override
-    Set<String> resident() {
-        return Set.of();
+    Map<String, WorkClass> resident() {
+        return Map.of();
     }
 }

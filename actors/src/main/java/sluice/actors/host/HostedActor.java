@@ -91,12 +91,12 @@ public final class HostedActor implements Outbox {
     }
 
     @Override
-    public void toCoordinator(Message message) {
+    public void toCoordinator(Message.ToCoordinator message) {
         link.deliver(requireNonNull(coordinator), message);
     }
 
     @Override
-    public void toGateways(Message message) {
+    public void toGateways(Message.ToGateway message) {
         gateways.forEach(gateway -> link.deliver(gateway, message));
     }
 }

@@ -2,6 +2,6 @@ package sluice.actors.model;
 
 /**
  * Names bulk data. Within {@code process} it is a handle on the bytes themselves, and elsewhere they are pulled from
- * the address {@code courier}.
+ * the BulkTransfer at the address {@code courier}.
  */
 public record BufferRef(String process, String courier, long id, long bytes) {}

@@ -1,4 +1,4 @@
 package sluice.actors.model;
 
 /** An attempt that occupies one of a worker's slots. */
-public record Held(AttemptId attempt, String circuit, Stage stage, boolean alone) {}
+public record Held(AttemptId attempt, String circuit, WorkClass work, Stage stage, boolean alone) {}

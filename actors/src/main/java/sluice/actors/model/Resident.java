@@ -1,4 +1,5 @@
 package sluice.actors.model;
 
 /** A circuit whose parameters are loaded. One that is {@code kept} is never evicted. */
-public record Resident(String circuit, long hostBytes, long deviceBytes, long loadMillis, boolean kept) {}
+public record Resident(
+        String circuit, WorkClass work, long hostBytes, long deviceBytes, long loadMillis, boolean kept) {}

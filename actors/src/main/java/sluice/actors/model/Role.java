@@ -1,6 +1,6 @@
 package sluice.actors.model;
 
-/** The kinds of party. */
+/** The kinds of actor. */
 public enum Role {
     COORDINATOR,
     GATEWAY,

@@ -14,12 +14,14 @@ public record Want(JobSpec job, boolean alone, List<Part> parts) {
      *
      * @param attempt the number of the attempt that is running, or of the next one
      * @param avoid the nodes that have failed this partition
+     * @param probe a worker that is suspected of a wrong result and should have it again, with a new partner; or empty
      * @param placed null while the partition waits
      */
     public record Part(
             int partition,
             int attempt,
             List<String> avoid,
+            String probe,
             @Nullable Placed placed) {}
 
     /** The nodes of a running attempt. Once it is {@code proved}, it holds only a Finalizer credit. */

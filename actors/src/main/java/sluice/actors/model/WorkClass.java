@@ -4,13 +4,5 @@ package sluice.actors.model;
 public enum WorkClass {
     WINNING,
     WINDOW,
-    SEALING;
-
-    /** The class of a circuit id such as {@code wpost-32g}. */
-    public static WorkClass of(String circuit) {
-        if (circuit.startsWith("winning")) {
-            return WINNING;
-        }
-        return circuit.startsWith("wpost") ? WINDOW : SEALING;
-    }
+    SEALING
 }

@@ -1,8 +1,10 @@
 package sluice.actors.protocol;
 
 import sluice.actors.model.Peer;
+import sluice.actors.protocol.Message.ToCoordinator;
+import sluice.actors.protocol.Message.ToGateway;
 
-/** How a party speaks. Nothing blocks, and nothing is sure to arrive. */
+/** How a state machine speaks. Nothing blocks, and nothing is sure to arrive. */
 public interface Outbox {
     void send(String address, Message message);
 
@@ -10,7 +12,7 @@ public interface Outbox {
         send(to.address(), message);
     }
 
-    void toCoordinator(Message message);
+    void toCoordinator(ToCoordinator message);
 
-    void toGateways(Message message);
+    void toGateways(ToGateway message);
 }

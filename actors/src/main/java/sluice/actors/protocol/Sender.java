@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 import sluice.actors.model.Epoch;
 import sluice.actors.model.Peer;
 
-/** A party's identity, outbox and epoch: what it needs to speak, and all that changes when it joins again. */
+/** A state machine's identity, outbox and epoch: what it needs to speak, and all that changes when it joins again. */
 public final class Sender {
     private @Nullable Peer self;
     private @Nullable Outbox outbox;
@@ -19,11 +19,11 @@ public final class Sender {
     }
 
     public Peer self() {
-        return requireNonNull(self, "the party has not joined");
+        return requireNonNull(self, "the state machine has not joined");
     }
 
     public Outbox out() {
-        return requireNonNull(outbox, "the party has not joined");
+        return requireNonNull(outbox, "the state machine has not joined");
     }
 
     /** The highest that it has heard of. */

@@ -14,7 +14,7 @@ import sluice.actors.model.Stage;
 import sluice.groth16.prover.Backend;
 import sluice.groth16.prover.Checkpoint.Phase;
 
-/** A party's answer to a query. Times are in milliseconds, and totals count from the start of its process. */
+/** An actor's answer to a query. Times are in milliseconds, and totals count from the start of its process. */
 public sealed interface Status extends Wire {
     String name();
 
@@ -92,6 +92,7 @@ public sealed interface Status extends Wire {
      * The cluster as the scheduler sees it.
      *
      * @param waiting partitions that wait for credit, by circuit
+     * @param waitingByClass the same partitions, by class
      */
     record CoordinatorStatus(
             String name,
@@ -99,6 +100,7 @@ public sealed interface Status extends Wire {
             List<String> gateways,
             List<Member> workers,
             Map<String, Integer> waiting,
+            Credits waitingByClass,
             long assigned)
             implements Status {}
 

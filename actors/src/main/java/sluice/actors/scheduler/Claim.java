@@ -34,7 +34,7 @@ final class Claim {
     }
 
     Held asHeld() {
-        return new Held(attempt, job.circuit(), Stage.RESERVING, alone);
+        return new Held(attempt, job.circuit(), job.work(), Stage.RESERVING, alone);
     }
 
     /** The attempt needs neither worker any more. */

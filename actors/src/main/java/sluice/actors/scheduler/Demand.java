@@ -8,17 +8,20 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
+import sluice.actors.model.Credits;
 import sluice.actors.model.JobSpec;
 import sluice.actors.model.Peer;
+import sluice.actors.model.Rank;
+import sluice.actors.model.WorkClass;
 
 /**
  * The jobs that have a partition waiting, and the order in which they are served: by rank, then the gateway and the
- * miner that were served longest ago, then the oldest job.
+ * owner that were served longest ago, then the oldest job.
  */
 final class Demand {
-    private record Key(Peer gateway, long miner, String circuit, int priority, boolean market) {}
+    private record Key(Peer gateway, long owner, String circuit, Rank rank) {}
 
-    /** When a gateway or a miner was last served, for as long as it has a lane. */
+    /** When a gateway or an owner was last served, for as long as it has a lane. */
     private static final class Turn {
         long served;
         int lanes;
@@ -28,11 +31,11 @@ final class Demand {
     static final class Lane {
         final TreeSet<Wanted> jobs = new TreeSet<>(Comparator.comparing(job -> job.spec, JobSpec.BY_AGE));
         private final Turn gateway;
-        private final Turn miner;
+        private final Turn owner;
 
-        private Lane(Turn gateway, Turn miner) {
+        private Lane(Turn gateway, Turn owner) {
             this.gateway = gateway;
-            this.miner = miner;
+            this.owner = owner;
         }
 
         JobSpec head() {
@@ -42,15 +45,16 @@ final class Demand {
 
     static final Comparator<Lane> IN_TURN = Comparator.comparing(Lane::head, JobSpec.BY_RANK)
             .thenComparingLong(lane -> lane.gateway.served)
-            .thenComparingLong(lane -> lane.miner.served)
+            .thenComparingLong(lane -> lane.owner.served)
             .thenComparing(Lane::head, JobSpec.BY_AGE);
 
-    private record MinerAt(Peer gateway, long miner) {}
+    private record OwnerAt(Peer gateway, long owner) {}
 
     private final Map<Key, Lane> lanes = new LinkedHashMap<>();
     private final Map<Peer, Turn> gatewayTurns = new HashMap<>();
-    private final Map<MinerAt, Turn> minerTurns = new HashMap<>();
+    private final Map<OwnerAt, Turn> ownerTurns = new HashMap<>();
     private final Map<String, Integer> waiting = new HashMap<>();
+    private final int[] byClass = new int[WorkClass.values().length];
     private long grants;
 
     List<Lane> lanes() {
@@ -63,6 +67,10 @@ final class Demand {
 
     Map<String, Integer> waiting() {
         return Map.copyOf(waiting);
+    }
+
+    Credits waitingByClass() {
+        return Credits.from(work -> byClass[work.ordinal()]);
     }
 
     /** Whether work for a circuit is waiting that is at least as urgent as this job. */
@@ -79,6 +87,7 @@ final class Demand {
         change.run();
         int after = job.waiting.size();
         if (after != before) {
+            byClass[job.spec.work().ordinal()] += after - before;
             waiting.merge(job.spec.circuit(), after - before, (a, b) -> a + b == 0 ? null : a + b);
         }
         if (before == 0 && after > 0) {
@@ -90,21 +99,21 @@ final class Demand {
 
     void served(Lane lane) {
         lane.gateway.served = ++grants;
-        lane.miner.served = grants;
+        lane.owner.served = grants;
     }
 
     /** Forgets the turns of those who have nothing waiting. */
     void tidy() {
         gatewayTurns.values().removeIf(turn -> turn.lanes == 0);
-        minerTurns.values().removeIf(turn -> turn.lanes == 0);
+        ownerTurns.values().removeIf(turn -> turn.lanes == 0);
     }
 
     private Lane open(Key key) {
         var lane = new Lane(
                 gatewayTurns.computeIfAbsent(key.gateway, _ -> new Turn()),
-                minerTurns.computeIfAbsent(new MinerAt(key.gateway, key.miner), _ -> new Turn()));
+                ownerTurns.computeIfAbsent(new OwnerAt(key.gateway, key.owner), _ -> new Turn()));
         lane.gateway.lanes++;
-        lane.miner.lanes++;
+        lane.owner.lanes++;
         return lane;
     }
 
@@ -114,12 +123,12 @@ final class Demand {
             return lane;
         }
         lane.gateway.lanes--;
-        lane.miner.lanes--;
+        lane.owner.lanes--;
         return null;
     }
 
     private static Key key(Wanted job) {
         JobSpec spec = job.spec;
-        return new Key(job.client.peer, spec.miner(), spec.circuit(), spec.priority(), spec.market());
+        return new Key(job.client.peer, spec.owner(), spec.circuit(), spec.rank());
     }
 }

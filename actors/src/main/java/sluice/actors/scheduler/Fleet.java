@@ -40,6 +40,7 @@ final class Fleet {
     private final Map<Pool, Set<Worker>> free = new HashMap<>();
     private final Map<String, Worker> synthOfProcess = new HashMap<>();
     private final Map<String, Capacity> capacities = new HashMap<>();
+    private final Map<String, Long> stoppedAt = new HashMap<>();
 
     Fleet() {
         POOLS.forEach(pool -> free.put(pool, new LinkedHashSet<>()));
@@ -75,12 +76,21 @@ final class Fleet {
     /** Counts a device that has just been told to switch, so that no more than are needed follow it. */
     void countSwitch(Worker gpu, String circuit) {
         capacities.merge(circuit, new Capacity(1, 0, Long.MAX_VALUE), Capacity::plus);
-        for (String old : gpu.report().resident()) {
+        for (String old : gpu.report().resident().keySet()) {
             capacities.merge(old, new Capacity(-1, 0, Long.MAX_VALUE), Capacity::plus);
         }
     }
 
+    /** Drops the workers of a process that is ending, and believes no report that it still sends. */
+    void stopped(String process, long now) {
+        stoppedAt.put(process, now);
+        present().filter(worker -> worker.peer().process().equals(process)).forEach(Worker::leave);
+    }
+
     void update(WorkerReport report, long now) {
+        if (stoppedAt.containsKey(report.from().process())) {
+            return;
+        }
         Worker worker = named(report.from().name());
         if (worker.present()
                 && !Scheduler.supersedes(
@@ -99,6 +109,7 @@ final class Fleet {
     /** Drops the workers that were last heard before a time, and measures the rest. */
     void review(long oldest) {
         present().filter(worker -> worker.heardAt < oldest).forEach(Worker::leave);
+        stoppedAt.values().removeIf(time -> time < oldest);
         workers.values().removeIf(Worker::unused);
         synthOfProcess
                 .entrySet()
@@ -114,13 +125,13 @@ final class Fleet {
             capacities.merge(incoming, new Capacity(1, 0, Long.MAX_VALUE), Capacity::plus);
             return;
         }
-        for (String circuit : gpu.report().resident()) {
+        gpu.report().resident().forEach((circuit, work) -> {
             long millis = gpu.millis(circuit);
-            if (gpu.serves(WorkClass.of(circuit))) {
+            if (gpu.serves(work)) {
                 var own = millis == 0 ? new Capacity(1, 0, Long.MAX_VALUE) : new Capacity(1, 1.0 / millis, millis);
                 capacities.merge(circuit, own, Capacity::plus);
             }
-        }
+        });
     }
 
     private void index(Worker worker) {

@@ -52,8 +52,8 @@ final class Placer {
     @Nullable
     Place place(Wanted job, Want.Part part, long now) {
         JobSpec spec = job.spec;
-        Predicate<Worker> gpus = avoiding(
-                part, Role.GPU, spec, gpu -> spec.provableWith(gpu.offer().circuits()));
+        Predicate<Worker> gpus =
+                avoiding(part, Role.GPU, spec, gpu -> gpu.offer().proves(spec));
         Predicate<Worker> remoteSynths =
                 avoiding(part, Role.SYNTH, spec, synth -> synth.offer().synthesizes(spec.circuit(), false));
         Place place = job.alone
@@ -165,8 +165,8 @@ final class Placer {
             return true;
         }
         int newcomers = fleet.capacity(job.circuit()).devices();
-        for (String present : gpu.report().resident()) {
-            if (WorkClass.of(present) == WorkClass.SEALING && demand.rivals(present, job)) {
+        for (String present : gpu.report().resident().keySet()) {
+            if (gpu.report().resident().get(present) == WorkClass.SEALING && demand.rivals(present, job)) {
                 boolean tenureOver = now - gpu.switchedAt >= loadsPerTenure * gpu.loadMillis(present);
                 boolean fairer = newcomers <= 0
                         || newcomers + 1 < fleet.capacity(present).devices();
@@ -197,13 +197,13 @@ final class Placer {
                 .anyMatch(gpu -> gpu != slow
                         && gpu.has(job.circuit())
                         && gpu.millis(job.circuit()) <= TOO_SLOW * capacity.fastest()
-                        && job.provableWith(gpu.offer().circuits())
+                        && gpu.offer().proves(job)
                         && canBeFed(gpu, job));
     }
 
     private double finish(Worker gpu, JobSpec job) {
         int ahead = job.work() == WorkClass.WINDOW ? gpu.used(WorkClass.WINDOW) : gpu.load();
-        long load = gpu.report().resident().contains(job.circuit()) ? 0 : orGuess(gpu.loadMillis(job.circuit()));
+        long load = gpu.report().resident().containsKey(job.circuit()) ? 0 : orGuess(gpu.loadMillis(job.circuit()));
         return load + (ahead + 1.0) * partitionMillis(gpu, job);
     }
 

@@ -13,10 +13,11 @@ import sluice.actors.model.Role;
 import sluice.actors.model.Timing;
 import sluice.actors.model.Want;
 import sluice.actors.model.WorkClass;
-import sluice.actors.protocol.Message;
 import sluice.actors.protocol.Message.Announce;
 import sluice.actors.protocol.Message.Assign;
 import sluice.actors.protocol.Message.GatewayReport;
+import sluice.actors.protocol.Message.Stopped;
+import sluice.actors.protocol.Message.ToCoordinator;
 import sluice.actors.protocol.Message.WorkerReport;
 import sluice.actors.protocol.Outbox;
 import sluice.actors.protocol.Sender;
@@ -29,7 +30,7 @@ import sluice.actors.protocol.Status.CoordinatorStatus;
  *
  * <p>It can be wrong, late or one of two without harm, since every node checks an assignment against its own credits.
  */
-public final class Scheduler implements StateMachine {
+public final class Scheduler implements StateMachine<ToCoordinator> {
     /** A sealing circuit keeps a contested device for this many of its load times, so loading takes about a tenth. */
     public static final int LOADS_PER_TENURE = 10;
 
@@ -52,13 +53,19 @@ public final class Scheduler implements StateMachine {
     }
 
     @Override
-    public void receive(Message message, long now) {
+    public void receive(ToCoordinator message, long now) {
         switch (message) {
-            case WorkerReport report when inOffice(report.from(), report.epoch()) -> fleet.update(report, now);
-            case GatewayReport report when inOffice(report.from(), report.epoch()) -> update(report, now);
-            default -> {
-                return;
+            case WorkerReport report -> {
+                if (inOffice(report.from(), report.epoch())) {
+                    fleet.update(report, now);
+                }
             }
+            case GatewayReport report -> {
+                if (inOffice(report.from(), report.epoch())) {
+                    update(report, now);
+                }
+            }
+            case Stopped stopped -> fleet.stopped(stopped.process(), now);
         }
         assignAll(now);
     }
@@ -90,6 +97,7 @@ public final class Scheduler implements StateMachine {
                 List.copyOf(clients.keySet()),
                 fleet.present().map(worker -> worker.describe(now)).toList(),
                 demand.waiting(),
+                demand.waitingByClass(),
                 assigned);
     }
 
@@ -137,11 +145,21 @@ public final class Scheduler implements StateMachine {
     private void reconcile(Client client, List<Want> wants, boolean complete) {
         Set<Wanted> unlisted = complete ? new LinkedHashSet<>(client.jobs.values()) : new HashSet<>();
         for (Want want : wants) {
+            Wanted known = client.jobs.get(want.job().id());
+            if (known != null && !known.spec.equals(want.job())) {
+                // It was submitted again, under another key, and the report of its end was lost.
+                unlisted.remove(known);
+                withdraw(known);
+            }
             Wanted job = client.jobs.computeIfAbsent(want.job().id(), _ -> new Wanted(client, want.job()));
             unlisted.remove(job);
             reconcile(job, want);
         }
-        unlisted.forEach(job -> reconcile(job, new Want(job.spec, false, List.of())));
+        unlisted.forEach(this::withdraw);
+    }
+
+    private void withdraw(Wanted job) {
+        reconcile(job, new Want(job.spec, false, List.of()));
     }
 
     private void reconcile(Wanted job, Want want) {

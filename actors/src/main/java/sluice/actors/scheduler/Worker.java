@@ -135,7 +135,7 @@ final class Worker {
     }
 
     boolean has(String circuit) {
-        return report().resident().contains(circuit) || circuit.equals(incoming);
+        return report().resident().containsKey(circuit) || circuit.equals(incoming);
     }
 
     /** The measured time for one partition, or 0 before the first. */
@@ -164,12 +164,12 @@ final class Worker {
     }
 
     private void count(Held held) {
-        WorkClass work = WorkClass.of(held.circuit());
+        WorkClass work = held.work();
         used[work.ordinal()]++;
         if (held.alone() && work != WorkClass.WINNING) {
             tenant = held.attempt().job();
         }
-        if (work == WorkClass.SEALING && !report().resident().contains(held.circuit())) {
+        if (work == WorkClass.SEALING && !report().resident().containsKey(held.circuit())) {
             incoming = held.circuit();
         }
     }

@@ -34,7 +34,8 @@ public record Receipt(String kind, String sender, long at) {
             case Message.WorkerReport report -> word(report.role());
             case Message.Presence presence -> word(presence.role());
             case Message.Announce _, Message.Assign _ -> word(Role.COORDINATOR);
-            case Message.GatewayReport _, Message.Reserve _, Message.Doubt _, Message.Blame _ -> word(Role.GATEWAY);
+            case Message.GatewayReport _, Message.Reprieve _, Message.Reserve _, Message.Doubt _, Message.Blame _ ->
+                word(Role.GATEWAY);
             case Message.Synthesize _, Message.Proved _ -> word(Role.GPU);
             case Message.Synthesized _ -> word(Role.SYNTH);
             case Message.Progress _, Message.Ended _ -> word(receiver == Role.GPU ? Role.SYNTH : Role.GPU);

@@ -27,6 +27,7 @@ public final class ProtocolManifests implements Manifests {
                 entry("ended", Message.Ended.class),
                 entry("doubt", Message.Doubt.class),
                 entry("blame", Message.Blame.class),
+                entry("reprieve", Message.Reprieve.class),
                 entry("pull", Message.Pull.class),
                 entry("chunk", Message.Chunk.class),
                 entry("gone", Message.Gone.class),

@@ -13,12 +13,13 @@ import org.junit.jupiter.api.Test;
 import sluice.actors.model.Credits;
 import sluice.actors.model.Epoch;
 import sluice.actors.model.JobSpec;
-import sluice.actors.model.Mode;
 import sluice.actors.model.Offer;
 import sluice.actors.model.Peer;
+import sluice.actors.model.Rank;
 import sluice.actors.model.Role;
 import sluice.actors.model.Timing;
 import sluice.actors.model.Want;
+import sluice.actors.model.WorkClass;
 import sluice.actors.protocol.Message;
 import sluice.actors.protocol.Message.Announce;
 import sluice.actors.protocol.Message.Assign;
@@ -32,6 +33,8 @@ class SchedulerTest {
     private static final String SNAP = "snap-32g";
     private static final String WINDOW = "wpost-32g";
     private static final Map<String, String> CIRCUITS = Map.of(POREP, "", SNAP, "", WINDOW, "");
+    private static final Map<String, WorkClass> CLASSES =
+            Map.of(POREP, WorkClass.SEALING, SNAP, WorkClass.SEALING, WINDOW, WorkClass.WINDOW);
     private static final Credits PLENTY = new Credits(100, 100, 100);
 
     private final Scheduler scheduler = new Scheduler(Timing.DEFAULT, Scheduler.LOADS_PER_TENURE);
@@ -52,10 +55,10 @@ class SchedulerTest {
     void servesPostThenOwnWorkByPriorityAndAgeThenTheMarket() {
         want(
                 "gateway",
-                new JobSpec("market", POREP, "", 1, 9, true, 1, 0),
+                new JobSpec("market", POREP, WorkClass.SEALING, "", 1, new Rank(true, 9), 1, 0),
                 job("young", POREP, 1, 1, 3),
                 job("old", POREP, 1, 1, 2),
-                new JobSpec("urgent", POREP, "", 1, 1, false, 1, 4),
+                new JobSpec("urgent", POREP, WorkClass.SEALING, "", 1, new Rank(false, 1), 1, 4),
                 job("post", WINDOW, 1, 1, 5));
 
         gpu("gpu", 4, POREP, 700);
@@ -119,9 +122,9 @@ class SchedulerTest {
         gpu("failed", 2, POREP, 700);
         JobSpec job = job("job", POREP, 1, 1, 0);
 
-        report("gateway", List.of(new Want(job, false, List.of(new Want.Part(0, 1, List.of("failed"), null)))));
+        report("gateway", List.of(new Want(job, false, List.of(new Want.Part(0, 1, List.of("failed"), "", null)))));
         gpu("other", 2, SNAP, 7_000);
-        report("gateway", List.of(new Want(job, false, List.of(new Want.Part(0, 2, List.of("failed"), null)))));
+        report("gateway", List.of(new Want(job, false, List.of(new Want.Part(0, 2, List.of("failed"), "", null)))));
 
         assertThat(assigned).extracting(assign -> assign.gpu().name()).containsExactly("failed", "other");
     }
@@ -134,8 +137,14 @@ class SchedulerTest {
         report(
                 "gateway",
                 List.of(
-                        new Want(job("porep", POREP, 1, 1, 0), false, List.of(new Want.Part(0, 1, List.of("a"), null))),
-                        new Want(job("snap", SNAP, 1, 1, 1), false, List.of(new Want.Part(0, 1, List.of("b"), null)))));
+                        new Want(
+                                job("porep", POREP, 1, 1, 0),
+                                false,
+                                List.of(new Want.Part(0, 1, List.of("a"), "", null))),
+                        new Want(
+                                job("snap", SNAP, 1, 1, 1),
+                                false,
+                                List.of(new Want.Part(0, 1, List.of("b"), "", null)))));
 
         now += 5_000;
         scheduler.tick(now);
@@ -190,7 +199,7 @@ class SchedulerTest {
     }
 
     private static JobSpec job(String id, String circuit, int partitions, long miner, long acceptedAt) {
-        return new JobSpec(id, circuit, "", partitions, 0, false, miner, acceptedAt);
+        return new JobSpec(id, circuit, CLASSES.get(circuit), "", partitions, Rank.ORDINARY, miner, acceptedAt);
     }
 
     private static Want waiting(JobSpec job) {
@@ -198,7 +207,7 @@ class SchedulerTest {
                 job,
                 false,
                 IntStream.range(0, job.partitions())
-                        .mapToObj(k -> new Want.Part(k, 0, List.of(), null))
+                        .mapToObj(k -> new Want.Part(k, 0, List.of(), "", null))
                         .toList());
     }
 
@@ -223,7 +232,7 @@ class SchedulerTest {
                         epoch,
                         offer(slots),
                         List.of(),
-                        Set.of(resident),
+                        Map.of(resident, CLASSES.get(resident)),
                         Map.of(resident, millis),
                         Map.of(resident, 1_000L)),
                 now);
@@ -238,14 +247,14 @@ class SchedulerTest {
                         epoch,
                         offer(slots),
                         List.of(),
-                        Set.of(),
+                        Map.of(),
                         Map.of(),
                         Map.of()),
                 now);
     }
 
     private static Offer offer(int slots) {
-        return new Offer(Mode.SERVING, "", new Credits(1, 1, slots), CIRCUITS, Set.of(), Map.of());
+        return Offer.serving(new Credits(1, 1, slots), CIRCUITS, CLASSES, Set.of(), Set.of(), Map.of());
     }
 
     private final class Recorder implements Outbox {
@@ -259,12 +268,12 @@ class SchedulerTest {
         }
 
         @Override
-        public void toCoordinator(Message message) {
+        public void toCoordinator(Message.ToCoordinator message) {
             throw new AssertionError(message);
         }
 
         @Override
-        public void toGateways(Message message) {
+        public void toGateways(Message.ToGateway message) {
             throw new AssertionError(message);
         }
     }

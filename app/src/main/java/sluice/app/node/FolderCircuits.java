@@ -1,9 +1,11 @@
 package sluice.app.node;
 
 import java.util.List;
+import sluice.actors.model.WorkClass;
 import sluice.filecoin.CircuitId;
 import sluice.filecoin.circuit.Circuits;
 import sluice.filecoin.circuit.ShapeCache;
+import sluice.gateway.jobs.JobInfo;
 import sluice.gpu.CircuitSource;
 import sluice.groth16.params.ParameterFile;
 import sluice.groth16.shape.Shape;
@@ -15,6 +17,11 @@ record FolderCircuits(ParameterStore store, ShapeCache shapes) implements Circui
     @Override
     public List<String> circuits() {
         return CircuitId.all().stream().map(CircuitId::toString).toList();
+    }
+
+    @Override
+    public WorkClass work(String circuit) {
+        return JobInfo.workOf(CircuitId.parse(circuit).kind());
     }
 
     @Override

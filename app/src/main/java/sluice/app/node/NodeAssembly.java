@@ -33,6 +33,7 @@ import sluice.filecoin.ProofKind;
 import sluice.filecoin.circuit.ShapeCache;
 import sluice.gateway.GatewaySettings;
 import sluice.gateway.ProvingService;
+import sluice.gateway.jobs.JobInfo;
 import sluice.gpu.GpuSettings;
 import sluice.gpu.GpuWorker;
 import sluice.groth16.prover.Backend;
@@ -120,7 +121,11 @@ final class NodeAssembly implements AutoCloseable {
             addWorker(
                     "hedge",
                     new DeviceSpec.Cpu(settings.devices().cpuThreads()),
-                    settings.workers().gpu().withCircuits(winningCircuits()).withKeep(Set.of()),
+                    settings.workers()
+                            .gpu()
+                            .withCircuits(winningCircuits())
+                            .withKeep(Set.of())
+                            .asHedge(),
                     _ -> LOG.error("WinningPoSt is no longer hedged on this node's CPU"));
         }
     }
@@ -219,7 +224,7 @@ final class NodeAssembly implements AutoCloseable {
     }
 
     private void addSynthesis(SynthSettings synthesis) {
-        var _ = new SynthesisWorker(runtime, synthesis, new FilecoinSynthesizer());
+        var _ = new SynthesisWorker(runtime, synthesis, new FilecoinSynthesizer(JobInfo::workOf));
     }
 
     private Set<String> winningCircuits() {

@@ -28,6 +28,7 @@ import sluice.gateway.cuzk.Endpoint;
 import sluice.gateway.cuzk.EngineClient;
 import sluice.gateway.cuzk.GrpcServer;
 import sluice.gateway.cuzk.ListenerSettings;
+import sluice.gateway.jobs.JobInfo;
 import sluice.gpu.GpuSettings;
 import sluice.gpu.GpuWorker;
 import sluice.groth16.prover.CpuBackend;
@@ -64,7 +65,7 @@ class ActorRestartTest {
                     circuits,
                     GpuSettings.defaults().withCircuits(Set.of("wpost-2k")),
                     _ -> {});
-            var _ = new SynthesisWorker(runtime, SynthSettings.defaults(), new FilecoinSynthesizer());
+            var _ = new SynthesisWorker(runtime, SynthSettings.defaults(), new FilecoinSynthesizer(JobInfo::workOf));
             Future<ProveResponse> call = ProvingEngineGrpc.newFutureStub(client.channel())
                     .prove(ProveRequest.newBuilder()
                             .setSubmit(EngineClient.message(request))

@@ -39,6 +39,7 @@ import sluice.filecoin.request.ProofRequest;
 import sluice.gateway.GatewaySettings;
 import sluice.gateway.ProvingService;
 import sluice.gateway.Ticket;
+import sluice.gateway.jobs.JobInfo;
 import sluice.gateway.jobs.JobResult;
 import sluice.gateway.jobs.Readiness;
 import sluice.gateway.jobs.Submission;
@@ -164,7 +165,8 @@ class PlantedFaultsTest {
                 new FolderCircuits(parameters, shapes),
                 GpuSettings.defaults().withCircuits(only),
                 deviceFault::complete);
-        var _ = new SynthesisWorker(prover, SynthSettings.defaults().withCircuits(only), new FilecoinSynthesizer());
+        var _ = new SynthesisWorker(
+                prover, SynthSettings.defaults().withCircuits(only), new FilecoinSynthesizer(JobInfo::workOf));
         system = ActorSystem.create(
                 Behaviors.setup(context -> {
                     var coordinator =

@@ -33,6 +33,7 @@ import sluice.filecoin.circuit.ShapeCache;
 import sluice.filecoin.fixture.Fixtures;
 import sluice.gateway.GatewaySettings;
 import sluice.gateway.ProvingService;
+import sluice.gateway.jobs.JobInfo;
 import sluice.gateway.jobs.Submission;
 import sluice.gpu.GpuSettings;
 import sluice.gpu.GpuWorker;
@@ -67,7 +68,9 @@ class ThrottleTest {
             GpuSettings device = GpuSettings.defaults().withCircuits(Set.of(WINDOW.toString()));
             var _ = new GpuWorker(runtime, "cpu", slowed(Backend.class, backend), circuits, device, _ -> {});
             var _ = new SynthesisWorker(
-                    runtime, SynthSettings.defaults(), slowed(Synthesizer.class, new FilecoinSynthesizer()));
+                    runtime,
+                    SynthSettings.defaults(),
+                    slowed(Synthesizer.class, new FilecoinSynthesizer(JobInfo::workOf)));
             observer.follow(service, jobs);
             var anyPort = Optional.of(new NodeAddress("127.0.0.1", 0));
             URI flow = observer.serve(new HttpOptions(false, anyPort, folder.resolve("token"), true, Set.of()))

@@ -1,6 +1,7 @@
 package sluice.gateway.jobs;
 
 import sluice.actors.model.JobSpec;
+import sluice.actors.model.Rank;
 import sluice.actors.model.WorkClass;
 import sluice.filecoin.ProofKind;
 
@@ -45,7 +46,7 @@ public record JobInfo(
 
     /** What scheduling knows of it. */
     public JobSpec spec(String keyId) {
-        return new JobSpec(id, circuit, keyId, partitions, priority.ordinal(), market, miner, order);
+        return new JobSpec(id, circuit, work(), keyId, partitions, new Rank(market, priority.ordinal()), miner, order);
     }
 
     /** Equal for submissions that are the same job. One without a name equals no other. */

@@ -6,6 +6,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import sluice.actors.model.Held;
 import sluice.actors.model.Mode;
 import sluice.actors.model.Offer;
@@ -46,9 +47,8 @@ public final class FlowSample {
                 .filter(synth -> working(synth.offer(), synth.held()) && !servesOnlyHedge(synth))
                 .toList();
         this.waiting = cluster.coordinator().stream()
-                .flatMap(coordinator -> coordinator.waiting().entrySet().stream())
-                .filter(entry -> entry.getValue() > 0)
-                .map(entry -> WorkClass.of(entry.getKey()))
+                .flatMap(coordinator -> Stream.of(WorkClass.values())
+                        .filter(work -> coordinator.waitingByClass().of(work) > 0))
                 .collect(Collectors.toSet());
         Cause unfed = whyUnfed();
         this.deviceTime = devices.stream()
@@ -119,7 +119,7 @@ public final class FlowSample {
     }
 
     public static int ofClass(List<Held> held, WorkClass work) {
-        return sum(held, hold -> WorkClass.of(hold.circuit()) == work ? 1 : 0);
+        return sum(held, hold -> hold.work() == work ? 1 : 0);
     }
 
     private static boolean working(Offer offer, List<Held> held) {
@@ -132,7 +132,7 @@ public final class FlowSample {
     }
 
     private static boolean onlyWinning(Offer offer) {
-        return offer.circuits().keySet().stream().allMatch(circuit -> WorkClass.of(circuit) == WorkClass.WINNING);
+        return offer.classes().values().stream().allMatch(work -> work == WorkClass.WINNING);
     }
 
     private static Cause occupation(GpuStatus device, Cause unfed) {

@@ -9,6 +9,8 @@ import sluice.actors.attempts.Diagnosis;
 import sluice.actors.attempts.PartitionProof;
 import sluice.actors.model.AttemptId;
 import sluice.actors.model.JobSpec;
+import sluice.actors.model.Rank;
+import sluice.actors.model.WorkClass;
 
 /**
  * One job at one moment. Times are milliseconds, since 1970 for {@code acceptedAt}.
@@ -86,6 +88,11 @@ public record Job(
     }
 
     JobSpec spec() {
-        return new JobSpec(id, circuit, "", partitions, priority, market, miner, acceptedAt);
+        WorkClass work = switch (kind) {
+            case WINNING -> WorkClass.WINNING;
+            case WPOST -> WorkClass.WINDOW;
+            case POREP, SNAP -> WorkClass.SEALING;
+        };
+        return new JobSpec(id, circuit, work, "", partitions, new Rank(market, priority), miner, acceptedAt);
     }
 }

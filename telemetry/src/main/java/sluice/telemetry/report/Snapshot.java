@@ -4,7 +4,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
-import sluice.actors.model.Peer;
 import sluice.actors.protocol.Status.CoordinatorStatus;
 import sluice.actors.protocol.Status.GpuStatus;
 import sluice.telemetry.jobs.Workload;
@@ -33,7 +32,7 @@ public record Snapshot(long at, List<NodeState> nodes, NodeReport.Parties partie
 
     /** A gateway's own CPU prover is a reserve for WinningPoSt, and no part of the cluster's capacity. */
     public static boolean hedge(GpuStatus device) {
-        return device.name().endsWith("/" + Peer.HEDGE);
+        return device.offer().hedge();
     }
 
     public Optional<NodeState> node(String name) {
