@@ -155,15 +155,17 @@ class NetworkTest extends RigTest {
     }
 
     @Test
-    void aDeviceIsBlamedOnceAnotherProvesItsPartition() {
+    void aDeviceIsBlamedOnceItsSynthesisHasOftenBeenRightWithAnother() {
         start(2);
         first.lies = POREP::equals;
 
-        assertThat(proved(rig.submit(POREP, 6)).partitions())
-                .allMatch(partition -> partition.gpu().equals("b/gpu0"));
+        await("the blame", () -> {
+            assertThat(proved(rig.submit(POREP, 4)).partitions())
+                    .allMatch(partition -> partition.gpu().equals("b/gpu0"));
+            return rig.gpu().offer().mode() == Mode.SET_ASIDE;
+        });
 
-        await("the blame", () -> rig.gpu().offer().mode() == Mode.SET_ASIDE);
-        assertThat(rig.gpu().offer().reason()).contains("failed the pairing check, and b/gpu0 then proved");
+        assertThat(rig.gpu().offer().reason()).contains("kept failing the pairing check");
     }
 
     @Test

@@ -30,10 +30,22 @@ enum Bug {
     NO_EXPIRY,
     /** A job is retried however many nodes it kills. */
     NO_POISON_RULE,
-    /** A device that gives wrong sums stays in service. */
+    /** A worker that spoils proofs stays in service. */
     NO_BLAME,
     /** A hung device is left to hang. */
     NO_WATCHDOG,
     /** An ended attempt is forgotten at once. */
-    NO_TOMBSTONES
+    NO_TOMBSTONES,
+    /** A device is blamed for every wrong proof, whoever made the witness. */
+    HASTY_BLAME,
+    /** A gateway takes it that there is always other synthesis. */
+    NO_LAST_WORKER,
+    /** A worker stays set aside when no other is left. */
+    NO_REPRIEVE,
+    /** Nobody is told that a stop was ordered. */
+    STOP_IS_DEATH,
+    /** An actor that restarts passes for a new process. */
+    RESTART_IS_DEATH,
+    /** A gateway is ready for every circuit if it hears from any GPU worker. */
+    BLIND_READINESS
 }

@@ -9,6 +9,7 @@ import sluice.actors.attempts.AttemptHistory;
 import sluice.actors.attempts.AttemptRecord;
 import sluice.actors.attempts.PartitionProof;
 import sluice.actors.model.AttemptId;
+import sluice.actors.model.Ending;
 import sluice.actors.model.JobSpec;
 
 /** A gateway's job store, which survives its crashes. */
@@ -29,6 +30,14 @@ final class Disk {
     }
 
     final Map<String, Entry> jobs = new LinkedHashMap<>();
+
+    /** Gives every open attempt an ending, as a gateway does when it starts and when it stops in good order. */
+    void endOpenAttempts(Ending ending) {
+        for (Entry job : jobs.values()) {
+            job.attempts.replaceAll((id, record) ->
+                    record.ending() == null ? new AttemptRecord(id, record.gpu(), record.synth(), ending, "") : record);
+        }
+    }
 
     /** A write for a job that has ended does nothing. */
     void write(String job, Consumer<Entry> change) {

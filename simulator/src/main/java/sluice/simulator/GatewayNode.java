@@ -3,6 +3,7 @@ package sluice.simulator;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -15,9 +16,14 @@ import sluice.actors.attempts.GatewayOrders;
 import sluice.actors.attempts.PartitionProof;
 import sluice.actors.model.AttemptId;
 import sluice.actors.model.BufferRef;
+import sluice.actors.model.Ending;
 import sluice.actors.model.JobSpec;
+import sluice.actors.model.Peer;
+import sluice.actors.model.Role;
 import sluice.actors.model.WorkClass;
 import sluice.actors.protocol.Message;
+import sluice.actors.protocol.Message.Blame;
+import sluice.actors.protocol.Message.Presence;
 import sluice.actors.protocol.Message.ToGateway;
 import sluice.actors.protocol.StateMachine;
 import sluice.groth16.prover.GroupSums;
@@ -53,12 +59,33 @@ final class GatewayNode extends SimulatedNode implements GatewayOrders {
 
     @Override
     void begin() {
+        disk.endOpenAttempts(Ending.GATEWAY_LOST);
         List.copyOf(disk.jobs.values()).forEach(job -> tracker.submit(job.spec, job.history(), machine.now()));
     }
 
     @Override
     boolean idle() {
         return inputs.isEmpty() && tracker.status(machine.now()).creditsInUse().total() == 0;
+    }
+
+    @Override
+    void leaveInOrder() {
+        disk.endOpenAttempts(Ending.STOPPED);
+    }
+
+    @Override
+    void tick() {
+        if (plan.bug == Bug.NO_LAST_WORKER) {
+            var spare = new Peer("spare/synth", "spare", 0, "");
+            receive(new Presence(spare, Role.SYNTH, machine.now(), Plan.offer(plan.synthSlots, false)), machine.now());
+        }
+        super.tick();
+    }
+
+    Optional<String> whyUnprovable(String circuit) {
+        return plan.bug == Bug.BLIND_READINESS && tracker.provers(machine.now()) > 0
+                ? Optional.empty()
+                : tracker.whyUnprovable(circuit, plan.work(circuit), "", machine.now());
     }
 
     void accept(JobSpec job) {
@@ -122,6 +149,11 @@ final class GatewayNode extends SimulatedNode implements GatewayOrders {
     @Override
     public void attemptEnded(JobSpec job, AttemptRecord record) {
         world.trace(self, record);
+        if (plan.bug == Bug.HASTY_BLAME && record.ending() == Ending.BAD_PROOF) {
+            world.workers()
+                    .filter(worker -> worker.self.name().equals(record.gpu()))
+                    .forEach(gpu -> send(gpu.self, new Blame(record.attempt(), record.reason())));
+        }
         write(job, entry -> entry.attempts.put(record.attempt(), record), _ -> {});
     }
 

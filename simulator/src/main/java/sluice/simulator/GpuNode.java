@@ -22,7 +22,6 @@ import sluice.actors.model.Resident;
 import sluice.actors.model.Role;
 import sluice.actors.model.WorkClass;
 import sluice.actors.protocol.Message;
-import sluice.actors.protocol.Message.Blame;
 import sluice.actors.protocol.Message.Presence;
 import sluice.actors.protocol.Message.ToGateway;
 import sluice.actors.protocol.Message.ToGpuWorker;
@@ -71,13 +70,13 @@ final class GpuNode extends WorkerNode implements DeviceOrders {
     }
 
     @Override
-    void deliver(Message message) {
-        if (message instanceof Blame blame && !card.lies) {
-            world.judge.violation(self.name() + " was blamed, and is sound: " + blame.reason());
-        }
-        if (!(message instanceof Blame && plan.bug == Bug.NO_BLAME)) {
-            super.deliver(message);
-        }
+    void succeed(SimulatedNode earlier) {
+        ledger.succeed(((GpuNode) earlier).ledger);
+    }
+
+    @Override
+    boolean lies() {
+        return card.lies;
     }
 
     @Override
@@ -188,7 +187,7 @@ final class GpuNode extends WorkerNode implements DeviceOrders {
         } else {
             List<GroupSums> sums = batch.stream()
                     .limit(plan.work(circuit) == WorkClass.WINNING ? batch.size() : mainKept)
-                    .map(attempt -> Judge.sums(attempt, !card.lies))
+                    .map(attempt -> Judge.sums(attempt, world.judge.comesOutRight(attempt, card)))
                     .toList();
             ledger.proved(circuit, batch, sums, each, Map.of(), now);
         }
@@ -198,7 +197,7 @@ final class GpuNode extends WorkerNode implements DeviceOrders {
         card.hangs = false;
         world.judge.count(Fault.HUNG_GPU);
         if (plan.bug != Bug.NO_WATCHDOG) {
-            machine.after(plan.watchdog, () -> machine.crash(plan.restart));
+            later(plan.watchdog, () -> machine.crash(plan.restart));
         }
     }
 

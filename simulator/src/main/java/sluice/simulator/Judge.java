@@ -16,6 +16,7 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import sluice.actors.attempts.Conclusion;
+import sluice.actors.attempts.Diagnosis.Cause;
 import sluice.actors.model.AttemptId;
 import sluice.actors.model.BufferRef;
 import sluice.actors.model.JobSpec;
@@ -35,6 +36,9 @@ final class Judge {
         Role poisons;
 
         int kills;
+        /** It was submitted by the {@link Audit}, and is not counted. */
+        boolean trial;
+
         boolean cancelled;
         boolean ended;
 
@@ -52,18 +56,22 @@ final class Judge {
     private final Map<String, Case> cases = new LinkedHashMap<>();
     private final Set<AttemptId> recorded = new HashSet<>();
     private final Map<AttemptId, Set<BufferRef>> grants = new HashMap<>();
+    private final Set<AttemptId> spoilt = new HashSet<>();
+    private final Set<String> unsoundJobs = new HashSet<>();
     private final List<Outage> outages = new ArrayList<>();
     private final Map<Fault, Long> faults = new EnumMap<>(Fault.class);
     private final Map<Verdict, Long> verdicts = new EnumMap<>(Verdict.class);
     private @Nullable String violation;
     private int open;
+    private boolean mended;
 
     /** The acceptable ways for a job to end. */
     enum Verdict {
         PROVED,
         CANCELLED,
         POISON,
-        /** A sound job that was in flight at two deaths, or that had only a lying device to go to. */
+        BAD_REQUEST,
+        /** A sound job that was in flight at two deaths, or that had only a lying worker to go to. */
         BYSTANDER
     }
 
@@ -136,6 +144,51 @@ final class Judge {
         }
     }
 
+    void acceptedAsTrial(JobSpec job) {
+        accepted(job, null);
+        known(job.id()).trial = true;
+    }
+
+    /** Makes a job one whose input does not satisfy the circuit. */
+    void makeUnsound(JobSpec job) {
+        count(Fault.BAD_REQUEST);
+        unsoundJobs.add(job.id());
+    }
+
+    void synthesized(AttemptId attempt, boolean right) {
+        if (right) {
+            spoilt.remove(attempt);
+        } else {
+            spoilt.add(attempt);
+        }
+    }
+
+    /** From now on no card or memory errs. Those that did may still be blamed for it. */
+    void mendHardware() {
+        mended = true;
+    }
+
+    /** Whether this card's sums for an attempt are right. */
+    boolean comesOutRight(AttemptId attempt, Card card) {
+        return mended || !(card.lies || spoilt.contains(attempt) || unsoundJobs.contains(attempt.job()));
+    }
+
+    /** A device whose only synthesis is in its own process, and feeds no other, counts as one worker with it. */
+    void blamed(WorkerNode worker, String reason) {
+        Plan plan = world.plan;
+        boolean device = worker instanceof GpuNode;
+        boolean sharesFault = device && plan.synthNodes == 0 && worker.machine.memory.lies() && plan.localOnly();
+        if (!worker.lies() && !sharesFault) {
+            violation(worker.self.name() + " was blamed, and is sound: " + reason);
+        } else if ((device ? plan.gpus : plan.synthNodes + plan.synthsBeside) == 1) {
+            violation(worker.self.name() + " was blamed, and is the last for a PoSt: " + reason);
+        }
+    }
+
+    boolean hasEnded(String job) {
+        return known(job).ended;
+    }
+
     void cancelled(String job) {
         count(Fault.CANCEL);
         known(job).cancelled = true;
@@ -191,7 +244,7 @@ final class Judge {
         Verdict verdict = switch (outcome) {
             case Conclusion.Completed completed -> sound(job, completed) ? Verdict.PROVED : null;
             case Conclusion.Cancelled _ -> ending.cancelled ? Verdict.CANCELLED : null;
-            case Conclusion.Failed failed -> excuse(ending, failed.reason());
+            case Conclusion.Failed failed -> excuse(job, failed.cause());
         };
         long took = world.agenda.now() - ending.acceptedAt;
         WorkClass work = Plan.trueClass(job.circuit());
@@ -199,7 +252,7 @@ final class Judge {
             violation("job " + job.id() + " should not have ended as " + outcome);
         } else if (took > world.plan.deadlines.getOrDefault(work, Long.MAX_VALUE)) {
             violation("%s job %s took %d ms".formatted(job.circuit(), job.id(), took));
-        } else {
+        } else if (!ending.trial) {
             verdicts.merge(verdict, 1L, Long::sum);
         }
     }
@@ -218,7 +271,11 @@ final class Judge {
                         .allMatch(k -> proves(outcome.partitions().get(k).proof(), job.id(), k));
     }
 
-    private @Nullable Verdict excuse(Case failed, String reason) {
+    private @Nullable Verdict excuse(JobSpec job, Cause cause) {
+        Case failed = known(job.id());
+        if (cause == Cause.PAIRING && unsoundJobs.contains(job.id())) {
+            return Verdict.BAD_REQUEST;
+        }
         if (failed.poisons != null) {
             return Verdict.POISON;
         }
@@ -227,9 +284,11 @@ final class Judge {
                 .toList();
         long deaths =
                 during.stream().filter(outage -> outage.kind == Fault.CRASH).count();
-        boolean twiceUnlucky = reason.contains("in flight at the death") && deaths >= world.plan.policy.deaths();
+        boolean twiceUnlucky = cause == Cause.DEATHS && deaths >= world.plan.policy.deaths();
+        long liars = world.liars();
+        // Three tries are sure to get round one liar, but not round two.
         boolean onlyLiars =
-                reason.contains("pairing check") && faults.containsKey(Fault.LYING_GPU) && !during.isEmpty();
+                cause == Cause.PAIRING && liars > 0 && (liars > 1 || !during.isEmpty() || !world.hasSoundPair());
         return twiceUnlucky || onlyLiars ? Verdict.BYSTANDER : null;
     }
 

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import sluice.actors.protocol.Message;
+import sluice.actors.protocol.Message.ToGateway;
 
 /** Carries messages, at most once when it behaves, and otherwise not at all, twice or late. */
 final class Network {
@@ -46,12 +47,12 @@ final class Network {
     }
 
     void send(SimulatedNode from, @Nullable SimulatedNode to, Message message) {
-        if (to == null || !nodes.containsKey(to.self.address())) {
+        if (to == null || !to.equals(nodes.get(to.self.address()))) {
             return;
         }
         Plan plan = world.plan;
         if (from.machine == to.machine) {
-            to.machine.after(0, () -> to.deliver(message));
+            to.later(0, () -> to.deliver(message));
         } else if (from.machine.connected() && to.machine.connected() && !strikes(plan.loss, Fault.LOST_MESSAGE)) {
             carry(to, message);
             if (strikes(plan.repeats, Fault.REPEATED_MESSAGE)) {
@@ -60,9 +61,18 @@ final class Network {
         }
     }
 
+    /** From outside the cluster's actors, as a parent process speaks for its child. */
+    void toGateways(ToGateway message) {
+        for (SimulatedNode gateway : gateways) {
+            if (gateway.machine.connected() && !strikes(world.plan.loss, Fault.LOST_MESSAGE)) {
+                carry(gateway, message);
+            }
+        }
+    }
+
     private void carry(SimulatedNode to, Message message) {
         boolean late = strikes(world.plan.delays, Fault.DELAYED_MESSAGE);
-        to.machine.after(late ? world.random.nextLong(LONGEST_DELAY) : 1, () -> to.deliver(message));
+        to.later(late ? world.random.nextLong(LONGEST_DELAY) : 1, () -> to.deliver(message));
     }
 
     private boolean strikes(double chance, Fault fault) {

@@ -4,7 +4,9 @@ import java.util.EnumMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import sluice.actors.attempts.AttemptPolicy;
 import sluice.actors.model.Credits;
 import sluice.actors.model.Offer;
@@ -63,6 +65,15 @@ final class Plan {
     final Map<WorkClass, Long> deadlines = new EnumMap<>(WorkClass.class);
     /** Devices that spend more of their working time loading are a violation. */
     double mostLoading = 1;
+
+    /** If set, the run ends with an {@link Audit}, and this is what the operator does in it. */
+    @Nullable
+    Consumer<World> audit;
+
+    /** Where every device has synthesis beside it, that needs no buffers for others. */
+    boolean localOnly() {
+        return synthsBeside == gpus;
+    }
 
     Timing timing() {
         Timing usual = Timing.DEFAULT;

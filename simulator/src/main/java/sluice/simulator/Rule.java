@@ -5,7 +5,6 @@ import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import sluice.actors.model.Credits;
 import sluice.actors.model.JobSpec;
-import sluice.actors.model.Mode;
 import sluice.actors.model.Role;
 import sluice.actors.model.WorkClass;
 
@@ -25,7 +24,15 @@ enum Rule {
     BLAME("A device that lies is set aside", Bug.NO_BLAME),
     WATCHDOG("A hung device is restarted", Bug.NO_WATCHDOG),
     TOMBSTONES("An ended attempt leaves a tombstone", Bug.NO_TOMBSTONES),
-    EPOCHS("A lower epoch is refused", Bug.STALE_EPOCH);
+    EPOCHS("A lower epoch is refused", Bug.STALE_EPOCH),
+    LYING_SYNTHESIS("Synthesis that lies is set aside", Bug.NO_BLAME),
+    EVIDENCE("One wrong witness sets nobody aside", Bug.HASTY_BLAME),
+    LAST_WORKER("The last worker for a PoSt is kept", Bug.NO_LAST_WORKER),
+    REPRIEVE("A worker that becomes the last comes back", Bug.NO_REPRIEVE),
+    WORKER_STOPS("A worker's ordered stop is no death", Bug.STOP_IS_DEATH),
+    GATEWAY_STOPS("A gateway's ordered stop is no death", Bug.STOP_IS_DEATH),
+    ACTOR_RESTARTS("An actor's restart is no death", Bug.RESTART_IS_DEATH),
+    READINESS("A gateway knows what it can prove", Bug.BLIND_READINESS);
 
     /** Late enough for every actor to have heard of the others. */
     private static final long START = 2_000;
@@ -46,13 +53,9 @@ enum Rule {
         var world = new World(plan, new SplittableRandom(1));
         script(world);
         Optional<String> violation = world.finish();
-        if (this == BLAME
-                && ((GpuNode) world.gpus.getFirst().nodes().getFirst())
-                                .stateMachine()
-                                .offer()
-                                .mode()
-                        != Mode.SET_ASIDE) {
-            return violation.or(() -> Optional.of("the lying device is still in service"));
+        if ((this == BLAME || this == LYING_SYNTHESIS)
+                && world.workers().anyMatch(worker -> worker.lies() && !worker.setAside())) {
+            return violation.or(() -> Optional.of("the liar is still in service"));
         }
         return violation;
     }
@@ -83,7 +86,13 @@ enum Rule {
             case ABSOLUTE_REPORTS -> plan.loss = 0.1;
             case TOMBSTONES -> plan.delays = 0.4;
             case BUFFER_OWNERSHIP -> plan.synthsBeside = 2;
-            case LEASES, POISON, BLAME, WATCHDOG, EPOCHS -> {}
+            case LYING_SYNTHESIS -> plan.synthNodes = 2;
+            case WORKER_STOPS, GATEWAY_STOPS, ACTOR_RESTARTS -> {
+                plan.gpus = 1;
+                plan.proving = 30_000;
+            }
+            case READINESS -> plan.audit = world -> world.synths.getFirst().stop();
+            case LEASES, POISON, BLAME, WATCHDOG, EPOCHS, EVIDENCE, LAST_WORKER, REPRIEVE -> {}
         }
     }
 
@@ -126,8 +135,33 @@ enum Rule {
             }
             case BLAME -> {
                 world.cards.getFirst().lies = true;
-                backlog(world, 2);
+                trickle(world);
             }
+            case LYING_SYNTHESIS, EVIDENCE, LAST_WORKER -> {
+                world.synths
+                        .getFirst()
+                        .memory
+                        .spoil(this == LAST_WORKER ? 0.1 : 1, this == EVIDENCE ? 1 : Integer.MAX_VALUE);
+                backlog(world, 10);
+            }
+            case REPRIEVE -> {
+                Card card = world.cards.getFirst();
+                card.lies = true;
+                trickle(world);
+                world.at(200_000, () -> {
+                    card.lies = false;
+                    world.gpus.getLast().stop();
+                });
+                world.submit(world.job(210_000, Plan.WINDOW, 1));
+            }
+            // More often than a partition may fail, and with word of it only after the new process has been heard.
+            case WORKER_STOPS ->
+                interrupt(world, 15, () -> world.gpus.getFirst().restartInOrder(500, 3_000));
+            case GATEWAY_STOPS ->
+                interrupt(world, 15, () -> world.gateways.getFirst().restartInOrder(500, 0));
+            case ACTOR_RESTARTS ->
+                interrupt(world, 3, () -> world.machines().forEach(machine -> machine.restartActor(0)));
+            case READINESS -> backlog(world, 1);
             case WATCHDOG -> {
                 world.cards.getFirst().hangs = true;
                 backlog(world, 2);
@@ -141,6 +175,17 @@ enum Rule {
 
     private static void backlog(World world, int sectors) {
         IntStream.range(0, sectors).forEach(_ -> world.submit(world.job(START, Plan.POREP, 10)));
+    }
+
+    /** Sectors that come one after another. */
+    private static void trickle(World world) {
+        IntStream.range(0, 6).forEach(i -> world.submit(world.job(START + 20_000L * i, Plan.POREP, 10)));
+    }
+
+    /** One long partition, which something interrupts again and again. */
+    private static void interrupt(World world, int times, Runnable interruption) {
+        world.submit(world.job(START, Plan.POREP, 1));
+        IntStream.rangeClosed(1, times).forEach(i -> world.at(i * 20_000L, interruption));
     }
 
     /** Jobs that are cancelled while their first partitions are being synthesised, with the next already waiting. */

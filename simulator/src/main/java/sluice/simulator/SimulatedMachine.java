@@ -5,11 +5,16 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import sluice.actors.bulk.Buffers;
+import sluice.actors.protocol.Message.Stopped;
 
-/** One process, which can be killed and restarted, frozen and cut off. Its actors share its buffers. */
+/** One process, which can be killed, stopped on an order, frozen and cut off. Its actors share its buffers. */
 final class SimulatedMachine {
+    /** How many ticks a parent goes on saying that its child was stopped on an order. */
+    private static final int STOP_NOTICES = 60;
+
     final String name;
     final World world;
+    final HostMemory memory = new HostMemory();
     /** The Coordinator that this machine takes to be the singleton. */
     @Nullable
     SimulatedNode coordinator;
@@ -18,6 +23,7 @@ final class SimulatedMachine {
     private final List<SimulatedNode> nodes = new ArrayList<>();
     private Buffers buffers = new Buffers("");
     private int life;
+    private int actorRestarts;
     private boolean up;
     private long frozenUntil;
     private long cutUntil;
@@ -38,7 +44,7 @@ final class SimulatedMachine {
     }
 
     String process() {
-        return name + "#" + life;
+        return name + "#" + (world.plan.bug == Bug.RESTART_IS_DEATH ? life + actorRestarts : life);
     }
 
     /** Its own clock, which like a real node's does not count a freeze. */
@@ -66,7 +72,7 @@ final class SimulatedMachine {
         up = false;
         life++;
         frozenUntil = 0;
-        nodes.forEach(world.network::remove);
+        nodes.forEach(SimulatedNode::retire);
         nodes.clear();
     }
 
@@ -77,6 +83,42 @@ final class SimulatedMachine {
             stop();
             world.agenda.after(downMillis, this::start);
         }
+    }
+
+    /** Restarts the process on an order. Its parent first says so after {@code noticeDelay}. */
+    void restartInOrder(long downMillis, long noticeDelay) {
+        if (!responsive()) {
+            return;
+        }
+        world.judge.outage(Fault.ORDERED_STOP, downMillis);
+        if (world.plan.bug != Bug.STOP_IS_DEATH) {
+            nodes.forEach(SimulatedNode::leaveInOrder);
+            var notice = new Stopped(process());
+            for (int i = 0; i < STOP_NOTICES; i++) {
+                world.agenda.after(
+                        noticeDelay + i * world.plan.timing().tick(), () -> world.network.toGateways(notice));
+            }
+        }
+        stop();
+        world.agenda.after(downMillis, this::start);
+    }
+
+    /** One actor throws, and goes on as a new incarnation with a fresh state machine. */
+    void restartActor(int index) {
+        if (!responsive()) {
+            return;
+        }
+        world.judge.outage(Fault.ACTOR_RESTART, 0);
+        actorRestarts++;
+        SimulatedNode earlier = nodes.get(index);
+        if (world.plan.bug != Bug.RESTART_IS_DEATH) {
+            earlier.leaveInOrder();
+        }
+        earlier.retire();
+        SimulatedNode next = roles.get(index).apply(this);
+        nodes.set(index, next);
+        next.succeed(earlier);
+        next.start();
     }
 
     void freeze(long millis) {

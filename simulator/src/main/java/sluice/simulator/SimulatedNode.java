@@ -26,6 +26,7 @@ abstract class SimulatedNode implements Outbox {
     private Epoch highest = Epoch.NONE;
 
     private boolean handlingStaleOrder;
+    private boolean retired;
 
     SimulatedNode(SimulatedMachine machine, String actor) {
         this.machine = machine;
@@ -50,7 +51,28 @@ abstract class SimulatedNode implements Outbox {
         world.network.add(this);
         stateMachine().join(self, this, machine.now());
         begin();
-        machine.after(world.random.nextLong(plan.timing().tick()), this::tickAndRepeat);
+        later(world.random.nextLong(plan.timing().tick()), this::tickAndRepeat);
+    }
+
+    /** Called before it ends on an order, or restarts. */
+    void leaveInOrder() {}
+
+    /** Called before it starts in the place of an actor that has thrown. */
+    void succeed(SimulatedNode earlier) {}
+
+    /** Ends this life. What was on its way to it is lost. */
+    void retire() {
+        retired = true;
+        world.network.remove(this);
+    }
+
+    /** Runs an action later, if this life lasts that long. */
+    void later(long delay, Runnable action) {
+        machine.after(delay, () -> {
+            if (!retired) {
+                action.run();
+            }
+        });
     }
 
     void tick() {
@@ -82,7 +104,7 @@ abstract class SimulatedNode implements Outbox {
 
     /** Gives the state machine some news after a time. */
     void after(long delay, LongConsumer news) {
-        machine.after(delay, () -> news.accept(machine.now()));
+        later(delay, () -> news.accept(machine.now()));
     }
 
     @Override
@@ -110,6 +132,6 @@ abstract class SimulatedNode implements Outbox {
 
     private void tickAndRepeat() {
         tick();
-        machine.after(plan.timing().tick(), this::tickAndRepeat);
+        later(plan.timing().tick(), this::tickAndRepeat);
     }
 }

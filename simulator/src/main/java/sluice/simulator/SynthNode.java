@@ -47,6 +47,16 @@ final class SynthNode extends WorkerNode implements SynthLedger.Effects {
     }
 
     @Override
+    void succeed(SimulatedNode earlier) {
+        ledger.succeed(((SynthNode) earlier).ledger);
+    }
+
+    @Override
+    boolean lies() {
+        return machine.memory.lies();
+    }
+
+    @Override
     void deliver(Message message) {
         if (plan.bug == Bug.EARLY_CREDIT && message instanceof Release release) {
             Optional.ofNullable(buffers.remove(release.attempt())).ifPresent(Buffer::retire);
@@ -71,12 +81,14 @@ final class SynthNode extends WorkerNode implements SynthLedger.Effects {
                 .toList();
         long millis = world.about(order.job().work() == WorkClass.WINNING ? plan.winning : plan.synthesis);
         world.meters.synthesis.add(millis);
+        // Its thread lets go even if its actor has restarted meanwhile.
+        machine.after(millis, () -> loans.forEach(Buffer.Loan::close));
         after(millis, now -> {
-            loans.forEach(Buffer.Loan::close);
             if (world.judge.kills(order.attempt().job(), Role.SYNTH)) {
                 machine.crash(plan.restart);
                 return;
             }
+            world.judge.synthesized(order.attempt(), !machine.memory.spoilsNext(world.random));
             ledger.synthesized(order.attempt(), direct ? gpuSlot : own.ref(), millis, now);
             if (plan.bug == Bug.EARLY_CREDIT) {
                 releasingEarly = true;

@@ -8,10 +8,13 @@ import sluice.actors.bulk.Buffer;
 import sluice.actors.credit.Ledger;
 import sluice.actors.model.AttemptId;
 import sluice.actors.model.Credits;
+import sluice.actors.model.Mode;
 import sluice.actors.model.Order;
 import sluice.actors.model.WorkClass;
 import sluice.actors.protocol.Message;
+import sluice.actors.protocol.Message.Blame;
 import sluice.actors.protocol.Message.Release;
+import sluice.actors.protocol.Message.Reprieve;
 
 /** A simulated worker's memory. It counts the buffers that exist, whatever the ledger believes. */
 abstract class WorkerNode extends SimulatedNode {
@@ -27,6 +30,13 @@ abstract class WorkerNode extends SimulatedNode {
 
     @Override
     abstract Ledger<?> stateMachine();
+
+    /** Whether it is the cause of wrong proofs. */
+    abstract boolean lies();
+
+    boolean setAside() {
+        return stateMachine().offer().mode() == Mode.SET_ASIDE;
+    }
 
     @Override
     boolean idle() {
@@ -47,7 +57,14 @@ abstract class WorkerNode extends SimulatedNode {
         if (message instanceof Release release) {
             spent.add(release.attempt());
         }
-        super.deliver(message);
+        if (message instanceof Blame blame) {
+            world.judge.blamed(this, blame.reason());
+        }
+        boolean ignored = (message instanceof Blame && plan.bug == Bug.NO_BLAME)
+                || (message instanceof Reprieve && plan.bug == Bug.NO_REPRIEVE);
+        if (!ignored) {
+            super.deliver(message);
+        }
     }
 
     /** Opens a buffer, which tells the ledger when it is freed. */

@@ -7,6 +7,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import sluice.actors.model.JobSpec;
@@ -62,6 +63,33 @@ final class World {
     /** All but the Coordinator's. */
     List<SimulatedMachine> machines() {
         return Stream.of(gateways, gpus, synths).flatMap(List::stream).toList();
+    }
+
+    /** Those that synthesise. */
+    List<SimulatedMachine> synthesizers() {
+        return Stream.concat(gpus.stream().limit(plan.synthsBeside), synths.stream())
+                .toList();
+    }
+
+    /** Those that are up. */
+    Stream<WorkerNode> workers() {
+        return network.nodes().stream().filter(WorkerNode.class::isInstance).map(WorkerNode.class::cast);
+    }
+
+    long liars() {
+        return cards.stream().filter(card -> card.lies).count()
+                + synthesizers().stream()
+                        .filter(machine -> machine.memory.lies())
+                        .count();
+    }
+
+    /** Whether some sound card can be fed by sound synthesis. */
+    boolean hasSoundPair() {
+        return IntStream.range(0, gpus.size())
+                .filter(index -> !cards.get(index).lies)
+                .anyMatch(index -> synthesizers().stream()
+                        .filter(synth -> !synth.memory.lies())
+                        .anyMatch(synth -> synth == gpus.get(index) || synths.contains(synth) || !plan.localOnly()));
     }
 
     long nextIncarnation() {
@@ -186,6 +214,9 @@ final class World {
         if (loading > plan.mostLoading) {
             judge.violation("devices spent %.0f%% of their working time loading".formatted(100 * loading));
         }
+        if (plan.audit != null && judge.violation() == null) {
+            new Audit(this).run(plan.audit);
+        }
         return Optional.ofNullable(judge.violation());
     }
 
@@ -195,8 +226,7 @@ final class World {
         List<Function<SimulatedMachine, SimulatedNode>> roles = new ArrayList<>();
         roles.add(machine -> new GpuNode(machine, card));
         if (index < plan.synthsBeside) {
-            // Where every device has its own, synthesis needs no buffers for others.
-            roles.add(machine -> new SynthNode(machine, plan.synthsBeside == plan.gpus));
+            roles.add(machine -> new SynthNode(machine, plan.localOnly()));
         }
         return new SimulatedMachine(this, "gpu" + index, roles);
     }

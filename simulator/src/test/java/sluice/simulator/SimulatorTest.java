@@ -46,13 +46,6 @@ class SimulatorTest {
         assertThat(run.exit).isZero();
     }
 
-    /** A lying device that used up a WinningPoSt's tries, and two retries that each waited for the other's device. */
-    @ParameterizedTest
-    @ValueSource(longs = {620, 8391, 3008, 4736})
-    void seedsThatOnceBrokeARuleDoNot(long seed) {
-        assertThat(Chaos.world(seed, Bug.NONE).finish()).isEmpty();
-    }
-
     @ParameterizedTest
     @ValueSource(strings = {"early-credit", "stale-epoch"})
     void aPlantedBugIsCaughtAndItsSeedReplays(String bug) throws IOException {
@@ -71,6 +64,34 @@ class SimulatorTest {
     void eachRulesScenarioBreaksOnlyWithoutIt(Rule rule) {
         assertThat(rule.run(Bug.NONE)).isEmpty();
         assertThat(rule.run(rule.without)).isPresent();
+    }
+
+    @ParameterizedTest
+    @CsvSource(textBlock = """
+        # cards, with synthesis beside them, synthesis nodes, whether the card lies, who must be set aside
+        3, 0, 1, true,  gpu0/gpu
+        3, 0, 2, true,  gpu0/gpu
+        3, 3, 0, true,  gpu0/gpu
+        3, 3, 1, true,  gpu0/gpu
+        3, 3, 1, false, gpu0/synth
+        3, 2, 1, false, gpu0/synth
+        1, 1, 1, false, gpu0/synth
+        """)
+    void theLiarAloneIsSetAsideAndNoJobIsLost(int cards, int beside, int nodes, boolean cardLies, String liar) {
+        var plan = new Plan();
+        plan.gateways = 2;
+        plan.gpus = cards;
+        plan.synthsBeside = beside;
+        plan.synthNodes = nodes;
+        var world = new World(plan, new SplittableRandom(1));
+        world.cards.getFirst().lies = cardLies;
+        world.gpus.getFirst().memory.spoil(cardLies ? 0 : 1, Integer.MAX_VALUE);
+        IntStream.range(0, 20).forEach(i -> world.submit(i % 2, world.job(2_000 + 5_000L * i, Plan.POREP, 10), null));
+
+        assertThat(world.finish()).isEmpty();
+        assertThat(world.judge.verdicts()).containsExactly(Map.entry(Judge.Verdict.PROVED, 20L));
+        assertThat(world.workers().filter(WorkerNode::setAside).map(worker -> worker.self.name()))
+                .containsExactly(liar);
     }
 
     /** The judge counts every node's buffers, and the Finalizer's sums, against their credits at every step. */

@@ -44,11 +44,14 @@ import sluice.actors.protocol.Status.GatewayStatus;
  * GPU slot until the sums arrive. WinningPoSt skips the Coordinator and goes to several nodes at once.
  */
 public final class AttemptTracker implements StateMachine<ToGateway> {
+    /** The longest that a retry waits for the suspect that it is to test. */
+    private static final int PROBE_TICKS = 30;
+
     private final Timing timing;
     private final AttemptPolicy policy;
     private final GatewayOrders orders;
     private final Sender sender = new Sender();
-    private final Accusations accusations = new Accusations(sender);
+    private final Accusations accusations;
     private final Lanes queue;
     private final Attempts attempts;
     private final Roster roster;
@@ -63,6 +66,7 @@ public final class AttemptTracker implements StateMachine<ToGateway> {
         this.attempts = new Attempts(policy.credits(), sender, orders, queue);
         this.roster = new Roster(timing, policy);
         this.coverage = new Coverage(roster, policy);
+        this.accusations = new Accusations(timing, sender, roster, coverage);
         this.winningPlacer = new WinningPlacer(timing, roster, queue);
     }
 
@@ -126,7 +130,7 @@ public final class AttemptTracker implements StateMachine<ToGateway> {
             List.copyOf(partition.open).stream()
                     .filter(other -> other != attempt)
                     .forEach(attempts::cancel);
-            accusations.judge(attempt);
+            accusations.judge(attempt, now);
             queue.touch(partition.job);
             orders.commit(attempt.spec(), id, partition.proof);
         }
@@ -138,7 +142,12 @@ public final class AttemptTracker implements StateMachine<ToGateway> {
         Attempt attempt = requireNonNull(attempts.get(id));
         if (!attempts.closeIfOrphan(attempt)) {
             sender.out().send(attempt.gpu, new Doubt(id));
-            retry(attempt, Ending.BAD_PROOF, "the proof from " + attempt.gpu.name() + " failed the pairing check", now);
+            retry(
+                    attempt,
+                    Ending.BAD_PROOF,
+                    "the proof from " + attempt.gpu.name() + " failed the pairing check, with a witness from "
+                            + attempt.synth.name(),
+                    now);
         }
         settle(now);
     }
@@ -180,6 +189,7 @@ public final class AttemptTracker implements StateMachine<ToGateway> {
             }
         }
         roster.forgetAbsent(now);
+        accusations.tick(now);
         queue.all().forEach(job -> review(job, now));
         report(true);
         settle(now);
@@ -245,7 +255,6 @@ public final class AttemptTracker implements StateMachine<ToGateway> {
         if (presence.offer().hedge() && !presence.from().beside(sender.self())) {
             return;
         }
-        accusations.hear(presence);
         Peer replaced = roster.hear(presence, now);
         if (replaced == null) {
             return;
@@ -313,6 +322,8 @@ public final class AttemptTracker implements StateMachine<ToGateway> {
         partition.learn(attempt, ending, now);
         if (ending == Ending.REFUSED) {
             partition.retryAt = now + timing.tick() / 10;
+        } else if (ending == Ending.BAD_PROOF) {
+            accusations.steer(partition, now);
         }
         String which = "partition " + partition.index;
         if (ending == Ending.BAD_INPUT) {
@@ -337,6 +348,10 @@ public final class AttemptTracker implements StateMachine<ToGateway> {
     private void review(TrackedJob job, long now) {
         for (Partition partition : job.partitions) {
             if (partition.deaths.removeIf(roster::outlived)) {
+                queue.touch(job);
+            }
+            if (!partition.probe.isEmpty() && now - partition.lastBadProofAt > PROBE_TICKS * timing.tick()) {
+                partition.probe = "";
                 queue.touch(job);
             }
             if (poison(partition, now)) {

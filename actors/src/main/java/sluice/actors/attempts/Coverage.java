@@ -1,11 +1,14 @@
 package sluice.actors.attempts;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import sluice.actors.model.JobSpec;
 import sluice.actors.model.Role;
 import sluice.actors.model.WorkClass;
 
@@ -36,8 +39,35 @@ final class Coverage {
                 .anyMatch(gpu -> feeders(gpu, circuit).anyMatch(counts));
     }
 
-    Stream<KnownWorker> feeders(KnownWorker gpu, String circuit) {
-        return roster.known(Role.SYNTH).filter(synth -> synth.feeds(gpu, circuit));
+    /** The workers with which this one could prove a job, whatever their state. */
+    Stream<KnownWorker> partners(KnownWorker worker, JobSpec job) {
+        return worker.isGpu()
+                ? feeders(worker, job.circuit())
+                : roster.known(Role.GPU).filter(gpu -> gpu.offer().proves(job) && worker.feeds(gpu, job.circuit()));
+    }
+
+    /** Whether any worker has yet to say if it can serve a circuit. */
+    boolean undecided(String circuit) {
+        return Stream.concat(roster.known(Role.GPU), roster.known(Role.SYNTH))
+                .anyMatch(worker -> worker.undecided(circuit));
+    }
+
+    /**
+     * The PoSt circuits that this worker has a part in, and that the others that count could not prove. A hedge never
+     * counts, since it serves one gateway only.
+     */
+    Stream<String> postsOnlyWith(KnownWorker worker, BiPredicate<KnownWorker, WorkClass> counts) {
+        return roster.known(Role.GPU)
+                .flatMap(gpu -> gpu.offer().classes().entrySet().stream()
+                        .filter(post -> post.getValue() != WorkClass.SEALING)
+                        .filter(post -> worker.isGpu() ? gpu == worker : worker.feeds(gpu, post.getKey()))
+                        .filter(post -> !covers(
+                                post.getKey(),
+                                gpu.offer().circuits().getOrDefault(post.getKey(), ""),
+                                other -> other != worker
+                                        && !other.offer().hedge()
+                                        && counts.test(other, post.getValue())))
+                        .map(Map.Entry::getKey));
     }
 
     Optional<String> whyUnprovable(String circuit, WorkClass work, String keyId, long now) {
@@ -80,6 +110,10 @@ final class Coverage {
         return gpuRefusals(circuit, keyId)
                 .findFirst()
                 .or(() -> waitedLong && anyDevice() ? Optional.of(notAllowed(circuit)) : Optional.empty());
+    }
+
+    private Stream<KnownWorker> feeders(KnownWorker gpu, String circuit) {
+        return roster.known(Role.SYNTH).filter(synth -> synth.feeds(gpu, circuit));
     }
 
     /** The GPU workers that have the circuit, or may be about to, whatever their state. */

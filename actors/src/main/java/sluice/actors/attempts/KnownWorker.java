@@ -3,6 +3,7 @@ package sluice.actors.attempts;
 import sluice.actors.model.Mode;
 import sluice.actors.model.Offer;
 import sluice.actors.model.Peer;
+import sluice.actors.model.Role;
 import sluice.actors.model.WorkClass;
 import sluice.actors.protocol.Message.Presence;
 
@@ -31,6 +32,10 @@ final class KnownWorker {
         return peer().name();
     }
 
+    boolean isGpu() {
+        return presence.role() == Role.GPU;
+    }
+
     Offer offer() {
         return presence.offer();
     }
@@ -39,8 +44,11 @@ final class KnownWorker {
         return !stopped && now - heardAt <= silence;
     }
 
+    /** A GPU worker offers only what it has slots for, though it may show none while it cuts them again. */
     boolean inService(WorkClass work, long now) {
-        return reachable(now) && offer().mode().takes(work);
+        return reachable(now)
+                && offer().mode().takes(work)
+                && (isGpu() || offer().slots().of(work) > 0);
     }
 
     /** Whether it has yet to say if it can serve a circuit. */
@@ -61,7 +69,8 @@ final class KnownWorker {
         return name()
                 + switch (offer().mode()) {
                     case STARTING -> " is starting";
-                    case SERVING -> " is still working out whether it fits";
+                    case SERVING ->
+                        isGpu() ? " is still working out whether it fits" : " has no slots for this kind of work";
                     case CORDONED -> " is cordoned";
                     case DRAINING -> " is draining";
                     case DRAINED -> " is drained";

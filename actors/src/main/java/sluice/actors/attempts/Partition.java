@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import sluice.actors.model.Ending;
 import sluice.actors.model.Peer;
@@ -20,7 +21,13 @@ final class Partition {
     /** More than one only for a hedged WinningPoSt. */
     final List<Attempt> open = new ArrayList<>(1);
 
-    final Set<String> avoid = new LinkedHashSet<>();
+    /** The workers that have failed or lost it. */
+    private final Set<String> failedAt = new LinkedHashSet<>();
+    /** Those that its next attempt should keep away from, because of its wrong proofs. */
+    Set<String> suspects = Set.of();
+    /** One that its next attempt should have all the same, with a new partner; or empty. */
+    String probe = "";
+
     final List<Death> deaths = new ArrayList<>(0);
     final List<Attempt> badProofs = new ArrayList<>(0);
     /** For each failure, the process that it is put down to, or empty. */
@@ -44,6 +51,10 @@ final class Partition {
         return !deaths.isEmpty() && proof == null;
     }
 
+    boolean avoids(String worker) {
+        return failedAt.contains(worker) || suspects.contains(worker);
+    }
+
     boolean waiting() {
         return open.isEmpty() && proof == null;
     }
@@ -58,12 +69,8 @@ final class Partition {
             case SYNTH_FAILED -> failAt(attempt.synth);
             case EXPIRED, GATEWAY_LOST, BAD_INPUT -> failures.add("");
             case BAD_PROOF -> {
-                // A wrong witness is rarer than a wrong sum, so synthesis is suspected only the second time.
-                if (!badProofs.isEmpty()) {
-                    avoid.add(attempt.synth.name());
-                }
-                avoid.add(attempt.gpu.name());
                 failures.add("");
+                probe = "";
                 badProofs.add(attempt);
                 lastBadProofAt = now;
             }
@@ -77,8 +84,9 @@ final class Partition {
     }
 
     private void failAt(Peer node) {
-        avoid.add(node.name());
+        failedAt.add(node.name());
         failures.add(node.process());
+        probe = "";
     }
 
     private void lose(Attempt attempt, Peer node, long now) {
@@ -100,12 +108,13 @@ final class Partition {
     }
 
     Want.Part describe() {
-        List<String> avoided = List.copyOf(avoid);
+        List<String> avoided =
+                Stream.concat(failedAt.stream(), suspects.stream()).distinct().toList();
         if (open.isEmpty()) {
-            return new Want.Part(index, nextNumber, avoided, "", null);
+            return new Want.Part(index, nextNumber, avoided, probe, null);
         }
         Attempt attempt = open.getFirst();
         var placed = new Want.Placed(attempt.gpu.name(), attempt.synth.name(), attempt.proved());
-        return new Want.Part(index, attempt.id.number(), avoided, "", placed);
+        return new Want.Part(index, attempt.id.number(), avoided, probe, placed);
     }
 }

@@ -47,19 +47,22 @@ final class WinningPlacer {
         return available(Role.GPU, now)
                 .filter(gpu -> gpu.offer().proves(job))
                 .filter(gpu -> partition.open.stream().noneMatch(attempt -> attempt.gpu.equals(gpu.peer())))
-                .filter(gpu -> lastResort || !partition.avoid.contains(gpu.name()))
+                .filter(gpu -> lastResort || !partition.avoids(gpu.name()))
                 .flatMap(gpu -> Optional.ofNullable(beside.get(gpu.peer().process()))
+                        .filter(synth -> !partition.suspects.contains(synth.name()) || remote.isEmpty())
                         .or(() -> remote)
                         .map(synth -> new Pair(gpu, synth))
                         .stream())
+                .filter(pair -> lastResort || !partition.suspects.contains(pair.synth.name()))
                 .min(Comparator.comparing(Pair::gpu, preference)
+                        .thenComparing(pair -> partition.suspects.contains(pair.synth.name()))
                         .thenComparing(pair -> pair.gpu.offer().hedge())
                         .thenComparing(pair -> !pair.gpu.peer().beside(pair.synth.peer()))
                         .thenComparingLong(pair -> slotsHeld(pair.gpu)));
     }
 
     private Comparator<KnownWorker> preference(Partition partition, long now) {
-        return Comparator.<KnownWorker, Boolean>comparing(worker -> partition.avoid.contains(worker.name()))
+        return Comparator.<KnownWorker, Boolean>comparing(worker -> partition.avoids(worker.name()))
                 .thenComparing(worker -> now - worker.heardAt > 2 * timing.tick())
                 .thenComparing(worker -> partition.open.stream()
                         .anyMatch(other -> other.gpu.beside(worker.peer()) || other.synth.beside(worker.peer())));

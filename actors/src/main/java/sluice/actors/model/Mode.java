@@ -11,7 +11,7 @@ public enum Mode {
     DRAINING,
     /** Takes nothing and holds nothing, so it can be stopped. */
     DRAINED,
-    /** Blamed for a wrong result. It takes nothing until it is resumed. */
+    /** Blamed for a wrong result. It takes nothing until it is resumed, or is the last for a PoSt. */
     SET_ASIDE;
 
     public boolean takes(WorkClass work) {

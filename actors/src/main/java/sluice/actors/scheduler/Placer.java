@@ -5,6 +5,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import sluice.actors.model.JobSpec;
 import sluice.actors.model.Role;
@@ -21,6 +22,19 @@ final class Placer {
             return gpu.load() + synth.load();
         }
     }
+
+    /** The GPU workers and the synthesis workers that a partition may go to. */
+    private record Choice(Predicate<Worker> gpus, Predicate<Worker> synths) {
+        boolean prover(Worker gpu, JobSpec job) {
+            return gpus.test(gpu) && gpu.offer().proves(job);
+        }
+
+        boolean remoteFeeder(Worker synth, JobSpec job) {
+            return synths.test(synth) && synth.offer().synthesizes(job.circuit(), false);
+        }
+    }
+
+    private static final Choice ANY = new Choice(_ -> true, _ -> true);
 
     /** A device is passed over if the others should clear the whole queue this many times sooner. */
     private static final double TOO_SLOW = 1.5;
@@ -52,46 +66,52 @@ final class Placer {
     @Nullable
     Place place(Wanted job, Want.Part part, long now) {
         JobSpec spec = job.spec;
-        Predicate<Worker> gpus =
-                avoiding(part, Role.GPU, spec, gpu -> gpu.offer().proves(spec));
-        Predicate<Worker> remoteSynths =
-                avoiding(part, Role.SYNTH, spec, synth -> synth.offer().synthesizes(spec.circuit(), false));
-        Place place = job.alone
-                ? placeAlone(job, part, gpus, remoteSynths)
-                : placeShared(spec, part, gpus, remoteSynths, now);
+        Choice choice = choose(part, spec);
+        Place place = job.alone ? placeAlone(job, choice) : placeShared(spec, part, choice, now);
         if (place != null && !place.gpu.has(spec.circuit())) {
             fleet.countSwitch(place.gpu, spec.circuit());
         }
         return place;
     }
 
-    /** The workers that are able, less those that have failed this partition, unless that would leave none. */
-    private Predicate<Worker> avoiding(Want.Part part, Role role, JobSpec job, Predicate<Worker> able) {
+    /**
+     * The suspect that is to be tested, with a new partner. Otherwise, as few of the workers that have failed this
+     * partition as leave a pair that can prove it.
+     */
+    private Choice choose(Want.Part part, JobSpec job) {
         if (part.avoid().isEmpty()) {
-            return able;
+            return ANY;
         }
-        Predicate<Worker> fresh = able.and(worker -> !part.avoid().contains(worker.name));
-        Predicate<Worker> usable = role == Role.GPU ? fresh.and(gpu -> canBeFed(gpu, job)) : fresh;
-        return fleet.serving(role, job.work()).anyMatch(usable) ? fresh : able;
+        Predicate<Worker> fresh = worker -> !part.avoid().contains(worker.name);
+        Predicate<Worker> probe = worker -> worker.name.equals(part.probe());
+        return Stream.of(
+                        new Choice(probe, fresh),
+                        new Choice(fresh, probe),
+                        new Choice(fresh, fresh),
+                        new Choice(fresh, ANY.synths),
+                        new Choice(ANY.gpus, fresh))
+                .filter(choice -> fed(job, choice).findAny().isPresent())
+                .findFirst()
+                .orElse(ANY);
     }
 
-    private boolean canBeFed(Worker gpu, JobSpec job) {
-        return beside(gpu, job) != null
-                || fleet.serving(Role.SYNTH, job.work())
-                        .anyMatch(synth -> synth.offer().synthesizes(job.circuit(), false));
+    /** The devices of a choice that have the job's parameters, and synthesis of that choice to feed them. */
+    private Stream<Worker> fed(JobSpec job, Choice choice) {
+        boolean remote = fleet.serving(Role.SYNTH, job.work()).anyMatch(synth -> choice.remoteFeeder(synth, job));
+        return fleet.serving(Role.GPU, job.work())
+                .filter(gpu -> choice.prover(gpu, job) && (remote || beside(gpu, job, choice) != null));
     }
 
-    private @Nullable Place placeShared(
-            JobSpec job, Want.Part part, Predicate<Worker> gpus, Predicate<Worker> remoteSynths, long now) {
-        Worker remote = leastLoaded(job, remoteSynths);
+    private @Nullable Place placeShared(JobSpec job, Want.Part part, Choice choice, long now) {
+        Worker remote = leastLoaded(job, choice);
         Place best = null;
         double soonest = Double.MAX_VALUE;
         int candidates = 0;
         for (Worker gpu : fleet.withRoom(Role.GPU, job.work())) {
-            if (gpu.heldBack() || !gpus.test(gpu) || !mayServe(gpu, job, now)) {
+            if (gpu.heldBack() || !choice.prover(gpu, job) || !mayServe(gpu, job, now)) {
                 continue;
             }
-            Worker synth = feeder(gpu, job, part, remote);
+            Worker synth = feeder(gpu, job, choice, remote);
             if (synth == null || (part.avoid().isEmpty() && tooSlow(gpu, job))) {
                 continue;
             }
@@ -108,9 +128,9 @@ final class Placer {
     }
 
     /** Synthesis beside the device if it has room. A WindowPoSt witness is gigabytes, so it waits for that room. */
-    private @Nullable Worker feeder(Worker gpu, JobSpec job, Want.Part part, @Nullable Worker remote) {
-        Worker local = beside(gpu, job);
-        if (local == null || (remote != null && part.avoid().contains(local.name))) {
+    private @Nullable Worker feeder(Worker gpu, JobSpec job, Choice choice, @Nullable Worker remote) {
+        Worker local = beside(gpu, job, choice);
+        if (local == null) {
             return remote;
         }
         if (local.hasRoom(job.work()) && !local.heldBack()) {
@@ -119,19 +139,22 @@ final class Placer {
         return job.work() == WorkClass.WINDOW ? null : remote;
     }
 
-    private @Nullable Worker beside(Worker gpu, JobSpec job) {
+    private @Nullable Worker beside(Worker gpu, JobSpec job, Choice choice) {
         Worker synth = fleet.synthBeside(gpu);
-        return synth != null && synth.serves(job.work()) && synth.offer().synthesizes(job.circuit(), true)
+        return synth != null
+                        && choice.synths.test(synth)
+                        && synth.serves(job.work())
+                        && synth.offer().synthesizes(job.circuit(), true)
                 ? synth
                 : null;
     }
 
-    private @Nullable Worker leastLoaded(JobSpec job, Predicate<Worker> synths) {
+    private @Nullable Worker leastLoaded(JobSpec job, Choice choice) {
         Worker best = null;
         double least = Double.MAX_VALUE;
         int candidates = 0;
         for (Worker synth : fleet.withRoom(Role.SYNTH, job.work())) {
-            if (synth.heldBack() || !synths.test(synth)) {
+            if (synth.heldBack() || !choice.remoteFeeder(synth, job)) {
                 continue;
             }
             double share =
@@ -193,12 +216,10 @@ final class Placer {
 
     /** Measurements are by circuit, so the fast device might hold other parameters than this job needs, or be unfed. */
     private boolean fasterOneServes(Worker slow, JobSpec job, Fleet.Capacity capacity) {
-        return fleet.serving(Role.GPU, job.work())
+        return fed(job, ANY)
                 .anyMatch(gpu -> gpu != slow
                         && gpu.has(job.circuit())
-                        && gpu.millis(job.circuit()) <= TOO_SLOW * capacity.fastest()
-                        && gpu.offer().proves(job)
-                        && canBeFed(gpu, job));
+                        && gpu.millis(job.circuit()) <= TOO_SLOW * capacity.fastest());
     }
 
     private double finish(Worker gpu, JobSpec job) {
@@ -225,12 +246,12 @@ final class Placer {
      * Keeps later jobs off one pair until it is empty. All of the job's suspects go to that pair, so that a poison job
      * kills one more node and not one for each partition.
      */
-    private @Nullable Place placeAlone(Wanted job, Want.Part part, Predicate<Worker> gpus, Predicate<Worker> synths) {
+    private @Nullable Place placeAlone(Wanted job, Choice choice) {
         Place place = job.claims.values().stream()
                 .filter(claim -> claim.alone && claim.atWorkers)
                 .findFirst()
                 .map(claim -> new Place(claim.gpu, claim.synth))
-                .orElseGet(() -> emptiest(job.spec, part, gpus, synths));
+                .orElseGet(() -> emptiest(job.spec, choice));
         if (place == null || (place.gpu.admitsAlone(job.spec) && place.synth.admitsAlone(job.spec))) {
             return place;
         }
@@ -242,20 +263,19 @@ final class Placer {
     }
 
     /** A device and the synthesis beside it die together, so they are used together. */
-    private @Nullable Place emptiest(JobSpec job, Want.Part part, Predicate<Worker> gpus, Predicate<Worker> synths) {
+    private @Nullable Place emptiest(JobSpec job, Choice choice) {
         Worker remote = fleet.serving(Role.SYNTH, job.work())
-                .filter(synths.and(synth -> !synth.heldBack()))
+                .filter(synth -> choice.remoteFeeder(synth, job) && !synth.heldBack())
                 .min(Comparator.comparingInt(Worker::load))
                 .orElse(null);
         return fleet.serving(Role.GPU, job.work())
-                .filter(gpus.and(gpu -> !gpu.heldBack()))
-                .flatMap(gpu -> Optional.ofNullable(beside(gpu, job))
+                .filter(gpu -> choice.prover(gpu, job) && !gpu.heldBack())
+                .flatMap(gpu -> Optional.ofNullable(beside(gpu, job, choice))
                         .or(() -> Optional.ofNullable(remote))
                         .filter(synth -> !synth.heldBack())
                         .map(synth -> new Place(gpu, synth))
                         .stream())
-                .min(Comparator.<Place, Boolean>comparing(pair -> part.avoid().contains(pair.synth.name))
-                        .thenComparingInt(Place::load))
+                .min(Comparator.comparingInt(Place::load))
                 .orElse(null);
     }
 }

@@ -194,6 +194,24 @@ class SchedulerTest {
         assertThat(assigned).singleElement().extracting(Assign::epoch).isEqualTo(epoch);
     }
 
+    @Test
+    void aProcessThatWasStoppedGetsNoWorkThoughItStillReports() {
+        gpu("leaving", 4, POREP, 100);
+        scheduler.receive(new Message.Stopped("leaving"), now);
+        gpu("leaving", 4, POREP, 100);
+        want("gateway", job("job", POREP, 1, 1, 0));
+
+        assertThat(assigned).isEmpty();
+    }
+
+    @Test
+    void aJobThatComesBackChangedIsScheduledAsItIsNow() {
+        want("gateway", job("job", POREP, 1, 1, 0));
+        want("gateway", job("job", SNAP, 1, 1, 0));
+
+        assertThat(scheduler.status(now).waiting()).isEqualTo(Map.of(SNAP, 1));
+    }
+
     private List<String> jobsAssigned() {
         return assigned.stream().map(assign -> assign.attempt().job()).toList();
     }

@@ -1,0 +1,170 @@
+package sluice.actors.attempts;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import sluice.actors.model.AttemptId;
+import sluice.actors.model.BufferRef;
+import sluice.actors.model.Mode;
+import sluice.actors.model.Role;
+import sluice.actors.protocol.Message.Blame;
+import sluice.actors.protocol.Message.Doubt;
+import sluice.actors.protocol.Message.Reprieve;
+import sluice.actors.protocol.Status.Running;
+
+class AccusationsTest extends TrackerRig {
+    /** One pair spoils a new job's proof, and another then makes it. */
+    private void strike(String gpu, String synth, String thenGpu, String thenSynth) {
+        String job = submit(POREP);
+        wrong(job, gpu, synth);
+        right(job, thenGpu, thenSynth);
+    }
+
+    private List<String> blamed() {
+        return recipients(Blame.class);
+    }
+
+    @Test
+    void synthesisThatFailsWithTwoSoundCardsIsBlamedAndTheyAreNot() {
+        gpus("a", "b");
+        synths("liar", "sound");
+        strike("a", "liar", "a", "sound");
+        assertThat(blamed()).isEmpty();
+        assertThat(recipients(Doubt.class)).containsExactly("a");
+
+        strike("b", "liar", "b", "sound");
+        assertThat(blamed()).containsExactly("liar");
+
+        // The strike that it shared with the liar is explained, so this is the card's first.
+        strike("a", "sound", "b", "sound");
+        assertThat(blamed()).containsExactly("liar");
+    }
+
+    @Test
+    void aBadRequestStrikesNobody() {
+        gpus("a", "b");
+        synths("x", "y");
+        String bad = submit(POREP);
+        wrong(bad, "a", "x");
+        wrong(bad, "b", "x");
+        wrong(bad, "a", "y");
+        right(submit(POREP), "a", "x");
+        right(submit(POREP), "b", "y");
+
+        assertThat(conclusions.get(bad)).hasFieldOrPropertyWithValue("cause", Diagnosis.Cause.PAIRING);
+        assertThat(blamed()).isEmpty();
+    }
+
+    @Test
+    void twoCardsWithOneDamagedFileAreBlamedAndTheirSynthesisIsNot() {
+        gpus("a", "b", "sound");
+        synths("x", "y");
+        strike("a", "x", "sound", "y");
+        strike("b", "x", "sound", "x");
+        assertThat(blamed()).isEmpty();
+
+        strike("a", "y", "sound", "y");
+        strike("b", "y", "sound", "y");
+        assertThat(blamed()).containsExactly("a", "b");
+    }
+
+    @Test
+    void aStrikeIsForgottenAfterADay() {
+        gpus("a", "b");
+        synths("x", "y");
+        strike("a", "x", "b", "x");
+        now += Strikes.MEMORY;
+        pass(TIMING.tick());
+        strike("a", "y", "b", "y");
+        right(submit(POREP), "b", "x");
+
+        assertThat(blamed()).isEmpty();
+    }
+
+    @Test
+    void aBurstOfWrongWitnessesDoesNotFrameTheCardThatGotThem() {
+        gpus("a", "b");
+        synths("only");
+        List<String> jobs = Stream.generate(() -> submit(POREP)).limit(20).toList();
+        jobs.forEach(job -> wrong(job, "a", "only"));
+        jobs.forEach(job -> right(job, "b", "only"));
+        assertThat(blamed()).isEmpty();
+
+        for (int round = 1; round < Strikes.ROUNDS; round++) {
+            strike("a", "only", "b", "only");
+        }
+        assertThat(blamed()).containsExactly("a");
+    }
+
+    @Test
+    void aCardAndTheSynthesisThatFeedsOnlyItAreOneSuspect() {
+        for (String box : List.of("a", "b")) {
+            start(box + "/card", box, Role.GPU, offer(KEY, false));
+            start(box + "/synth", box, Role.SYNTH, offer("", true));
+        }
+        for (int round = 0; round < Strikes.ROUNDS; round++) {
+            assertThat(blamed()).isEmpty();
+            strike("a/card", "a/synth", "b/card", "b/synth");
+        }
+
+        assertThat(blamed()).containsExactly("a/card");
+    }
+
+    @Test
+    void theOnlyCardForWindowPostIsKeptUntilThereIsAnother() {
+        gpus("large");
+        start("small", "small", Role.GPU, offer(KEY, false, POREP, WINNING));
+        synths("x", "y");
+        strike("large", "x", "small", "x");
+        strike("large", "y", "small", "y");
+        assertThat(blamed()).isEmpty();
+
+        gpus("new");
+        right(submit(POREP), "new", "x");
+        assertThat(blamed()).containsExactly("large");
+    }
+
+    @Test
+    void twoCardsThatTwoGatewaysSetAsideAtOnceComeBack() {
+        gpus("a", "b");
+        synths("x");
+        change("a", offer -> offer.in(Mode.SET_ASIDE, "one gateway said so"));
+        pass(60_000);
+        assertThat(recipients(Reprieve.class)).isEmpty();
+
+        change("b", offer -> offer.in(Mode.SET_ASIDE, "another said so"));
+        pass(TIMING.tick());
+        assertThat(recipients(Reprieve.class)).containsExactly("a", "b");
+    }
+
+    @Test
+    void aLiarCannotUseUpAWinningPostsTriesBeforeASoundWorkerIsHeard() {
+        gpus("card");
+        start("liar", peer("card").process(), Role.SYNTH, offer("", true));
+        var first = new AttemptId(submit(WINNING), 0, 0);
+        tracker.prepared(first, new BufferRef("", "", 0, 0), now);
+        tracker.rejected(giveSums(first), now);
+        assertThat(tracker.status(now).attempts()).isEmpty();
+
+        synths("sound");
+        pass(3 * TIMING.tick());
+
+        assertThat(tracker.status(now).attempts()).extracting(Running::synth).containsExactly("sound");
+    }
+
+    @Test
+    void sealingTestsEachSuspectInTurnForAWhileAndAPostAvoidsBoth() {
+        gpus("a", "b");
+        synths("x", "y");
+        List<String> jobs = List.of(submit(POREP), submit(POREP), submit(WINDOW));
+        jobs.forEach(job -> wrong(job, "a", "x"));
+
+        assertThat(jobs).map(job -> wanted(job).probe()).containsExactly("x", "a", "");
+        assertThat(jobs).allSatisfy(job -> assertThat(wanted(job).avoid()).containsExactly("a", "x"));
+
+        pass(60_000);
+        assertThat(jobs).map(job -> wanted(job).probe()).containsOnly("");
+    }
+}
