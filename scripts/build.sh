@@ -16,7 +16,8 @@ unpack_native() (
   unpack "$1"/sqlite-jdbc-*.jar org/sqlite/native/Linux/x86_64/
   unpack "$1"/jcuda-natives-*.jar lib/libJCudaDriver-
   unpack "$1"/lz4-java-*.jar net/jpountz/util/linux/amd64/
-  unpack "$1"/grpc-netty-shaded-*.jar META-INF/native/libio_grpc_netty_shaded_netty_transport_native_epoll_x86_64.so
+  unpack "$1"/grpc-netty-shaded-*.jar \
+    META-INF/native/libio_grpc_netty_shaded_netty_{transport_native_epoll,tcnative_linux}_x86_64.so
   find . -name '*.so' -exec mv -t .. {} +
   # Without a driver the installed library fails to load, and JCuda would then unpack this one.
   rm -r "$1/native/packed" "$1"/jcuda-natives-*.jar

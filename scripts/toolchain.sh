@@ -79,11 +79,12 @@ require_portable_nvcc() {
   PATH=$PATH:$folder/bin
 }
 
-# The compute capabilities of this machine's cards, one a line, as native/build takes them.
+# The compute capabilities of this machine's cards, one a line, as native/build takes them. A card that is too
+# old for the kernels is left out.
 card_architectures() {
   local found
   found=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null) || return 0
-  echo "${found//./}" | sort -u
+  echo "${found//./}" | awk '$1 >= 75' | sort -u
 }
 
 # step TOOL TITLE: announces a check, and says whether it can run.

@@ -10,6 +10,7 @@ import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
+import java.util.function.ObjLongConsumer;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,6 +28,7 @@ import sluice.actors.model.Resident;
 import sluice.actors.model.Timing;
 import sluice.actors.model.WorkClass;
 import sluice.groth16.SluiceException;
+import sluice.groth16.prover.Backend.Footprint;
 import sluice.groth16.prover.DeviceFaultException;
 import sluice.groth16.prover.OutOfDeviceMemoryException;
 
@@ -36,8 +38,8 @@ final class DeviceExecutor implements DeviceOrders {
 
     private final GpuLedger ledger;
     private final Timing timing;
-    private final BulkTransfer courier;
-    private final Device device;
+    private final BulkTransfer bulk;
+    private final ProvingDevice device;
     private final DeviceThread thread;
     private final Catalogue catalogue;
     private final Consumer<LongConsumer> actor;
@@ -51,12 +53,12 @@ final class DeviceExecutor implements DeviceOrders {
     DeviceExecutor(
             NodeRuntime runtime,
             GpuSettings settings,
-            Device device,
+            ProvingDevice device,
             DeviceThread thread,
             Catalogue catalogue,
             Consumer<LongConsumer> actor) {
         this.timing = runtime.timing();
-        this.courier = runtime.bulk();
+        this.bulk = runtime.bulk();
         this.device = device;
         this.thread = thread;
         this.catalogue = catalogue;
@@ -65,7 +67,7 @@ final class DeviceExecutor implements DeviceOrders {
     }
 
     /** Runs work on the device, and turns into a value any failure that leaves the device sound. */
-    static <T> T orElse(Supplier<T> work, Function<RuntimeException, T> onFailure) {
+    private static <T> T orElse(Supplier<T> work, Function<RuntimeException, T> onFailure) {
         try {
             return work.get();
         } catch (DeviceFaultException e) {
@@ -92,7 +94,7 @@ final class DeviceExecutor implements DeviceOrders {
 
     /** From the device's thread: tells the ledger what is loaded now, and then the news. */
     void report(LongConsumer news) {
-        List<Resident> resident = device.residency().snapshot();
+        List<Resident> resident = device.residents().snapshot();
         actor.accept(now -> {
             lastNewsAt = now;
             ledger.residency(resident);
@@ -115,14 +117,14 @@ final class DeviceExecutor implements DeviceOrders {
     @Override
     public void closeSlot(AttemptId attempt) {
         requireNonNull(slots.remove(attempt)).retire();
-        courier.sweep();
+        bulk.sweep();
     }
 
     @Override
     public void fetch(Order order, BufferRef witness) {
         AttemptId attempt = order.attempt();
         long start = System.nanoTime();
-        var _ = courier.pull(witness, slot(attempt), order.job()).whenComplete((_, failure) -> {
+        var _ = bulk.pull(witness, slot(attempt), order.job()).whenComplete((_, failure) -> {
             long millis = Threads.millisSince(start);
             actor.accept(
                     failure == null
@@ -147,22 +149,82 @@ final class DeviceExecutor implements DeviceOrders {
         });
     }
 
+    /** Measures a circuit and perhaps loads it, and tells the catalogue. {@code then} follows on the actor. */
+    void examine(Catalogue.Examination next, LongConsumer then) {
+        String circuit = next.circuit();
+        thread.submit(() -> {
+            long start = System.nanoTime();
+            LongConsumer finding = orElse(
+                    () -> {
+                        Footprint footprint = device.footprint(circuit);
+                        if (next.load()) {
+                            loadIfFree(circuit);
+                        }
+                        return _ -> catalogue.passed(circuit, footprint);
+                    },
+                    failure -> withdrawal(circuit, failure, Threads.millisSince(start)));
+            report(finding.andThen(then));
+        });
+    }
+
+    /** The answers come on the actor: whether it had to be loaded and how long that took, or why it cannot be. */
+    void preload(String circuit, ObjLongConsumer<Boolean> onLoaded, Consumer<String> onFailure) {
+        thread.submit(() -> {
+            long start = System.nanoTime();
+            LongConsumer settle = ledger::settle;
+            report(settle.andThen(orElse(
+                    () -> {
+                        boolean loaded = device.load(circuit, () -> false);
+                        long millis = loaded ? Threads.millisSince(start) : 0;
+                        return _ -> onLoaded.accept(loaded, millis);
+                    },
+                    failure -> {
+                        LongConsumer answer = _ -> onFailure.accept(Threads.reason(failure));
+                        return failure instanceof OutOfDeviceMemoryException
+                                ? answer
+                                : withdrawal(circuit, failure, Threads.millisSince(start))
+                                        .andThen(answer);
+                    })));
+        });
+    }
+
+    /** Gives up every slot, whatever its ledger thinks. */
+    void recallSlots() {
+        List.copyOf(slots.keySet()).forEach(this::closeSlot);
+    }
+
+    /** A circuit is not to blame if another program has the card for now. It is loaded when a job needs it. */
+    private void loadIfFree(String circuit) {
+        try {
+            device.load(circuit, () -> false);
+        } catch (OutOfDeviceMemoryException e) {
+            LOG.warn("Cannot load {} for now: {}", circuit, e.getMessage());
+        }
+    }
+
+    private LongConsumer withdrawal(String circuit, RuntimeException failure, long lostMillis) {
+        if (failure instanceof CancellationException) {
+            return _ -> {};
+        }
+        return now -> {
+            catalogue.failed(circuit, Threads.reason(failure), lostMillis, now);
+            ledger.equip(catalogue.offer(), now);
+        };
+    }
+
     private LongConsumer loadFailed(String circuit, RuntimeException failure, long lostMillis) {
         String reason = Threads.reason(failure);
         if (failure instanceof CancellationException) {
             return ledger::laneFree;
         }
-        LOG.warn("Cannot load {}: {}", circuit, reason);
         if (failure instanceof OutOfDeviceMemoryException) {
             // Another program has the card for now. The work goes back to the queue, and is not held to blame.
+            LOG.warn("Cannot load {} for now: {}", circuit, reason);
             device.pause(Duration.ofMillis(2 * timing.tick()));
             return now -> ledger.loadFailed(circuit, Ending.REFUSED, reason, now);
         }
-        return now -> {
-            catalogue.withdraw(circuit, reason, lostMillis, now);
-            ledger.equip(catalogue.offer(), now);
-            ledger.loadFailed(circuit, Ending.GPU_FAILED, reason, now);
-        };
+        return withdrawal(circuit, failure, lostMillis)
+                .andThen(now -> ledger.loadFailed(circuit, Ending.GPU_FAILED, reason, now));
     }
 
     @Override
@@ -182,7 +244,7 @@ final class DeviceExecutor implements DeviceOrders {
         }
         Runnable task = () -> report(orElse(
                 () -> {
-                    Device.Result result = device.prove(circuit, witnesses, () -> yields && windowWaiting);
+                    ProvingDevice.Result result = device.prove(circuit, witnesses, () -> yields && windowWaiting);
                     return now -> {
                         proved += result.sums().size();
                         ledger.proved(circuit, batch, result.sums(), result.millis(), result.phases(), now);
@@ -200,7 +262,7 @@ final class DeviceExecutor implements DeviceOrders {
         boolean again = failure instanceof CancellationException
                 || (failure instanceof OutOfDeviceMemoryException
                         && work != WorkClass.WINNING
-                        && device.residency().shrink(circuit));
+                        && device.residents().shrink(circuit));
         return again
                 ? now -> ledger.interrupted(circuit, batch, now)
                 : now -> ledger.proofFailed(circuit, batch, Threads.reason(failure), now);

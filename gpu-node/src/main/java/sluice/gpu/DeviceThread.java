@@ -110,6 +110,10 @@ final class DeviceThread implements AutoCloseable {
         }
     }
 
+    boolean hasEnded() {
+        return !thread.isAlive();
+    }
+
     private void run() {
         try {
             while (!stopping) {

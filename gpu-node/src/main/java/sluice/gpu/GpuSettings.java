@@ -8,7 +8,7 @@ import sluice.actors.model.Credits;
 import sluice.actors.model.WorkClass;
 
 /**
- * What a GPU node may use and serve. The device's own memory budget is the backend's.
+ * What a GpuWorker may use and serve. The device's own memory budget is the backend's.
  *
  * @param slots the most witness slots of each class. Sealing needs about twice the batch for the device never to wait
  * @param slotBytes the budget for those slots, which are pinned
@@ -18,7 +18,7 @@ import sluice.actors.model.WorkClass;
  * @param keep those that are loaded at the start and never evicted, besides WinningPoSt's
  * @param idleRelease for a card that other programs share: after this long without work, all that is not kept is
  *     evicted. Zero means never
- * @param watchdog a slice that takes this long ends the device
+ * @param watchdog a slice that takes this long ends the device, as does work on the host that takes five times as long
  * @param fallback why the device is the CPU although a card was wanted, or empty
  * @param hedge it backs up the WinningPoSt of the gateway in its process, and serves no other
  */
@@ -96,7 +96,7 @@ public record GpuSettings(
         return circuits.isEmpty() || circuits.contains(circuit);
     }
 
-    boolean keeps(String circuit, WorkClass work) {
+    public boolean keeps(String circuit, WorkClass work) {
         return keep.contains(circuit) || work == WorkClass.WINNING;
     }
 }

@@ -67,13 +67,6 @@ class DeviceTest extends RigTest {
     }
 
     @Test
-    void aCircuitThatCanNeverFitTheHostFailsItsJob() {
-        rig.oneBox(RESIDENT + LEAST, GpuSettings.defaults().withHostBytes(LEAST));
-
-        assertThat(failure(Cause.UNSERVED, rig.submit(POREP, 1))).contains("needs 80 MiB of host memory");
-    }
-
-    @Test
     void missingParametersFailAJobUntilTheyArrive() throws IOException {
         Path file = rig.samples.file(WINDOW);
         Path away = Files.move(file, file.resolveSibling("away"));

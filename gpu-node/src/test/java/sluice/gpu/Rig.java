@@ -12,6 +12,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import org.apache.pekko.actor.testkit.typed.javadsl.ActorTestKit;
 import org.apache.pekko.actor.typed.ActorRef;
 import sluice.actors.AdminClient;
@@ -61,8 +62,9 @@ final class Rig implements AutoCloseable {
     volatile Link link = Link.DIRECT;
 
     private final List<NodeRuntime> runtimes = new ArrayList<>();
-    private final List<TestCard> cards = new ArrayList<>();
+    private final List<Runnable> closers = new ArrayList<>();
     private final AtomicLong jobs = new AtomicLong();
+    private int devices;
     private ActorTestKit kit;
     private TestGateway gateway;
 
@@ -86,7 +88,8 @@ final class Rig implements AutoCloseable {
 
     TestCard gpu(NodeRuntime runtime, String name, long deviceBytes, GpuSettings settings) {
         var card = new TestCard(deviceBytes);
-        cards.add(card);
+        afterClosing(card::close);
+        devices++;
         new GpuWorker(runtime, name, card, samples, settings, faults::add);
         return card;
     }
@@ -101,12 +104,32 @@ final class Rig implements AutoCloseable {
         return card;
     }
 
+    /** The same, with a GpuWorker of the test's own making. */
+    NodeRuntime oneBoxWith(Function<NodeRuntime, GpuWorker> worker) {
+        NodeRuntime runtime = runtime("box");
+        gateway(runtime);
+        synth(runtime, 2);
+        var _ = worker.apply(runtime);
+        devices++;
+        start();
+        return runtime;
+    }
+
+    void afterClosing(Runnable closer) {
+        closers.add(closer);
+    }
+
     TestCard oneBox() {
         return oneBox(ROOMY, GpuSettings.defaults());
     }
 
     /** Puts the sites in a new actor system, ending the old one if there is one. */
     void start() {
+        startUnready();
+        runtimes.forEach(runtime -> runtime.ready().join());
+    }
+
+    void startUnready() {
         if (kit != null) {
             kit.shutdownTestKit();
         }
@@ -114,11 +137,10 @@ final class Rig implements AutoCloseable {
         ActorRef<Message> coordinator =
                 kit.spawn(Coordinator.create("coordinator", TIMING, (to, message) -> link.deliver(to, message)));
         runtimes.forEach(runtime -> kit.spawn(runtime.behavior(coordinator)));
-        runtimes.forEach(runtime -> runtime.ready().join());
         await(
                 "every party to be listed",
                 () -> statuses(TransferStatus.class).size() == runtimes.size()
-                        && statuses(GpuStatus.class).size() == cards.size());
+                        && statuses(GpuStatus.class).size() == devices);
     }
 
     TestGateway gateway() {
@@ -216,6 +238,6 @@ final class Rig implements AutoCloseable {
     public void close() {
         kit.shutdownTestKit();
         runtimes.forEach(NodeRuntime::close);
-        cards.forEach(TestCard::close);
+        closers.forEach(Runnable::run);
     }
 }

@@ -21,6 +21,7 @@ abstract class RigTest {
 
     @BeforeEach
     void makeRig() {
+        samples.behave();
         rig = new Rig(samples);
     }
 

@@ -1,5 +1,6 @@
 package sluice.gpu;
 
+import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -8,6 +9,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import sluice.actors.PartitionSource;
 import sluice.actors.model.WorkClass;
@@ -16,6 +19,7 @@ import sluice.groth16.field.Fr;
 import sluice.groth16.params.GeneratorMultiplier;
 import sluice.groth16.params.ParameterFile;
 import sluice.groth16.params.ParameterGenerator;
+import sluice.groth16.params.PreparedFile;
 import sluice.groth16.params.VerifyingKey;
 import sluice.groth16.prover.CpuBackend;
 import sluice.groth16.sample.SampleCircuits;
@@ -33,8 +37,17 @@ final class Samples implements CircuitSource, Synthesizer {
     /** An input that synthesis refuses. */
     static final long UNUSABLE = -1;
 
+    static final long SEED = 7;
+
     private static final List<String> CIRCUITS = List.of(POREP, SNAP, WINDOW, WINNING);
     private static final int INPUT_BYTES = 2_500;
+
+    final AtomicInteger keysRead = new AtomicInteger();
+    // Each runs at the start of that call, with the circuit's name.
+    volatile Consumer<String> onKeyId;
+    volatile Consumer<String> onShape;
+    volatile Consumer<String> onOpen;
+    volatile boolean spoilsWitnesses;
 
     private final Path folder;
     private final Map<String, SampleCircuits.Sample> samples = new HashMap<>();
@@ -42,12 +55,13 @@ final class Samples implements CircuitSource, Synthesizer {
 
     Samples(Path folder) {
         this.folder = folder;
+        behave();
         try (var cpu = new CpuBackend(1);
                 GeneratorMultiplier multiplier = cpu.generatorMultiplier()) {
             for (String circuit : CIRCUITS) {
                 var sample =
                         SampleCircuits.generate(new SampleCircuits.Spec(3, 24, 1, 0.5, 8, true), circuit.hashCode());
-                ParameterGenerator.generate(sample.shape(), 7, file(circuit), multiplier, _ -> {});
+                ParameterGenerator.generate(sample.shape(), SEED, file(circuit), multiplier, _ -> {});
                 samples.put(circuit, sample);
                 keys.put(circuit, VerifyingKey.read(folder.resolve(circuit + ".vk")));
             }
@@ -57,6 +71,13 @@ final class Samples implements CircuitSource, Synthesizer {
     @Override
     public WorkClass work(String circuit) {
         return Map.of(WINNING, WorkClass.WINNING, WINDOW, WorkClass.WINDOW).getOrDefault(circuit, WorkClass.SEALING);
+    }
+
+    void behave() {
+        onKeyId = _ -> {};
+        onShape = _ -> {};
+        onOpen = _ -> {};
+        spoilsWitnesses = false;
     }
 
     Path file(String circuit) {
@@ -101,6 +122,8 @@ final class Samples implements CircuitSource, Synthesizer {
 
     @Override
     public String keyId(String circuit) {
+        onKeyId.accept(circuit);
+        keysRead.incrementAndGet();
         if (!Files.exists(file(circuit))) {
             throw new SluiceException(file(circuit) + " is missing");
         }
@@ -108,17 +131,37 @@ final class Samples implements CircuitSource, Synthesizer {
     }
 
     @Override
+    public String version(String circuit) {
+        return versionOf(file(circuit));
+    }
+
+    @Override
+    public String preparedVersion(String circuit) {
+        return versionOf(PreparedFile.beside(file(circuit)));
+    }
+
+    private static String versionOf(Path file) {
+        try {
+            return Files.readAttributes(file, "fileKey,lastModifiedTime").toString();
+        } catch (IOException _) {
+            return "";
+        }
+    }
+
+    @Override
     public WitnessLayout layout(String circuit) {
-        return shape(circuit).witnessLayout();
+        return samples.get(circuit).shape().witnessLayout();
     }
 
     @Override
     public Shape shape(String circuit) {
+        onShape.accept(circuit);
         return samples.get(circuit).shape();
     }
 
     @Override
     public ParameterFile parameters(String circuit) {
+        onOpen.accept(circuit);
         return ParameterFile.open(file(circuit));
     }
 
@@ -134,5 +177,8 @@ final class Samples implements CircuitSource, Synthesizer {
             throw new SluiceException("the input is of another version");
         }
         target.copyFrom(samples.get(circuit).witness(seed).bytes());
+        if (spoilsWitnesses) {
+            Fr.of(12345).write(target, (long) layout(circuit).inputs() * Fr.BYTES);
+        }
     }
 }

@@ -13,10 +13,11 @@ public final class Warnings extends AppenderBase<ILoggingEvent> implements AutoC
     private final Logger logger = (Logger) LoggerFactory.getLogger("sluice.gpu");
     private final Level level = logger.getLevel();
     private final List<String> lines = new CopyOnWriteArrayList<>();
+    private final List<String> notes = new CopyOnWriteArrayList<>();
 
     public Warnings() {
         start();
-        logger.setLevel(Level.WARN);
+        logger.setLevel(Level.INFO);
         logger.addAppender(this);
     }
 
@@ -24,9 +25,14 @@ public final class Warnings extends AppenderBase<ILoggingEvent> implements AutoC
         return lines;
     }
 
+    /** The line for each circuit that was loaded. */
+    List<String> loads() {
+        return notes.stream().filter(line -> line.startsWith("Loaded")).toList();
+    }
+
     @Override
     protected void append(ILoggingEvent event) {
-        lines.add(event.getFormattedMessage());
+        (event.getLevel().isGreaterOrEqual(Level.WARN) ? lines : notes).add(event.getFormattedMessage());
     }
 
     @Override

@@ -14,7 +14,7 @@ import java.util.Objects;
  *
  * @param changed the inode's ctime, which unlike {@code modified} cannot be set back by {@code cp -p} or {@code rsync}
  */
-record FileVersion(long device, long inode, long size, FileTime modified, FileTime changed) {
+public record FileVersion(long device, long inode, long size, FileTime modified, FileTime changed) {
     /** Longer than a tick of any file system's clock. */
     private static final Duration TICK = Duration.ofSeconds(2);
 
@@ -26,6 +26,15 @@ record FileVersion(long device, long inode, long size, FileTime modified, FileTi
                 (Long) field(stat, "size"),
                 (FileTime) field(stat, "lastModifiedTime"),
                 (FileTime) field(stat, "ctime"));
+    }
+
+    /** The version as text, or empty for a file that cannot be seen. */
+    public static String describe(Path file) {
+        try {
+            return of(file).toString();
+        } catch (IOException _) {
+            return "";
+        }
     }
 
     /** Whether a write from now on must give another version. One within the same tick might not. */

@@ -12,7 +12,7 @@ import sluice.synth.SynthSettings;
 /**
  * The settings of the synthesis and GPU roles.
  *
- * @param gpu its budgets are for all of the machine's devices together; see {@link #forOneOf}
+ * @param gpu its budgets are for all of the machine's devices together
  */
 public record WorkerSettings(SynthSettings synthesis, GpuSettings gpu, List<String> preload) {
     private static final long LARGEST_MARGIN = 8L << 30;
@@ -38,11 +38,6 @@ public record WorkerSettings(SynthSettings synthesis, GpuSettings gpu, List<Stri
         var _ = CardRule.readAll(values);
         int threads = values.unless("auto", "synthesis.threads", values::count).orElse(machine.cores());
         return new WorkerSettings(SynthSettings.ofThreads(threads), gpu, served(values, "gpu.preload"));
-    }
-
-    /** The settings of one GpuWorker, with its share of the host's memory. */
-    public GpuSettings forOneOf(int devices) {
-        return gpu.withSlots(gpu.slots(), gpu.slotBytes() / devices).withHostBytes(gpu.hostBytes() / devices);
     }
 
     private static long hostBudget(Values values, Machine machine) {

@@ -12,7 +12,9 @@ import sluice.app.cli.ReportOptions;
 import sluice.app.cli.Table;
 import sluice.app.config.NodeOptions;
 import sluice.app.config.Settings;
+import sluice.app.node.Preflight;
 import sluice.groth16.SluiceException;
+import sluice.params.ParameterStore;
 
 @Command(
         name = "doctor",
@@ -28,11 +30,12 @@ public final class DoctorCommand extends BaseCommand {
     @Override
     protected void run() throws IOException {
         Settings settings = options.load(progress());
-        List<Finding> findings = new ArrayList<>(new HostChecks(settings).run());
+        ParameterStore store = settings.params().newStore();
+        List<Finding> findings = new ArrayList<>(preflight(settings, store));
+        findings.addAll(new HostChecks(settings).run());
         findings.addAll(new NetworkChecks(settings).run());
-        var parameters = new ParameterChecks(settings);
-        findings.addAll(parameters.run());
-        findings.addAll(new ProverChecks(settings, progress()).run(parameters.usable()));
+        findings.addAll(new ParameterChecks(settings, store).run());
+        findings.addAll(new ProverChecks(settings, store, progress()).run());
         if (format.json()) {
             format.print(
                     out(),
@@ -54,6 +57,20 @@ public final class DoctorCommand extends BaseCommand {
                 .count();
         if (failures > 0) {
             throw new SluiceException(failures + " of " + findings.size() + " checks failed");
+        }
+    }
+
+    /** What {@code serve} itself would say at its start. */
+    private static List<Finding> preflight(Settings settings, ParameterStore store) {
+        try {
+            List<String> warnings = Preflight.check(settings, store);
+            return warnings.isEmpty()
+                    ? List.of(Finding.ok("settings", "serve would accept them"))
+                    : warnings.stream()
+                            .map(warning -> Finding.warn("settings", warning, ""))
+                            .toList();
+        } catch (SluiceException e) {
+            return List.of(Finding.fail("settings", e, "correct these, since serve would refuse to start"));
         }
     }
 

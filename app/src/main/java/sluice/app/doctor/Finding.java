@@ -1,15 +1,14 @@
 package sluice.app.doctor;
 
 import java.io.IOException;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.NoSuchFileException;
 import java.util.concurrent.CompletionException;
+import sluice.app.cli.Failures;
 import sluice.groth16.SluiceException;
 
 /**
  * The result of one check.
  *
- * @param fix what to do about it; empty if all is well
+ * @param fix what to do about it; empty if all is well, or if that is said elsewhere
  */
 record Finding(Level level, String subject, String detail, String fix) {
     enum Level {
@@ -38,12 +37,8 @@ record Finding(Level level, String subject, String detail, String fix) {
     }
 
     static Finding fail(String subject, Exception cause, String fix) {
-        String detail = switch (cause) {
-            case NoSuchFileException e -> e.getFile() + " does not exist";
-            case AccessDeniedException e -> "no permission for " + e.getFile();
-            case CompletionException e -> String.valueOf(e.getCause());
-            default -> String.valueOf(cause.getMessage());
-        };
+        String detail =
+                cause instanceof CompletionException ? String.valueOf(cause.getCause()) : Failures.describe(cause);
         return fail(subject, detail, fix);
     }
 

@@ -5,9 +5,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import sluice.app.cli.Sizes;
 import sluice.app.config.Settings;
+import sluice.app.node.Preflight;
 import sluice.cluster.NodeRole;
 import sluice.groth16.SluiceException;
 
@@ -37,7 +37,7 @@ record HostChecks(Settings settings) {
                         Sizes.format(gpu.slotBytes()));
     }
 
-    /** Only reported: whether the driver can pin enough is shown by the proof on each device. */
+    /** Only reported: whether the driver can pin enough is tried on each card. */
     private static String lockedMemory() throws IOException {
         return Files.readAllLines(Path.of("/proc/self/limits")).stream()
                 .filter(line -> line.startsWith("Max locked memory"))
@@ -60,13 +60,6 @@ record HostChecks(Settings settings) {
 
     /** Of a folder that is writable, or that could be made. */
     static long freeBytes(Path folder) throws IOException {
-        Path existing = folder.toAbsolutePath();
-        while (!Files.exists(existing)) {
-            existing = Objects.requireNonNull(existing.getParent());
-        }
-        if (!Files.isDirectory(existing) || !Files.isWritable(existing)) {
-            throw new SluiceException(existing + " is not a folder that this user can write");
-        }
-        return existing.toFile().getUsableSpace();
+        return Preflight.writableAncestor(folder).toFile().getUsableSpace();
     }
 }

@@ -8,7 +8,6 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import javax.net.ssl.SSLException;
 import sluice.app.config.Settings;
 import sluice.cluster.MemberSettings;
@@ -92,10 +91,7 @@ record NetworkChecks(Settings settings) {
                         "address",
                         "make its folder writable or choose another grpc.listen; with the package, start sluice.socket",
                         () -> socket(unix));
-            case Endpoint.Tcp tcp -> {
-                Finding free = port("address", tcp, "grpc.listen");
-                yield free.level() == Finding.Level.OK ? exposure(tcp, listener).orElse(free) : free;
-            }
+            case Endpoint.Tcp tcp -> port("address", tcp, "grpc.listen");
         };
     }
 
@@ -110,16 +106,6 @@ record NetworkChecks(Settings settings) {
             throw new SluiceException(unix.path() + " exists and is not a socket");
         }
         return unix + " is a socket";
-    }
-
-    private static Optional<Finding> exposure(Endpoint.Tcp tcp, ListenerSettings listener) {
-        boolean guarded = new NodeAddress(tcp.host(), tcp.port()).resolve().isLoopbackAddress()
-                || listener.token().isPresent()
-                || !listener.allowedNetworks().isEmpty();
-        return guarded
-                ? Optional.empty()
-                : Optional.of(Finding.warn(
-                        "address", "anyone who reaches " + tcp + " can submit work", "set grpc.allowed-networks"));
     }
 
     private static Finding port(String subject, Endpoint.Tcp tcp, String setting) {

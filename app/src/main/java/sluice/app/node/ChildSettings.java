@@ -33,13 +33,13 @@ record ChildSettings(
         String settings) {
     private static final ObjectMapper JSON = new ObjectMapper();
 
-    /** One for each device, in equal shares of the host's memory and threads. */
+    /** One for each device, with its share of the host's memory and threads. */
     static List<ChildSettings> forEach(List<DeviceSpec> devices, Settings settings, MemberSettings parent) {
         Set<NodeRole> roles = EnumSet.of(NodeRole.GPU, NodeRole.SYNTH);
         roles.retainAll(parent.roles());
         List<NodeAddress> join = new ArrayList<>(parent.join());
         join.add(parent.address());
-        Settings share = share(settings, devices.size());
+        List<GpuSettings> shares = HostShares.of(settings, devices);
         int firstPort = settings.cluster().firstDevicePort();
         List<ChildSettings> briefings = new ArrayList<>();
         for (DeviceSpec device : devices) {
@@ -53,7 +53,8 @@ record ChildSettings(
                     parent.bindHost(),
                     join,
                     parent.credentials().map(Credentials::toPem).orElse(""),
-                    narrow(share, device).render()));
+                    narrow(share(settings, shares.get(index), devices.size()), device)
+                            .render()));
         }
         return briefings;
     }
@@ -78,8 +79,7 @@ record ChildSettings(
         return name;
     }
 
-    private static Settings share(Settings whole, int devices) {
-        GpuSettings gpu = whole.workers().forOneOf(devices);
+    private static Settings share(Settings whole, GpuSettings gpu, int devices) {
         Settings share = whole.with("memory.witnesses", gpu.slotBytes())
                 .with("memory.budget", gpu.hostBytes() + gpu.slotBytes())
                 .with(

@@ -1,6 +1,8 @@
 package sluice.app.node;
 
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import sluice.app.config.DeviceSettings;
@@ -13,8 +15,17 @@ import sluice.groth16.SluiceException;
  * The devices that the settings choose on this machine. It prints as that choice and its reason.
  *
  * @param all the CPU alone, or one card or more
+ * @param leftOut a line for each card that was chosen and cannot serve, where another can
  */
-public record Devices(List<DeviceSpec> all, String reason) {
+public record Devices(List<DeviceSpec> all, String reason, List<String> leftOut) {
+    /** The driver's share and WinningPoSt would fill a smaller card. */
+    private static final long SMALLEST_CARD = 2L << 30;
+
+    public Devices(List<DeviceSpec> all, String reason) {
+        this(all, reason, List.of());
+    }
+
+    /** It takes no memory on any card. */
     public static Devices choose(Settings settings) {
         return choose(settings.devices(), CudaBackend::devices);
     }
@@ -24,16 +35,11 @@ public record Devices(List<DeviceSpec> all, String reason) {
         if (settings.backend() == DeviceSettings.Choice.CPU) {
             return new Devices(List.of(new DeviceSpec.Cpu(settings.cpuThreads())), "as asked");
         }
-        boolean asked = settings.backend() == DeviceSettings.Choice.CUDA;
         List<CudaDevice> present;
         try {
             present = cards.get();
         } catch (SluiceException e) {
-            if (asked) {
-                throw new SluiceException("the cuda backend cannot be used: " + e.getMessage(), e);
-            }
-            String why = String.valueOf(e.getMessage());
-            return new Devices(List.of(new DeviceSpec.Cpu(settings.cpuThreads(), why)), "since " + why);
+            return withoutCards(settings, String.valueOf(e.getMessage()));
         }
         List<CudaDevice> picked = settings.ordinals().isEmpty()
                 ? present
@@ -41,11 +47,23 @@ public record Devices(List<DeviceSpec> all, String reason) {
                         .distinct()
                         .map(ordinal -> find(present, ordinal))
                         .toList();
-        return new Devices(
-                picked.stream()
-                        .<DeviceSpec>map(card -> new DeviceSpec.Card(card, budget(card, settings)))
-                        .toList(),
-                asked ? "as asked" : "since CUDA is available");
+        List<DeviceSpec> used = new ArrayList<>();
+        List<String> leftOut = new ArrayList<>();
+        for (CudaDevice card : picked) {
+            var spec = new DeviceSpec.Card(card, budget(card, settings));
+            unfit(card)
+                    .or(() -> Optional.of("gpu.headroom or gpu.memory leaves nothing of it")
+                            .filter(_ -> card.usableBytes(spec.budgetBytes()) == 0))
+                    .ifPresentOrElse(why -> leftOut.add(spec + " is left out: " + why), () -> used.add(spec));
+        }
+        if (!used.isEmpty()) {
+            boolean asked = settings.backend() == DeviceSettings.Choice.CUDA;
+            return new Devices(used, asked ? "as asked" : "since CUDA is available", leftOut);
+        }
+        if (picked.stream().anyMatch(card -> unfit(card).isEmpty())) {
+            throw new SluiceException(String.join("; ", leftOut)); // The settings are at fault, and not the machine.
+        }
+        return withoutCards(settings, String.join("; ", leftOut));
     }
 
     public DeviceSpec first() {
@@ -63,14 +81,23 @@ public record Devices(List<DeviceSpec> all, String reason) {
         return all.stream().map(DeviceSpec::toString).collect(Collectors.joining(" and ")) + ", " + reason;
     }
 
+    private static Devices withoutCards(DeviceSettings settings, String why) {
+        if (settings.backend() == DeviceSettings.Choice.CUDA) {
+            throw new SluiceException("the cuda backend cannot be used: " + why);
+        }
+        return new Devices(List.of(new DeviceSpec.Cpu(settings.cpuThreads(), why)), "since " + why);
+    }
+
+    private static Optional<String> unfit(CudaDevice card) {
+        return card.totalBytes() < SMALLEST_CARD ? Optional.of("it has under 2 GiB of memory") : card.tooOld();
+    }
+
+    /** At least a byte if there is any limit, since 0 means none. */
     private static long budget(CudaDevice card, DeviceSettings settings) {
         if (settings.headroomBytes() == 0) {
             return settings.memoryBytes();
         }
-        long rest = card.totalBytes() - settings.headroomBytes();
-        if (rest <= 0) {
-            throw new SluiceException("sluice.gpu.headroom leaves nothing of CUDA device " + card.ordinal());
-        }
+        long rest = Math.max(1, card.totalBytes() - settings.headroomBytes());
         return settings.memoryBytes() == 0 ? rest : Math.min(rest, settings.memoryBytes());
     }
 

@@ -2,6 +2,7 @@ package sluice.app.node;
 
 import java.util.List;
 import sluice.actors.model.WorkClass;
+import sluice.app.config.Settings;
 import sluice.filecoin.CircuitId;
 import sluice.filecoin.circuit.Circuits;
 import sluice.filecoin.circuit.ShapeCache;
@@ -10,10 +11,15 @@ import sluice.gpu.CircuitSource;
 import sluice.groth16.params.ParameterFile;
 import sluice.groth16.shape.Shape;
 import sluice.groth16.shape.WitnessLayout;
+import sluice.params.FileVersion;
 import sluice.params.ParameterStore;
 
 /** Filecoin's circuits as a GpuWorker sees them. */
-record FolderCircuits(ParameterStore store, ShapeCache shapes) implements CircuitSource {
+public record FolderCircuits(ParameterStore store, ShapeCache shapes) implements CircuitSource {
+    public static FolderCircuits of(Settings settings, ParameterStore store) {
+        return new FolderCircuits(store, new ShapeCache(settings.shapeDir()));
+    }
+
     @Override
     public List<String> circuits() {
         return CircuitId.all().stream().map(CircuitId::toString).toList();
@@ -30,6 +36,16 @@ record FolderCircuits(ParameterStore store, ShapeCache shapes) implements Circui
     }
 
     @Override
+    public String version(String circuit) {
+        return FileVersion.describe(store.folder().params(CircuitId.parse(circuit)));
+    }
+
+    @Override
+    public String preparedVersion(String circuit) {
+        return FileVersion.describe(store.folder().prepared(CircuitId.parse(circuit)));
+    }
+
+    @Override
     public WitnessLayout layout(String circuit) {
         return Circuits.layout(CircuitId.parse(circuit));
     }
@@ -37,6 +53,11 @@ record FolderCircuits(ParameterStore store, ShapeCache shapes) implements Circui
     @Override
     public Shape shape(String circuit) {
         return shapes.get(CircuitId.parse(circuit));
+    }
+
+    @Override
+    public Shape passingShape(String circuit) {
+        return shapes.withoutKeeping(CircuitId.parse(circuit));
     }
 
     @Override

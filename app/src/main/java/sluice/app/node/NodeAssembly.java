@@ -30,7 +30,6 @@ import sluice.cluster.Membership;
 import sluice.cluster.NodeRole;
 import sluice.filecoin.CircuitId;
 import sluice.filecoin.ProofKind;
-import sluice.filecoin.circuit.ShapeCache;
 import sluice.gateway.GatewaySettings;
 import sluice.gateway.ProvingService;
 import sluice.gateway.jobs.JobInfo;
@@ -65,7 +64,7 @@ final class NodeAssembly implements AutoCloseable {
         this.runtime =
                 new NodeRuntime(name, settings.timing(), settings.cluster().chunkBytes(), wiring.link());
         this.parameters = settings.params().newStore();
-        this.circuits = new FolderCircuits(parameters, new ShapeCache(settings.shapeDir()));
+        this.circuits = FolderCircuits.of(settings, parameters);
         this.observer = new NodeStatus(name, runtime);
         closers.push(runtime::close);
     }
@@ -80,8 +79,11 @@ final class NodeAssembly implements AutoCloseable {
         var node = new NodeAssembly("local", settings, Wiring.PLAIN);
         try {
             node.addGateway(jobs);
-            GpuSettings share = settings.workers().forOneOf(devices.all().size());
-            devices.all().forEach(device -> node.addWorker(device.id(), device, share, onDeviceFault));
+            List<GpuSettings> shares = HostShares.of(settings, devices.all(), node.circuits);
+            for (int i = 0; i < shares.size(); i++) {
+                DeviceSpec device = devices.all().get(i);
+                node.addWorker(device.id(), device, shares.get(i), onDeviceFault);
+            }
             node.addSynthesis(settings.workers().synthesis());
             node.runAlone();
             return node;
@@ -118,15 +120,17 @@ final class NodeAssembly implements AutoCloseable {
     /** A CPU prover for WinningPoSt alone, so that a block is not lost with a device or with the network. */
     void addHedge() {
         if (!winningCircuits().isEmpty()) {
-            addWorker(
+            var cpu = new DeviceSpec.Cpu(settings.devices().cpuThreads());
+            var _ = GpuWorker.renewing(
+                    runtime,
                     "hedge",
-                    new DeviceSpec.Cpu(settings.devices().cpuThreads()),
+                    () -> wiring.backend().apply(cpu.open()),
+                    circuits,
                     settings.workers()
                             .gpu()
                             .withCircuits(winningCircuits())
                             .withKeep(Set.of())
-                            .asHedge(),
-                    _ -> LOG.error("WinningPoSt is no longer hedged on this node's CPU"));
+                            .asHedge());
         }
     }
 

@@ -164,6 +164,7 @@ public final class Preflight {
             return;
         }
         Devices devices = Devices.choose(settings);
+        warnings.addAll(devices.leftOut());
         settings.cardsWithRules().stream()
                 .filter(ordinal -> !devices.hasCard(ordinal))
                 .forEach(ordinal -> warnings.add(

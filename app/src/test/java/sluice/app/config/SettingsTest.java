@@ -40,11 +40,11 @@ class SettingsTest {
     private final List<String> notes = new ArrayList<>();
 
     @Test
-    void budgetsComeFromTheMachineAndAreSharedAmongDevices() throws IOException {
+    void budgetsComeFromTheMachine() throws IOException {
         WorkerSettings workers = load("empty.conf", "").workers();
 
         assertThat(workers.gpu().slotBytes()).isEqualTo(24 * GIB);
-        assertThat(workers.forOneOf(2).hostBytes()).isEqualTo(48 * GIB);
+        assertThat(workers.gpu().hostBytes()).isEqualTo(96 * GIB);
         assertThat(workers.synthesis().threads()).isEqualTo(16);
         assertThat(notes).singleElement().asString().contains("empty.conf is empty");
     }

@@ -34,15 +34,29 @@ class ParameterChecksTest {
     }
 
     @Test
-    void oneMachineIsWarnedOfTheKindsThatItLacks() throws IOException {
+    void oneMachineFailsForEachExpectedCircuitThatItLacks() throws IOException {
         Files.createFile(new ParameterFolder(folder).params(CircuitId.parse("porep-32g")));
         // No such card, so that nothing is proved.
         List<String> machine = List.of("--backend=cuda", "--devices=99");
 
         assertThat(doctor(folder, machine).out())
-                .containsPattern("WARN +parameters +there are none for snap-32g,wpost-32g,winning-32g,");
-        assertThat(doctor(folder, machine, "--set=gpu.circuits=[porep-32g]").out())
-                .doesNotContain("there are none");
+                .containsPattern("FAIL +can prove winning-32g +no: .* is missing")
+                .containsPattern("FAIL +can prove snap-32g +no: ");
+        assertThat(doctor(folder, machine, "--set=params.not-needed=[snap-32g]").out())
+                .contains("can prove winning-32g")
+                .doesNotContain("can prove snap-32g");
+    }
+
+    @Test
+    void saysWhichCircuitsFitTheBudgets() {
+        Path parameters = Cli.parameters("wpost-2k");
+        List<String> machine = List.of("--backend=cpu", "--allow-test-params", "--set=gpu.circuits=[wpost-2k]");
+
+        assertThat(doctor(parameters, machine).succeeds().out()).containsPattern("OK +can prove wpost-2k +yes, on cpu");
+        assertThat(doctor(parameters, machine, "--set=memory.witnesses=1MiB", "--set=memory.budget=1025KiB")
+                        .out())
+                .containsPattern("WARN +wpost-2k on cpu .*of host memory")
+                .containsPattern("FAIL +can prove wpost-2k +no: it fits no device");
     }
 
     private static List<String> gateway() {

@@ -37,6 +37,39 @@ class DevicesTest {
                 .hasMessage("there is no CUDA device 2: this machine has [0, 1]");
     }
 
+    @Test
+    void leavesOutWithALineEachTheCardsThatCannotServe() {
+        var display = new CudaDevice(2, "display", GIB, 86);
+        var old = new CudaDevice(3, "old", 11 * GIB, 61);
+
+        Devices devices = Devices.choose(
+                new DeviceSettings(Choice.AUTO, List.of(), 0, 16 * GIB, 4), () -> List.of(SMALL, LARGE, display, old));
+
+        assertThat(devices.all()).containsExactly(new DeviceSpec.Card(LARGE, 64 * GIB));
+        assertThat(devices.leftOut())
+                .satisfiesExactly(
+                        line -> assertThat(line).contains("device 0", "gpu.headroom"),
+                        line -> assertThat(line).contains("device 2", "under 2 GiB"),
+                        line -> assertThat(line).contains("device 3", "compute capability is 6.1"));
+    }
+
+    @Test
+    void withOnlyAnOldCardAutoFallsBackAndCudaRefuses() {
+        List<CudaDevice> old = List.of(new CudaDevice(0, "old", 11 * GIB, 61));
+
+        assertThat(Devices.choose(new DeviceSettings(Choice.AUTO, List.of(), 0, 0, 4), () -> old)
+                        .first()
+                        .fallback())
+                .contains("compute capability is 6.1");
+        assertThatThrownBy(() -> Devices.choose(new DeviceSettings(Choice.CUDA, List.of(), 0, 0, 4), () -> old))
+                .hasMessageContaining("compute capability is 6.1");
+    }
+
+    @Test
+    void settingsThatLeaveNoCardAreRefused() {
+        assertThatThrownBy(() -> choose(List.of(), 0, 80 * GIB)).hasMessageContaining("gpu.headroom");
+    }
+
     private static List<DeviceSpec> choose(List<Integer> ordinals, long memory, long headroom) {
         return Devices.choose(
                         new DeviceSettings(Choice.AUTO, ordinals, memory, headroom, 4), () -> List.of(SMALL, LARGE))

@@ -29,6 +29,11 @@ public final class ShapeCache {
         return slots.computeIfAbsent(circuit, Slot::new).shape();
     }
 
+    /** As {@link #get}, but a shape that was not in memory does not stay there. The largest take 400 MB. */
+    public Shape withoutKeeping(CircuitId circuit) {
+        return slots.computeIfAbsent(circuit, Slot::new).peek();
+    }
+
     private final class Slot {
         private final CircuitId circuit;
         private @Nullable Shape shape;
@@ -38,11 +43,15 @@ public final class ShapeCache {
         }
 
         synchronized Shape shape() {
-            if (shape == null) {
-                String key = circuit + "-v" + STRUCTURE_VERSION;
-                shape = ShapeFile.cached(folder.resolve(key + ".shape"), key, () -> Circuits.shape(circuit));
-            }
+            shape = peek();
             return shape;
+        }
+
+        synchronized Shape peek() {
+            String key = circuit + "-v" + STRUCTURE_VERSION;
+            return shape != null
+                    ? shape
+                    : ShapeFile.cached(folder.resolve(key + ".shape"), key, () -> Circuits.shape(circuit));
         }
     }
 }

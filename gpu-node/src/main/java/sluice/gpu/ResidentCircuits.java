@@ -1,6 +1,7 @@
 package sluice.gpu;
 
 import static java.util.Objects.requireNonNull;
+import static sluice.gpu.Room.size;
 
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -8,27 +9,24 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import sluice.actors.host.Threads;
 import sluice.actors.model.Resident;
 import sluice.actors.model.WorkClass;
-import sluice.groth16.SluiceException;
-import sluice.groth16.params.ParameterFile;
 import sluice.groth16.prover.Backend;
-import sluice.groth16.prover.Checkpoint;
 import sluice.groth16.prover.LoadedCircuit;
 import sluice.groth16.prover.OutOfDeviceMemoryException;
-import sluice.groth16.shape.Shape;
 import sluice.groth16.shape.WitnessLayout;
 
 /**
  * The circuits that are loaded on one backend, within the host and device budgets. It decides what to evict and how
  * much of the device a circuit gets; when to load is the ledger's choice. Only the device's thread changes it.
  */
-final class Residency {
-    private static final Logger LOG = LoggerFactory.getLogger(Residency.class);
+final class ResidentCircuits {
+    private static final Logger LOG = LoggerFactory.getLogger(ResidentCircuits.class);
     /** A plan this close to the least is not worth another halving. */
     private static final int FINEST_STEP = 16;
 
@@ -43,7 +41,7 @@ final class Residency {
 
     private volatile List<Resident> snapshot = List.of();
 
-    Residency(Backend backend, GpuSettings settings) {
+    ResidentCircuits(Backend backend, GpuSettings settings) {
         this.backend = backend;
         this.settings = settings;
     }
@@ -62,25 +60,24 @@ final class Residency {
      * Evicts the least recently used circuits until this one fits the device whole, or nothing more can go. If the
      * device then refuses, as a shared card may, it tries smaller plans.
      *
-     * @throws SluiceException if it can never fit, in which case nothing is evicted
+     * @param loader loads it within so many bytes of the device
      * @throws OutOfDeviceMemoryException if even the least plan is refused
      */
-    void load(
+    LoadedCircuit load(
             String circuit,
             WorkClass work,
-            Shape shape,
-            ParameterFile file,
+            WitnessLayout layout,
             Backend.Footprint footprint,
-            Checkpoint checkpoint) {
-        requireRoom(circuit, footprint);
+            LongFunction<LoadedCircuit> loader) {
         long wanted = Objects.requireNonNullElse(ceilings.remove(circuit), footprint.residentDeviceBytes());
         for (String victim : evictable()) {
-            if (freeDevice() < wanted || freeHost() < hostBytes(footprint, wanted)) {
+            if (freeDevice() < wanted
+                    || freeHost() < Room.taken(footprint, wanted).hostBytes()) {
                 evict(victim);
             }
         }
         long start = System.nanoTime();
-        LoadedCircuit loaded = loadWithin(Math.min(wanted, freeDevice()), shape, file, footprint, checkpoint);
+        LoadedCircuit loaded = loadWithin(Math.min(wanted, freeDevice()), footprint, loader);
         var description = new Resident(
                 circuit,
                 work,
@@ -88,7 +85,7 @@ final class Residency {
                 loaded.deviceBytes(),
                 Threads.millisSince(start),
                 settings.keeps(circuit, work));
-        entries.put(circuit, new Entry(loaded, shape.witnessLayout(), footprint, description));
+        entries.put(circuit, new Entry(loaded, layout, footprint, description));
         publish();
         LOG.info(
                 "Loaded {}{} in {} ms: {} on the device and {} on the host",
@@ -97,6 +94,7 @@ final class Residency {
                 description.loadMillis(),
                 size(description.deviceBytes()),
                 size(description.hostBytes()));
+        return loaded;
     }
 
     /** Returns the bytes that it held. */
@@ -131,15 +129,15 @@ final class Residency {
     }
 
     private LoadedCircuit loadWithin(
-            long deviceBytes, Shape shape, ParameterFile file, Backend.Footprint footprint, Checkpoint checkpoint) {
+            long deviceBytes, Backend.Footprint footprint, LongFunction<LoadedCircuit> loader) {
         long plan = deviceBytes;
         while (true) {
             try {
-                return backend.load(shape, file, plan, checkpoint);
+                return loader.apply(plan);
             } catch (OutOfDeviceMemoryException e) {
                 evictable().forEach(this::evict);
                 plan = smaller(plan, footprint).orElseThrow(() -> e);
-                if (hostBytes(footprint, plan) > freeHost()) {
+                if (Room.taken(footprint, plan).hostBytes() > freeHost()) {
                     throw e;
                 }
                 LOG.warn("{}; trying again within {}", e.getMessage(), size(plan));
@@ -154,33 +152,15 @@ final class Residency {
         return plan <= least ? OptionalLong.empty() : OptionalLong.of(fine ? least : least + half);
     }
 
-    private void requireRoom(String circuit, Backend.Footprint footprint) {
-        List<Resident> evictable =
-                snapshot.stream().filter(resident -> !resident.kept()).toList();
-        long device = freeDevice()
-                + evictable.stream().mapToLong(Resident::deviceBytes).sum();
-        long host =
-                freeHost() + evictable.stream().mapToLong(Resident::hostBytes).sum();
-        String beside = evictable.size() < snapshot.size() ? " beside the circuits that are kept" : "";
-        if (footprint.leastDeviceBytes() > device) {
-            throw new SluiceException("%s needs at least %s of device memory, and the budget leaves %s%s"
-                    .formatted(circuit, size(footprint.leastDeviceBytes()), size(device), beside));
+    /** What there would be with every circuit evicted that may be. */
+    Room room() {
+        var room = new Room(backend.deviceMemory().budget(), settings.hostBytes(), false);
+        for (Resident resident : snapshot) {
+            if (resident.kept()) {
+                room = room.less(new Room(resident.deviceBytes(), resident.hostBytes(), false));
+            }
         }
-        if (hostBytes(footprint, device) > host) {
-            throw new SluiceException("%s needs %s of host memory, and the budget leaves %s%s"
-                    .formatted(circuit, size(hostBytes(footprint, device)), size(host), beside));
-        }
-    }
-
-    /** What the device does not hold stays on the host, so the host's share falls as the device's rises. */
-    private static long hostBytes(Backend.Footprint footprint, long deviceBytes) {
-        long shortfall = footprint.residentDeviceBytes() - deviceBytes;
-        if (shortfall <= 0) {
-            return footprint.leastHostBytes();
-        }
-        double streamed = (double) shortfall / (footprint.residentDeviceBytes() - footprint.leastDeviceBytes());
-        return footprint.leastHostBytes()
-                + (long) (streamed * (footprint.mostHostBytes() - footprint.leastHostBytes()));
+        return room;
     }
 
     private long freeDevice() {
@@ -195,9 +175,5 @@ final class Residency {
 
     private void publish() {
         snapshot = entries.values().stream().map(Entry::description).toList();
-    }
-
-    private static String size(long bytes) {
-        return "%,d MiB".formatted(Math.ceilDiv(bytes, 1 << 20));
     }
 }

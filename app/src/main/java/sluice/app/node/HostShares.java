@@ -1,0 +1,129 @@
+package sluice.app.node;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import sluice.actors.model.Credits;
+import sluice.app.config.Settings;
+import sluice.gpu.Assessment;
+import sluice.gpu.CircuitSource;
+import sluice.gpu.GpuSettings;
+import sluice.groth16.SluiceException;
+import sluice.groth16.field.Fr;
+import sluice.groth16.params.ParameterFile;
+import sluice.groth16.params.ParameterFile.Section;
+import sluice.groth16.prover.Backend.Footprint;
+
+/**
+ * Divides the host's memory among a machine's devices. Each gets what it needs for the circuits that it could hold, and
+ * the rest goes by the size of the cards. If there is too little, those that need least come first, since one card that
+ * proves WindowPoSt is worth more than two that nearly do.
+ */
+public final class HostShares {
+    /** This part of a budget is divided equally, so that no device is left without room for WinningPoSt. */
+    private static final int FLOOR_DIVISOR = 32;
+
+    /** An estimate adds this part of the bases for a circuit's tables and its buffers for streaming: about 3 GiB. */
+    private static final int MARGIN_DIVISOR = 12;
+
+    private static final long UNLIMITED = 1L << 60;
+
+    private record Need(long parameters, long witnesses, long weight) {}
+
+    private HostShares() {}
+
+    /** The settings of each device's GpuWorker, with its entry of {@code gpu.per-device} and its share. */
+    public static List<GpuSettings> of(Settings settings, List<DeviceSpec> devices) {
+        return of(
+                settings, devices, FolderCircuits.of(settings, settings.params().newStore()));
+    }
+
+    public static List<GpuSettings> of(Settings settings, List<DeviceSpec> devices, CircuitSource source) {
+        List<GpuSettings> own = devices.stream()
+                .map(device -> device instanceof DeviceSpec.Card card
+                        ? settings.forCard(card.card().ordinal())
+                        : settings)
+                .map(narrowed -> narrowed.workers().gpu())
+                .toList();
+        if (devices.size() == 1) {
+            return own;
+        }
+        List<Need> needs = IntStream.range(0, devices.size())
+                .mapToObj(i -> devices.get(i) instanceof DeviceSpec.Card card
+                        ? need(card, own.get(i), source)
+                        : new Need(0, 0, 1))
+                .toList();
+        GpuSettings whole = settings.workers().gpu();
+        long[] weights = needs.stream().mapToLong(Need::weight).toArray();
+        long[] parameters = divide(
+                whole.hostBytes(), needs.stream().mapToLong(Need::parameters).toArray(), weights);
+        long[] witnesses = divide(
+                whole.slotBytes(), needs.stream().mapToLong(Need::witnesses).toArray(), weights);
+        return IntStream.range(0, devices.size())
+                .mapToObj(i -> own.get(i).withHostBytes(parameters[i]).withSlots(whole.slots(), witnesses[i]))
+                .toList();
+    }
+
+    private static long[] divide(long budget, long[] needs, long[] weights) {
+        long floor = budget / FLOOR_DIVISOR / needs.length;
+        long left = budget - floor * needs.length;
+        long[] shares = new long[needs.length];
+        for (int i : IntStream.range(0, needs.length)
+                .boxed()
+                .sorted(Comparator.comparingLong(i -> needs[i]))
+                .toList()) {
+            long more = Math.clamp(needs[i] - floor, 0, left);
+            shares[i] = floor + more;
+            left -= more;
+        }
+        double all = LongStream.of(weights).sum();
+        for (int i = 0; i < shares.length; i++) {
+            shares[i] += (long) (left * (weights[i] / all));
+        }
+        return shares;
+    }
+
+    /** For the circuits that it keeps and the largest of the others, and for one witness of each class. */
+    private static Need need(DeviceSpec.Card card, GpuSettings settings, CircuitSource source) {
+        GpuSettings unlimited = settings.withHostBytes(UNLIMITED).withSlots(new Credits(1, 1, 1), UNLIMITED);
+        long usable = card.card().usableBytes(card.budgetBytes());
+        Assessment fit = Assessment.of(source, unlimited, usable, circuit -> estimate(source, circuit));
+        long kept = 0;
+        long largest = 0;
+        for (var circuit : fit.fitting().entrySet()) {
+            long bytes = circuit.getValue().hostBytes();
+            if (settings.keeps(circuit.getKey(), source.work(circuit.getKey()))) {
+                kept += bytes;
+            } else {
+                largest = Math.max(largest, bytes);
+            }
+        }
+        long witnesses = fit.fitting().isEmpty()
+                ? 0
+                : Assessment.of(
+                                source,
+                                unlimited.withCircuits(fit.fitting().keySet()),
+                                usable,
+                                circuit -> estimate(source, circuit))
+                        .slots()
+                        .totalBytes();
+        return new Need(kept + largest, witnesses, usable);
+    }
+
+    /** From the file's counts, since the true footprint takes an open card and a recorded shape. It errs towards need. */
+    private static Footprint estimate(CircuitSource source, String circuit) {
+        try (ParameterFile file = source.parameters(circuit)) {
+            long bases = Stream.of(Section.H, Section.L, Section.A, Section.B_G2)
+                    .mapToLong(section -> file.count(section) * section.pointBytes())
+                    .sum();
+            long least = 2 * Fr.BYTES * (file.count(Section.H) + 1)
+                    + source.layout(circuit).bytes();
+            long streamed = bases + bases / MARGIN_DIVISOR;
+            return new Footprint(least, least + streamed, streamed, 0);
+        } catch (SluiceException goneMeanwhile) {
+            return new Footprint(0, 0, 0, 0);
+        }
+    }
+}
