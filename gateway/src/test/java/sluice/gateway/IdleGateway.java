@@ -28,7 +28,7 @@ public record IdleGateway(NodeRuntime runtime, ProvingService service, ActorSyst
         return open(settings, new ParameterStore(keys(), true));
     }
 
-    static IdleGateway open(GatewaySettings settings, ParameterStore parameters) throws IOException {
+    public static IdleGateway open(GatewaySettings settings, ParameterStore parameters) throws IOException {
         var runtime = new NodeRuntime("test", new Timing(100, 7_000, 600_000, 120_000));
         var service = ProvingService.open(settings, runtime, AttemptSettings.DEFAULT, parameters);
         return new IdleGateway(runtime, service, ActorSystem.create(runtime.standalone(), "sluice"));
