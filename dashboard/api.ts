@@ -11,9 +11,19 @@ declare global {
   type Credit = { work: string; held: number; granted: number };
   type ByClass = { winning: number; window: number; sealing: number };
 
-  type Alert = { critical: boolean; title: string; detail: string; remedy: string; job: string; node: string };
+  type Alert = {
+    critical: boolean;
+    title: string;
+    detail: string;
+    remedy: string;
+    job: string;
+    node: string;
+    dismissible: boolean;
+  };
   type Summary = {
+    life: string;
     at: number;
+    nodes_stopped: number;
     nodes: number;
     nodes_answering: number;
     devices: number;
@@ -31,6 +41,7 @@ declare global {
     waiting_partitions: number;
   };
   type Trend = {
+    rates_since: number;
     at: number[];
     unfinished_jobs: number[];
     waiting_partitions: number[];
@@ -39,6 +50,7 @@ declare global {
 
   type Device = {
     model: string;
+    fallback: string;
     hedge: boolean;
     memory: { total: number; budget: number; used: number };
     resident: { circuit: string; host_bytes: number; device_bytes: number; kept: boolean }[];
@@ -74,6 +86,7 @@ declare global {
   type Lane = {
     device: string;
     busy: number;
+    known_since: number;
     working_since: number | null;
     spans: { phase: string; start: number; millis: number }[];
   };
@@ -114,6 +127,7 @@ declare global {
     expected_at: number | null;
     error: string;
     remedy: string;
+    waiting_for: string;
   };
   type JobList = { at: number; total: number; jobs: Job[]; next: string | null; silent_gateways: string[] };
   type Attempt = {

@@ -154,3 +154,109 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, node: x}
             exp_annotations: {summary: The certificate of x expires within 30 days}
+
+  - name: the gateway that cannot prove a circuit, but not the one that can
+    interval: 1m
+    input_series:
+      - series: sluice_can_prove{circuit="wpost-32g", instance="a"}
+        values: 1x2 0x9
+      - series: sluice_can_prove{circuit="wpost-32g", instance="b"}
+        values: 1x12
+      - series: sluice_can_prove{circuit="snap-32g", instance="b"}
+        values: 1x2 0x9
+    alert_rule_test:
+      - {eval_time: 2m, alertname: SluiceCannotProvePost, exp_alerts: []}
+      - eval_time: 4m
+        alertname: SluiceCannotProvePost
+        exp_alerts:
+          - exp_labels: {severity: critical, circuit: wpost-32g, instance: a}
+            exp_annotations: {summary: a cannot prove wpost-32g}
+      - {eval_time: 4m, alertname: SluiceCannotProveSealing, exp_alerts: []}
+      - eval_time: 9m
+        alertname: SluiceCannotProveSealing
+        exp_alerts:
+          - exp_labels: {severity: warning, circuit: snap-32g, instance: b}
+            exp_annotations: {summary: b cannot prove snap-32g}
+
+  - name: a gateway with no parameters, and one whose start drags on, but not at first
+    interval: 1m
+    input_series:
+      - series: sluice_can_prove{circuit="any", instance="a"}
+        values: 0x9
+      - series: sluice_ready{instance="a"}
+        values: 1x9
+      - series: cuzk_uptime_seconds{instance="a"}
+        values: 0+60x9
+      - series: sluice_can_prove{circuit="winning-32g", instance="b"}
+        values: 0x9
+      - series: sluice_ready{instance="b"}
+        values: 0x9
+      - series: cuzk_uptime_seconds{instance="b"}
+        values: 0+60x9
+    alert_rule_test:
+      - {eval_time: 0m, alertname: SluiceCannotProvePost, exp_alerts: []}
+      - eval_time: 4m
+        alertname: SluiceCannotProvePost
+        exp_alerts:
+          - exp_labels: {severity: critical, circuit: any, instance: a}
+            exp_annotations: {summary: a cannot prove any}
+      - eval_time: 7m
+        alertname: SluiceCannotProvePost
+        exp_alerts:
+          - exp_labels: {severity: critical, circuit: any, instance: a}
+            exp_annotations: {summary: a cannot prove any}
+          - exp_labels: {severity: critical, circuit: winning-32g, instance: b}
+            exp_annotations: {summary: b cannot prove winning-32g}
+
+  - name: a full disk and damage, while they last
+    interval: 1m
+    input_series:
+      - series: sluice_disk_full{instance="a"}
+        values: 0 1 0
+      - series: sluice_damage_set_aside{instance="a"}
+        values: 0 1 0
+    alert_rule_test:
+      - eval_time: 1m
+        alertname: SluiceDiskFull
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: a}
+            exp_annotations: {summary: The disk of a is full}
+      - eval_time: 1m
+        alertname: SluiceDamageSetAside
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations: {summary: a has set damaged state aside}
+      - {eval_time: 2m, alertname: SluiceDiskFull, exp_alerts: []}
+      - {eval_time: 2m, alertname: SluiceDamageSetAside, exp_alerts: []}
+
+  - name: a prover on the CPU, a synthesis worker set aside and an unhealthy node, but not sound ones
+    interval: 1m
+    input_series:
+      - series: sluice_worker_cpu_fallback{worker="x", instance="a"}
+        values: 1x5
+      - series: sluice_worker_cpu_fallback{worker="z", instance="a"}
+        values: 0x5
+      - series: sluice_worker_mode{worker="s", role="synth", mode="set_aside", instance="a"}
+        values: 1x5
+      - series: sluice_worker_mode{worker="t", role="synth", mode="serving", instance="a"}
+        values: 1x5
+      - series: sluice_node_healthy{node="x", instance="a"}
+        values: 0x5
+      - series: sluice_node_healthy{node="z", instance="a"}
+        values: 1x5
+    alert_rule_test:
+      - eval_time: 3m
+        alertname: SluiceCpuFallback
+        exp_alerts:
+          - exp_labels: {severity: critical, worker: x}
+            exp_annotations: {summary: x has fallen back to the CPU}
+      - eval_time: 3m
+        alertname: SluiceSynthesisSetAside
+        exp_alerts:
+          - exp_labels: {severity: critical, worker: s}
+            exp_annotations: {summary: s is set aside}
+      - eval_time: 3m
+        alertname: SluiceNodeUnhealthy
+        exp_alerts:
+          - exp_labels: {severity: critical, node: x}
+            exp_annotations: {summary: x has an actor that does not come back}

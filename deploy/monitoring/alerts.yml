@@ -19,6 +19,50 @@ groups:
         annotations:
           summary: "A {{ $labels.proof_kind }} is late on {{ $labels.instance }}"
 
+      # The circuit "any" stands for all where a gateway has no parameters. One that is starting has five minutes.
+      - alert: SluiceCannotProvePost
+        expr: >-
+          sluice_can_prove{circuit!~"(porep|snap)-.*"} == 0
+          unless on (instance) (sluice_ready == 0 and cuzk_uptime_seconds < 300)
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} cannot prove {{ $labels.circuit }}"
+
+      - alert: SluiceCannotProveSealing
+        expr: >-
+          sluice_can_prove{circuit=~"(porep|snap)-.*"} == 0
+          unless on (instance) (sluice_ready == 0 and cuzk_uptime_seconds < 300)
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} cannot prove {{ $labels.circuit }}"
+
+      - alert: SluiceCpuFallback
+        expr: max by (worker) (sluice_worker_cpu_fallback) == 1
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.worker }} has fallen back to the CPU"
+
+      - alert: SluiceDiskFull
+        expr: sluice_disk_full == 1
+        labels: {severity: critical}
+        annotations:
+          summary: "The disk of {{ $labels.instance }} is full"
+
+      - alert: SluiceDamageSetAside
+        expr: sluice_damage_set_aside == 1
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} has set damaged state aside"
+
+      - alert: SluiceNodeUnhealthy
+        expr: min by (node) (sluice_node_healthy) == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.node }} has an actor that does not come back"
+
       - alert: SluiceGatewayDown
         expr: up{job="sluice"} == 0
         for: 1m
@@ -39,6 +83,13 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.worker }} is out of service"
+
+      - alert: SluiceSynthesisSetAside
+        expr: max by (worker) (sluice_worker_mode{role="synth", mode="set_aside"}) == 1
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.worker }} is set aside"
 
       - alert: SluiceDeviceRestarting
         expr: max by (node) (increase(sluice_node_restarts[30m])) > 2

@@ -9,6 +9,6 @@ scrape_configs:
   - job_name: sluice
     static_configs:
       - targets: ["127.0.0.1:9821"]
-    # A gateway that serves HTTP off loopback wants its token:
+    # A gateway that serves HTTP off loopback wants a token. Copy its http-read-token, which can give no orders:
     # authorization:
     #   credentials_file: /etc/prometheus/sluice-token

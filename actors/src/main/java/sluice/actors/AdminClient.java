@@ -28,13 +28,13 @@ import sluice.actors.protocol.Message.Query;
 import sluice.actors.protocol.Status;
 import sluice.actors.protocol.Status.GpuStatus;
 
-/** Questions and orders for every party of the cluster. A party that is stuck or cut off is left out of the answers. */
+/** Finds workers by name and carries orders to them. One that is stuck or cut off is left out of the results. */
 public final class AdminClient {
     private static final Duration PATIENCE = Duration.ofSeconds(2);
     /** A load may wait behind another, and each reads tens of gigabytes. */
     private static final Duration LOAD_PATIENCE = Duration.ofMinutes(30);
 
-    private record Answer(ActorRef<Message> party, Status status) {}
+    private record Answer(ActorRef<Message> actor, Status status) {}
 
     private volatile @Nullable ActorSystem<?> system;
 
@@ -44,18 +44,10 @@ public final class AdminClient {
         system = current;
     }
 
-    /** In order of name. Empty while there is no actor system. */
+    /** The actors within reach, in order of name. What a user is shown comes from the cluster model instead. */
     public CompletableFuture<List<Status>> statuses() {
         return survey(List.of(Role.values()))
                 .thenApply(answers -> answers.stream().map(Answer::status).toList());
-    }
-
-    /** As {@link #statuses}, of the devices alone. */
-    public CompletableFuture<List<GpuStatus>> devices() {
-        return survey(List.of(Role.GPU))
-                .thenApply(answers -> answers.stream()
-                        .map(answer -> (GpuStatus) answer.status)
-                        .toList());
     }
 
     /** Loads a circuit on every device that offers it. If none does, each device says why. */
@@ -74,14 +66,14 @@ public final class AdminClient {
         return survey(List.of(Role.GPU)).thenCompose(devices -> order(devices, Action.EVICT, circuit));
     }
 
-    /** Cordons, drains or resumes the worker of this name, or all workers of the site of this name. */
+    /** Cordons, drains or resumes the worker of this name, or all workers of the node of this name. */
     public CompletableFuture<List<ControlResult>> control(String name, Action action) {
         return control(name, action, "");
     }
 
-    /** The same, for an action on a circuit. */
+    /** The same, or with a circuit an action of the devices among them. */
     public CompletableFuture<List<ControlResult>> control(String name, Action action, String circuit) {
-        return survey(List.of(Role.GPU, Role.SYNTH))
+        return survey(circuit.isEmpty() ? List.of(Role.GPU, Role.SYNTH) : List.of(Role.GPU))
                 .thenCompose(workers -> order(
                         workers.stream()
                                 .filter(worker -> Peer.within(worker.status.name(), name))
@@ -95,7 +87,7 @@ public final class AdminClient {
         return gather(workers.stream().map(worker -> {
             String name = worker.status.name();
             return this.<Message, ControlResult>ask(
-                            worker.party, replyTo -> new Control(action, circuit, replyTo), patience)
+                            worker.actor, replyTo -> new Control(action, circuit, replyTo), patience)
                     .exceptionally(_ -> ControlResult.refused(name, name + " did not answer"));
         }));
     }
@@ -121,9 +113,9 @@ public final class AdminClient {
                 .exceptionally(_ -> Set.of());
     }
 
-    private CompletableFuture<Optional<Answer>> query(ActorRef<Message> party) {
-        return this.<Message, Status>ask(party, Query::new, PATIENCE)
-                .thenApply(status -> Optional.of(new Answer(party, status)))
+    private CompletableFuture<Optional<Answer>> query(ActorRef<Message> actor) {
+        return this.<Message, Status>ask(actor, Query::new, PATIENCE)
+                .thenApply(status -> Optional.of(new Answer(actor, status)))
                 .exceptionally(_ -> Optional.empty());
     }
 

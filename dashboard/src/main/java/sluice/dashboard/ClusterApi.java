@@ -9,20 +9,25 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import sluice.actors.model.Mode;
 import sluice.actors.protocol.Status.Span;
-import sluice.telemetry.jobs.Job;
+import sluice.filecoin.MinerId;
+import sluice.filecoin.ProofKind;
+import sluice.telemetry.Telemetry;
 import sluice.telemetry.jobs.JobQuery;
+import sluice.telemetry.jobs.JobRow;
 import sluice.telemetry.jobs.Workload;
 import sluice.telemetry.model.ClusterModel;
 import sluice.telemetry.model.JobSearch;
 import sluice.telemetry.model.Timelines;
+import sluice.telemetry.report.Host;
 import sluice.telemetry.report.NodeReport;
 import sluice.telemetry.report.NodeState;
 import sluice.telemetry.report.Snapshot;
 import sluice.telemetry.view.ActorDetail;
 import sluice.telemetry.view.Alert;
+import sluice.telemetry.view.ClusterReport;
 import sluice.telemetry.view.NodeView;
 
-/** The answers about nodes, actors and devices. All but an actor's messages come from the latest snapshot. */
+/** The answers under {@code /api/}. All but jobs and an actor's messages come from the latest snapshot. */
 final class ClusterApi {
     private static final int ALERTS_LISTED = 20;
 
@@ -35,9 +40,11 @@ final class ClusterApi {
 
     record Summary(
             String node,
+            Host.Life life,
             long at,
             int nodes,
             int nodesAnswering,
+            int nodesStopped,
             int devices,
             int devicesServing,
             int unfinishedJobs,
@@ -48,15 +55,24 @@ final class ClusterApi {
 
     record Tree(NodeView node, List<NodeReport.Actor> actors) {}
 
-    /** @param busy the share of the period in which it worked */
-    record Lane(String device, double busy, @Nullable Long workingSince, List<Span> spans) {}
+    /** @param busy the share in which it worked, of that part of the period which is after {@code knownSince} */
+    record Lane(
+            String device,
+            double busy,
+            long knownSince,
+            @Nullable Long workingSince,
+            List<Span> spans) {}
 
     record Machine(NodeView node, List<Lane> lanes) {}
 
+    record Circuits(long at, List<ClusterReport.Circuit> circuits) {}
+
+    private final Telemetry own;
     private final ClusterModel model;
 
-    ClusterApi(ClusterModel model) {
-        this.model = model;
+    ClusterApi(Telemetry own) {
+        this.own = own;
+        this.model = own.model();
     }
 
     Summary summary() {
@@ -65,20 +81,27 @@ final class ClusterApi {
         List<NodeState> present = cluster.present();
         return new Summary(
                 model.name(),
+                own.life(),
                 cluster.at(),
-                present.size(),
+                present.size() + cluster.unheard().size(),
                 (int) present.stream().filter(NodeState::answering).count(),
+                cluster.nodes().size() - present.size(),
                 (int) present.stream()
-                        .flatMap(node -> node.report().parties().devices().stream())
+                        .flatMap(node -> node.report().statuses().devices().stream())
                         .filter(device -> !Snapshot.hedge(device))
                         .count(),
-                (int) cluster.parties().devices().stream()
+                (int) cluster.statuses().devices().stream()
                         .filter(device ->
                                 !Snapshot.hedge(device) && device.offer().mode() == Mode.SERVING)
                         .count(),
                 cluster.jobs(Workload::unfinished),
                 alerts.size(),
                 alerts.stream().limit(ALERTS_LISTED).toList());
+    }
+
+    Circuits circuits() {
+        Snapshot cluster = model.snapshot();
+        return new Circuits(cluster.at(), ClusterReport.Circuit.all(cluster));
     }
 
     Nodes<NodeView> nodes(QueryString query) {
@@ -94,14 +117,14 @@ final class ClusterApi {
 
     Nodes<Machine> devices(QueryString query) {
         long period = 1000L * query.number("seconds", 60, 1, (int) (Timelines.KEPT_MILLIS / 1000));
-        long since = model.snapshot().at() - period;
+        long until = model.snapshot().at();
         return list(
                 query,
-                node -> !node.report().parties().devices().isEmpty(),
+                node -> !node.report().statuses().devices().isEmpty(),
                 node -> new Machine(
                         NodeView.of(node),
-                        node.report().parties().devices().stream()
-                                .map(device -> lane(device.name(), node.answering(), since, period))
+                        node.report().statuses().devices().stream()
+                                .map(device -> lane(device.name(), node.answering(), until - period, until))
                                 .toList()));
     }
 
@@ -117,15 +140,29 @@ final class ClusterApi {
                 .orElseThrow(() -> new HttpException(404, name + " has no actor at " + path));
     }
 
-    private Lane lane(String device, boolean answering, long since, long period) {
-        List<Span> spans = model.timelines().of(device, since);
+    private Lane lane(String device, boolean answering, long from, long until) {
+        long since = Math.max(from, model.timelines().knownSince(device));
+        List<Span> spans = model.timelines().of(device, from);
         Optional<Long> working = model.timelines().workingSince(device).filter(_ -> answering);
-        long open = working.map(start -> Math.max(0, since + period - start)).orElse(0L);
-        long busy = open
+        long busy = working.map(start -> Math.max(0, until - Math.max(start, since)))
+                        .orElse(0L)
                 + spans.stream()
-                        .mapToLong(span -> Math.min(span.millis(), span.start() + span.millis() - since))
+                        .mapToLong(span -> Math.clamp(span.start() + span.millis() - since, 0, span.millis()))
                         .sum();
-        return new Lane(device, Math.min(1000, busy * 1000 / period) / 1000.0, working.orElse(null), spans);
+        double share = Math.min(1000, busy * 1000 / Math.max(1, until - since)) / 1000.0;
+        return new Lane(device, share, since, working.orElse(null), spans);
+    }
+
+    /** By part of its name or of a worker's, or by a role. */
+    private static boolean matches(NodeState node, String text) {
+        return node.name().toLowerCase(Locale.ROOT).contains(text)
+                || NodeView.of(node).roles().contains(text)
+                || (text.contains("/")
+                        && node.report()
+                                .statuses()
+                                .all()
+                                .anyMatch(one ->
+                                        one.name().toLowerCase(Locale.ROOT).contains(text)));
     }
 
     private <T> Nodes<T> list(QueryString query, Predicate<NodeState> wanted, Function<NodeState, T> view) {
@@ -133,7 +170,7 @@ final class ClusterApi {
         String text = query.search();
         List<NodeState> matches = cluster.nodes().stream()
                 .filter(wanted)
-                .filter(node -> node.name().toLowerCase(Locale.ROOT).contains(text))
+                .filter(node -> matches(node, text))
                 .sorted(order(query.constant("sort", Order.class).orElse(Order.ATTENTION)))
                 .toList();
         return new Nodes<>(
@@ -165,13 +202,10 @@ final class ClusterApi {
                 .search(new JobQuery(
                         parameters.search(),
                         parameters
-                                .parsed(
-                                        "miner",
-                                        text -> Long.parseUnsignedLong(text.replaceFirst("(?i)^[ft]0(?=\\d)", "")),
-                                        "an id such as 1000 or f01000")
+                                .parsed("miner", MinerId::parse, "an id such as 1000 or f01000")
                                 .orElse(null),
-                        parameters.constant("kind", Job.Kind.class).orElse(null),
-                        parameters.constant("state", Job.State.class).orElse(null),
+                        parameters.constant("kind", ProofKind.class).orElse(null),
+                        parameters.constant("state", JobRow.State.class).orElse(null),
                         parameters
                                 .parsed("before", JobQuery.Cursor::parse, "the 'next' of an earlier answer")
                                 .orElse(null),

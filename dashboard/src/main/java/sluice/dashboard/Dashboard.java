@@ -8,13 +8,13 @@ import java.net.URI;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import sluice.actors.AdminClient;
-import sluice.telemetry.jobs.JobIndex;
+import sluice.groth16.SluiceException;
+import sluice.telemetry.Telemetry;
+import sluice.telemetry.admin.Administration;
 import sluice.telemetry.model.ClusterModel;
 import sluice.telemetry.model.JobSearch;
 import sluice.telemetry.model.NotFoundException;
@@ -29,6 +29,7 @@ public final class Dashboard implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Dashboard.class);
     private static final String CONTROLS = "/api/controls/";
     private static final String JOB = "/api/jobs/";
+    private static final String METRICS = "/metrics";
     private static final List<String> PAGING = List.of("q", "sort", "offset", "limit");
 
     private record Route(List<String> parameters, Function<QueryString, Object> answer) {
@@ -37,23 +38,23 @@ public final class Dashboard implements AutoCloseable {
         }
     }
 
-    private final Host host;
+    private final Telemetry node;
     private final Guard guard;
     private final JobSearch jobs;
-    private final Controls controls;
+    private final HttpLimits limits = new HttpLimits();
     private final Map<String, Route> routes;
     private final HttpServer server;
 
-    public Dashboard(HttpSettings settings, ClusterModel model, Host host, Optional<JobIndex> desk, AdminClient admin)
-            throws IOException {
-        this.host = host;
+    public Dashboard(HttpSettings settings, Telemetry node) throws IOException {
+        ClusterModel model = node.model();
+        this.node = node;
         this.guard = new Guard(settings);
         this.jobs = new JobSearch(model);
-        this.controls = new Controls(model, jobs, admin);
-        var cluster = new ClusterApi(model);
-        var metrics = new ClusterMetrics(model, host);
+        var cluster = new ClusterApi(node);
+        var metrics = new ClusterMetrics(node);
         this.routes = Map.ofEntries(
                 Map.entry("/api/summary", Route.plain(cluster::summary)),
+                Map.entry("/api/circuits", Route.plain(cluster::circuits)),
                 Map.entry("/api/flow", Route.plain(model::flow)),
                 Map.entry("/api/history", Route.plain(model.history()::view)),
                 Map.entry("/api/nodes", new Route(PAGING, cluster::nodes)),
@@ -66,12 +67,9 @@ public final class Dashboard implements AutoCloseable {
                         "/api/jobs",
                         new Route(List.of("q", "miner", "kind", "state", "before", "limit"), cluster::jobs)),
                 Map.entry("/api/trace", Route.plain(() -> Trace.of(model, jobs))),
-                Map.entry("/status", Route.plain(() -> CuzkStatus.of(model, desk))),
-                Map.entry(
-                        "/metrics",
-                        Route.plain(() ->
-                                Reply.text(200, desk.map(JobIndex::metrics).orElse("") + metrics.scrape()))));
-        this.server = HttpServer.create(settings.address(), 0, "/", this::handle);
+                Map.entry("/status", Route.plain(() -> CuzkStatus.of(model, node.jobs()))),
+                Map.entry(METRICS, Route.plain(() -> Reply.text(200, metrics.scrape()))));
+        this.server = HttpServer.create(settings.address(), HttpLimits.CONNECTIONS, "/", this::handle);
         server.setExecutor(Thread::startVirtualThread);
         server.start();
     }
@@ -89,56 +87,89 @@ public final class Dashboard implements AutoCloseable {
     }
 
     private void handle(HttpExchange exchange) throws IOException {
-        try (exchange) {
-            reply(exchange).send(exchange);
-        }
-    }
-
-    private Reply reply(HttpExchange exchange) throws IOException {
         String path = Objects.requireNonNullElse(exchange.getRequestURI().getPath(), "");
-        try {
-            return path.startsWith(CONTROLS) ? order(exchange, path) : read(exchange, path);
-        } catch (HttpException e) {
-            return Reply.json(e.status, Map.of("error", String.valueOf(e.getMessage())));
-        } catch (NotFoundException e) {
-            return Reply.json(404, Map.of("error", String.valueOf(e.getMessage())));
-        } catch (RuntimeException e) {
-            LOG.error("the dashboard could not answer {}", exchange.getRequestURI(), e);
-            return Reply.json(500, Map.of("error", "internal error: see the node's log"));
+        try (exchange) {
+            try {
+                if (path.startsWith(CONTROLS)) {
+                    order(exchange, path);
+                } else {
+                    read(exchange, path);
+                }
+            } catch (RuntimeException e) {
+                HttpLimits.send(exchange, refusal(exchange, path, e));
+            }
         }
     }
 
-    private Reply order(HttpExchange exchange, String path) throws IOException {
+    /** Malformed input and a refused order are each logged in one line. */
+    private static Reply refusal(HttpExchange exchange, String path, RuntimeException failure) {
+        int status = switch (failure) {
+            case HttpException e -> e.status;
+            case NotFoundException _ -> 404;
+            case SluiceException _ -> 400;
+            default -> 500;
+        };
+        String reason = String.valueOf(failure.getMessage());
+        String request = Administration.oneLine(exchange.getRequestMethod() + " " + path);
+        if (status == 500) {
+            LOG.error("the dashboard could not answer {}", request, failure);
+            reason = "internal error: see the node's log";
+        } else if (status == 400 || path.startsWith(CONTROLS)) {
+            LOG.warn(
+                    "refused {} from {} with {}: {}",
+                    request,
+                    caller(exchange),
+                    status,
+                    Administration.oneLine(reason));
+        }
+        return Reply.json(status, Map.of("error", reason));
+    }
+
+    private void order(HttpExchange exchange, String path) throws IOException {
         requireMethod(exchange, "POST");
-        String caller = exchange.getRemoteAddress().getAddress().getHostAddress();
-        Controls.Verb verb =
-                QueryString.constant(Controls.Verb.class, "the control", path.substring(CONTROLS.length()));
-        try {
-            guard.admitOrder(exchange.getRequestHeaders());
-        } catch (HttpException e) {
-            LOG.warn("refused an order from {} to {}: {}", caller, ApiJson.word(verb), e.getMessage());
-            throw e;
-        }
-        return Reply.json(200, controls.obey(verb, exchange.getRequestBody(), caller));
+        Administration.Verb verb =
+                QueryString.constant(Administration.Verb.class, "the control", path.substring(CONTROLS.length()));
+        guard.admitOrder(exchange.getRequestHeaders());
+        Controls.Order order = Controls.read(exchange.getRequestBody());
+        limits.answer(
+                HttpLimits.Lane.ORDERS,
+                exchange,
+                () -> Reply.json(200, Controls.obey(node.administration(), verb, order, caller(exchange))));
     }
 
-    private Reply read(HttpExchange exchange, String path) throws IOException {
+    private void read(HttpExchange exchange, String path) throws IOException {
         requireMethod(exchange, "GET", "HEAD");
-        if (path.equals("/healthz")) {
-            return Reply.text(200, "ok\n");
-        } else if (path.equals("/readyz")) {
-            Host.Life life = host.life();
-            return Reply.text(life == Host.Life.READY ? 200 : 503, ApiJson.word(life) + "\n");
+        if (exchange.getRequestBody().read() >= 0) {
+            throw new HttpException(400, "this path takes no body");
         }
         Route route =
                 path.startsWith(JOB) ? Route.plain(() -> jobs.find(path.substring(JOB.length()))) : routes.get(path);
         if (route == null) {
-            return Page.file(path).orElseThrow(() -> new HttpException(404, "nothing is served at this path"));
+            HttpLimits.send(exchange, open(path));
+            return;
         }
         guard.admitReader(exchange.getRequestHeaders());
-        Object answer =
-                route.answer.apply(new QueryString(exchange.getRequestURI().getRawQuery(), route.parameters));
-        return answer instanceof Reply reply ? reply : Reply.json(200, answer);
+        var query = new QueryString(exchange.getRequestURI().getRawQuery(), route.parameters);
+        limits.answer(path.equals(METRICS) ? HttpLimits.Lane.METRICS : HttpLimits.Lane.API, exchange, () -> {
+            Object answer = route.answer.apply(query);
+            return answer instanceof Reply reply ? reply : Reply.json(200, answer);
+        });
+    }
+
+    /** What anyone may have. The reasons for ill health are among the alerts, which need leave to read. */
+    private Reply open(String path) throws IOException {
+        return switch (path) {
+            case "/healthz" -> node.faults().isEmpty() ? Reply.text(200, "ok\n") : Reply.text(503, "unhealthy\n");
+            case "/readyz" -> {
+                Host.Life life = node.life();
+                yield Reply.text(life == Host.Life.READY ? 200 : 503, ApiJson.word(life) + "\n");
+            }
+            default -> Page.file(path).orElseThrow(() -> new HttpException(404, "nothing is served at this path"));
+        };
+    }
+
+    private static String caller(HttpExchange exchange) {
+        return exchange.getRemoteAddress().getAddress().getHostAddress();
     }
 
     private static void requireMethod(HttpExchange exchange, String... methods) {

@@ -5,6 +5,7 @@ import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -29,7 +30,7 @@ final class Guard {
     void admitReader(Headers request) {
         if (settings.address().getAddress().isLoopbackAddress()) {
             requireOwnHost(request);
-        } else {
+        } else if (!shows(request, settings.readToken())) {
             requireToken(request);
         }
     }
@@ -39,6 +40,9 @@ final class Guard {
         String origin = request.getFirst("Origin");
         if (origin != null && !origin.replaceFirst("^https?://", "").equalsIgnoreCase(header(request, "Host"))) {
             throw new HttpException(403, "orders are not taken from other sites");
+        }
+        if (shows(request, settings.readToken()) && !shows(request, Optional.of(settings.token()))) {
+            throw new HttpException(401, "that token only reads; orders need the one from http.token-file");
         }
         requireToken(request);
     }
@@ -55,15 +59,28 @@ final class Guard {
     }
 
     private void requireToken(Headers request) {
-        String header = header(request, "Authorization");
-        if (!header.toLowerCase(Locale.ROOT).startsWith(BEARER)) {
-            throw new HttpException(401, "this needs the token from http.token-file, as 'Authorization: Bearer TOKEN'");
+        if (!shows(request, Optional.of(settings.token()))) {
+            throw new HttpException(
+                    401,
+                    bearer(request).isPresent()
+                            ? "that is not this node's token"
+                            : "this needs a token, as 'Authorization: Bearer TOKEN'");
         }
-        if (!MessageDigest.isEqual(
-                header.substring(BEARER.length()).strip().getBytes(StandardCharsets.UTF_8),
-                settings.token().getBytes(StandardCharsets.UTF_8))) {
-            throw new HttpException(401, "that is not this node's token");
-        }
+    }
+
+    private static boolean shows(Headers request, Optional<String> token) {
+        Optional<String> shown = bearer(request);
+        return token.isPresent()
+                && shown.isPresent()
+                && MessageDigest.isEqual(
+                        shown.get().getBytes(StandardCharsets.UTF_8),
+                        token.get().getBytes(StandardCharsets.UTF_8));
+    }
+
+    private static Optional<String> bearer(Headers request) {
+        return Optional.of(header(request, "Authorization"))
+                .filter(header -> header.regionMatches(true, 0, BEARER, 0, BEARER.length()))
+                .map(header -> header.substring(BEARER.length()).strip());
     }
 
     private static String header(Headers request, String name) {

@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import sluice.groth16.SluiceException;
 import sluice.telemetry.view.ApiJson;
 
 /** A request's query. An empty value is the same as none. */
@@ -55,7 +56,7 @@ final class QueryString {
     <T> Optional<T> parsed(String name, Function<String, T> parser, String expected) {
         try {
             return text(name).map(parser);
-        } catch (NumberFormatException _) {
+        } catch (NumberFormatException | SluiceException _) {
             throw new HttpException(400, name + " must be " + expected);
         }
     }
@@ -72,7 +73,7 @@ final class QueryString {
     static <E extends Enum<E>> E constant(Class<E> type, String name, String text) {
         List<E> all = List.of(type.getEnumConstants());
         return all.stream()
-                .filter(constant -> constant.name().equalsIgnoreCase(text))
+                .filter(constant -> ApiJson.word(constant).equalsIgnoreCase(text))
                 .findFirst()
                 .orElseThrow(() -> new HttpException(
                         400,

@@ -1,9 +1,11 @@
 package sluice.dashboard;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.zip.GZIPOutputStream;
 import sluice.telemetry.view.ApiJson;
@@ -13,8 +15,12 @@ import sluice.telemetry.view.ApiJson;
 record Reply(int status, String type, byte[] body) {
     private static final int SMALLEST_COMPRESSED = 2048;
 
-    static Reply json(int status, Object value) throws IOException {
-        return new Reply(status, "application/json", ApiJson.MAPPER.writeValueAsBytes(value));
+    static Reply json(int status, Object value) {
+        try {
+            return new Reply(status, "application/json", ApiJson.MAPPER.writeValueAsBytes(value));
+        } catch (JsonProcessingException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     static Reply text(int status, String text) {

@@ -149,6 +149,7 @@ class ApiTest {
                 .isEqualTo(403);
         assertThat(send(cluster, drain, order, OWN, TOKEN, "Origin: http://localhost:9821").body)
                 .contains("no worker");
+        assertThat(send(cluster, "GET /healthz", "x", OWN).status).isEqualTo(400);
         assertThat(send(cluster, drain, "{}", OWN, TOKEN).body).contains("needs a target");
         assertThat(send(cluster, drain, "drain!", OWN, TOKEN).body).contains("JSON object");
         assertThat(send(cluster, drain, " ".repeat(5_000), OWN, TOKEN).status).isEqualTo(413);
@@ -168,6 +169,53 @@ class ApiTest {
                         .isEqualTo(200);
             }
         }
+    }
+
+    @Test
+    void theReadTokenReadsMetricsAndGivesNoOrder() throws IOException {
+        String reader = "Authorization: Bearer " + SimulatedCluster.READ_TOKEN;
+        try (var open = new SimulatedCluster(SHAPE, "0.0.0.0")) {
+            assertThat(send(open, "GET /metrics", "", OWN, reader).body)
+                    .contains("sluice_can_prove{circuit=\"porep-32g\"} 1");
+            assertThat(send(open, "GET /api/jobs", "", OWN, reader).status).isEqualTo(200);
+
+            Answer order = send(open, "POST /api/controls/drain", "{\"target\": \"gpu0\"}", OWN, reader);
+            assertThat(order.status).isEqualTo(401);
+            assertThat(order.body).contains("only reads");
+        }
+    }
+
+    @Test
+    void healthFailsWithAFaultAndReadinessDoesNot() throws IOException {
+        try (var own = new SimulatedCluster(SHAPE)) {
+            assertThat(send(own, "GET /healthz", "", OWN).status).isEqualTo(200);
+            own.faults = List.of("an actor keeps failing");
+
+            assertThat(send(own, "GET /healthz", "", OWN).status).isEqualTo(503);
+            assertThat(send(own, "GET /readyz", "", OWN).status).isEqualTo(200);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"coordinator, coordinator", "synth, synth0", "gpu1/gpu, gpu1", "GATEWAY1, gateway1"})
+    void aNodeIsFoundByItsRoleOrItsWorker(String text, String node) throws IOException {
+        assertThat(json("/api/nodes?q=" + text).get("nodes"))
+                .singleElement()
+                .matches(found -> found.get("name").asText().startsWith(node));
+    }
+
+    @Test
+    void aTimelineSaysWhereItsDataBeginsAndIsBusyOverThatAlone() throws IOException {
+        JsonNode devices = json("/api/devices?seconds=900");
+
+        assertThat(devices.at("/nodes/0/lanes/0/known_since").asLong()).isEqualTo(1_000);
+        assertThat(devices.at("/nodes/0/lanes/0/busy").asDouble()).isGreaterThan(0.3);
+    }
+
+    @Test
+    void anOrderNamesTheWorkerThatDidNotAnswer() throws IOException {
+        assertThat(send(cluster, "POST /api/controls/drain", "{\"target\": \"gpu0\"}", OWN, TOKEN).body)
+                .contains("gpu0/gpu did not answer");
     }
 
     @Test

@@ -8,6 +8,7 @@ import java.io.File;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.logging.Level;
@@ -70,6 +71,16 @@ public final class Browser implements AutoCloseable {
 
     public void open(URI page, String view) {
         driver.get(page + "#/" + view);
+    }
+
+    public void resize(int width, int height) {
+        driver.executeCdpCommand(
+                "Emulation.setDeviceMetricsOverride",
+                Map.of("width", width, "height", height, "deviceScaleFactor", 1, "mobile", false));
+    }
+
+    public void reload() {
+        driver.navigate().refresh();
     }
 
     public Object run(String script, Object... arguments) {

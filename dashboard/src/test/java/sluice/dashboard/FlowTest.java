@@ -4,12 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import sluice.simulator.Rehearsal.Shape;
 import sluice.telemetry.flow.Cause;
 import sluice.telemetry.flow.Flow;
+import sluice.telemetry.jobs.JobRow;
 import sluice.telemetry.model.History;
 import sluice.telemetry.model.JobSearch;
 import sluice.telemetry.model.Timelines;
@@ -87,6 +90,52 @@ class FlowTest {
         }
     }
 
+    @ParameterizedTest
+    @CsvSource({"synth, NO_SYNTHESIS", "coordinator, NO_COORDINATOR"})
+    void aStageThatIsDownIsNotCalledIdle(String machine, Cause cause) throws IOException {
+        try (var cluster = new SimulatedCluster(BALANCED)) {
+            cluster.run(5);
+            killFirst(cluster, machine);
+            cluster.run(8);
+
+            assertThat(cluster.model.flow().bottleneck().cause()).isEqualTo(cause);
+        }
+    }
+
+    @Test
+    void withoutACoordinatorAJobSaysWhyItWaitsAndItsPartitionsAreCounted() throws IOException {
+        try (var cluster = new SimulatedCluster(BALANCED)) {
+            cluster.world.submit(1);
+            cluster.run(30);
+            killFirst(cluster, "coordinator");
+            cluster.world.submit(1);
+            cluster.run(8);
+
+            JobRow job = new JobSearch(cluster.model).find("job000001").job();
+            assertThat(job.waitingFor()).isEqualTo("no Coordinator answers");
+            assertThat(job.expectedAt()).isNull();
+            assertThat(cluster.model.flow().waitingPartitions()).isEqualTo(10);
+        }
+    }
+
+    @Test
+    void aBatchOnAnIdleClusterBlamesNoStageThatTakesLittleOfTheTime() throws IOException {
+        try (var cluster = new SimulatedCluster(BALANCED)) {
+            cluster.run(30);
+            cluster.world.submit(200);
+            List<Cause> causes = new ArrayList<>();
+            for (int second = 0; second < 45; second++) {
+                cluster.run(1);
+                causes.add(cluster.model.flow().bottleneck().cause());
+                Cause named = causes.getLast();
+                assertThat(cluster.model.flow().deviceTime())
+                        .noneMatch(share -> share.cause() == named && share.share() < 0.15);
+            }
+
+            assertThat(causes).startsWith(Cause.MEASURING).endsWith(Cause.PROVING);
+        }
+    }
+
     @Test
     void throughputAndTheExpectedFinishAgreeWithWhatHappens() throws IOException {
         try (var cluster = new SimulatedCluster(BALANCED)) {
@@ -123,5 +172,12 @@ class FlowTest {
             cluster.run(1_000);
             assertThat(cluster.model.timelines().devices()).isEmpty();
         }
+    }
+
+    private static void killFirst(SimulatedCluster cluster, String kind) {
+        cluster.world.kill(cluster.world.statuses().keySet().stream()
+                .filter(name -> name.startsWith(kind))
+                .findFirst()
+                .orElseThrow());
     }
 }

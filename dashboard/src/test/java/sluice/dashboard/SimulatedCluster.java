@@ -3,38 +3,56 @@ package sluice.dashboard;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.URI;
-import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import sluice.actors.NodeRuntime;
 import sluice.actors.model.JobSpec;
 import sluice.actors.model.Timing;
+import sluice.actors.protocol.ControlResult;
 import sluice.actors.protocol.Status;
-import sluice.cluster.NodeInfo;
+import sluice.filecoin.ProofKind;
+import sluice.gateway.jobs.JobChanges;
+import sluice.gateway.jobs.JobInfo;
+import sluice.gateway.jobs.JobResult;
+import sluice.gateway.jobs.JobView;
+import sluice.gateway.jobs.Priority;
+import sluice.gateway.jobs.Timings;
 import sluice.simulator.Rehearsal;
-import sluice.telemetry.agent.LocalProbe;
-import sluice.telemetry.jobs.Job;
+import sluice.telemetry.Telemetry;
+import sluice.telemetry.admin.Administration;
 import sluice.telemetry.jobs.JobIndex;
-import sluice.telemetry.jobs.JobSource;
+import sluice.telemetry.jobs.JobQuery;
+import sluice.telemetry.jobs.JobRow;
 import sluice.telemetry.model.ClusterModel;
+import sluice.telemetry.report.GatewayHealth;
 import sluice.telemetry.report.Host;
 import sluice.telemetry.report.NodeReport;
+import sluice.telemetry.report.Probe;
 
-/** A real dashboard, fed by the simulator's scheduler, ledgers and job books. Virtual time moves only when told to. */
-final class SimulatedCluster implements Host, AutoCloseable {
+/** A real dashboard, fed by the simulator's scheduler, ledgers and trackers. Virtual time moves only when told to. */
+final class SimulatedCluster implements Telemetry, AutoCloseable {
     static final String TOKEN = "open-sesame";
+    static final String READ_TOKEN = "just-looking";
     static final String SERVER = "gateway0";
 
     private static final NodeReport.Memory MEMORY = new NodeReport.Memory(4242, 3L << 30, 2L << 30);
 
     final Rehearsal world;
     final ClusterModel model;
+    /** What every gateway says of the one circuit. */
+    volatile String obstacle = "";
 
-    private final Map<String, JobIndex> desks = new ConcurrentHashMap<>();
+    volatile Host.Life life = Host.Life.READY;
+    volatile List<String> faults = List.of();
+    volatile String gatewayMetrics = "";
+
+    private final Map<String, Gateway> gateways = new ConcurrentHashMap<>();
+    private final Administration administration;
     private final Dashboard dashboard;
 
     SimulatedCluster(Rehearsal.Shape shape) throws IOException {
@@ -44,13 +62,12 @@ final class SimulatedCluster implements Host, AutoCloseable {
     SimulatedCluster(Rehearsal.Shape shape, String host) throws IOException {
         world = new Rehearsal(shape);
         model = new ClusterModel(SERVER, List::of, world::now);
+        administration = new Administration(model, new NodeRuntime(SERVER, Timing.DEFAULT).admin());
         run(1);
         dashboard = new Dashboard(
-                new HttpSettings(new InetSocketAddress(host, 0), TOKEN, Set.of("sluice.example")),
-                model,
-                this,
-                Optional.of(desks.get(SERVER)),
-                new NodeRuntime(SERVER, Timing.DEFAULT).admin());
+                new HttpSettings(
+                        new InetSocketAddress(host, 0), TOKEN, Optional.of(READ_TOKEN), Set.of("sluice.example")),
+                this);
     }
 
     URI address() {
@@ -65,55 +82,63 @@ final class SimulatedCluster implements Host, AutoCloseable {
         }
     }
 
-    private void report(String name, List<Status> statuses) {
-        var parties = NodeReport.Parties.of(statuses);
-        Optional<JobIndex> desk = parties.gateways().stream()
-                .findAny()
-                .map(_ -> desks.computeIfAbsent(name, _ -> new JobIndex(name, new Jobs(world, name))));
+    private void report(String name, List<Status> all) {
+        var statuses = NodeReport.Statuses.of(all);
+        Gateway gateway = statuses.gateways().isEmpty() ? null : gateways.computeIfAbsent(name, Gateway::new);
+        var health = new GatewayHealth(
+                List.of(new GatewayHealth.Circuit("porep-32g", obstacle.isEmpty(), false, obstacle)), List.of());
         model.accept(
                 new NodeReport(
                         name,
                         name,
                         world.now(),
-                        Life.READY,
+                        world.now(),
+                        life,
                         MEMORY,
                         null,
                         List.of(),
-                        statuses.stream().map(SimulatedCluster::actor).toList(),
-                        parties,
-                        desk.map(jobs -> jobs.refresh(parties.gateways(), world.now()))
-                                .orElse(null)),
-                new LocalProbe(name, this, () -> desk, _ -> List.of()));
+                        all.stream().map(SimulatedCluster::actor).toList(),
+                        statuses,
+                        Set.of(),
+                        List.of(),
+                        gateway == null ? null : gateway.index.refresh(statuses.gateways(), world.now()),
+                        gateway == null ? null : health),
+                new Answers(gateway == null ? null : gateway.index));
     }
 
-    private static NodeReport.Actor actor(Status party) {
-        String path = "/user/site" + party.name().substring(party.name().indexOf('/'));
-        return new NodeReport.Actor(path, party.name(), NodeReport.Actor.State.RUNNING, 0, 0, 0, 0, 0, 0, null);
-    }
-
-    @Override
-    public Life life() {
-        return Life.READY;
+    private static NodeReport.Actor actor(Status status) {
+        String path = "/user/site" + status.name().substring(status.name().indexOf('/'));
+        return new NodeReport.Actor(path, status.name(), NodeReport.Actor.State.RUNNING, 0, 0, 0, 0, 0, 0, null);
     }
 
     @Override
-    public Optional<Instant> certificateExpiry() {
-        return Optional.empty();
+    public ClusterModel model() {
+        return model;
     }
 
     @Override
-    public List<NodeInfo> members() {
-        return List.of();
+    public Administration administration() {
+        return administration;
     }
 
     @Override
-    public List<Child> children() {
-        return List.of();
+    public Host.Life life() {
+        return life;
     }
 
     @Override
-    public boolean restart(String child) {
-        return false;
+    public List<String> faults() {
+        return faults;
+    }
+
+    @Override
+    public Optional<JobIndex> jobs() {
+        return Optional.of(gateways.get(SERVER).index);
+    }
+
+    @Override
+    public String gatewayMetrics() {
+        return gatewayMetrics;
     }
 
     @Override
@@ -121,73 +146,103 @@ final class SimulatedCluster implements Host, AutoCloseable {
         dashboard.close();
     }
 
-    private static final class Jobs implements JobSource {
-        private final Rehearsal world;
-        private final String gateway;
-        private volatile List<Job> latest = List.of();
-
-        Jobs(Rehearsal world, String gateway) {
-            this.world = world;
-            this.gateway = gateway;
+    /** The simulator takes no orders, so a cancel always comes too late. */
+    private record Answers(JobIndex jobs) implements Probe {
+        @Override
+        public CompletableFuture<Messages> messages(String path) {
+            return CompletableFuture.completedFuture(new Messages(List.of()));
         }
 
         @Override
-        public Changes changesSince(long mark) {
-            latest = world.jobs(gateway).stream().map(Jobs::describe).toList();
-            List<Job> ended = latest.stream()
-                    .filter(job -> job.state().ended())
-                    .sorted(Comparator.comparingLong(Job::endedAt))
-                    .toList();
-            return new Changes(
-                    ended.size(),
-                    ended.subList((int) mark, ended.size()),
-                    ended.size(),
-                    latest.stream().filter(job -> !job.state().ended()).toList());
+        public CompletableFuture<JobQuery.Page> search(JobQuery query) {
+            return CompletableFuture.completedFuture(jobs.search(query));
         }
 
         @Override
-        public Optional<Job> find(String id) {
-            return latest.stream().filter(job -> job.id().equals(id)).findFirst();
+        public CompletableFuture<Found> find(String job) {
+            return CompletableFuture.completedFuture(new Found(jobs.find(job).orElse(null)));
         }
 
         @Override
-        public void cancel(String id) {
+        public CompletableFuture<ControlResult> cancel(String job) {
+            return CompletableFuture.completedFuture(ControlResult.done(SERVER, false));
+        }
+
+        @Override
+        public CompletableFuture<ControlResult> dismiss(String job) {
             throw new UnsupportedOperationException();
         }
 
         @Override
-        public int checkThreads() {
-            return 2;
+        public CompletableFuture<ControlResult> restart(String child) {
+            throw new UnsupportedOperationException();
         }
 
         @Override
-        public String metrics() {
-            return "";
+        public CompletableFuture<NodeReport> report() {
+            throw new UnsupportedOperationException();
+        }
+    }
+
+    private final class Gateway {
+        final JobIndex index;
+        private final String name;
+        private volatile List<JobView> latest;
+
+        Gateway(String name) {
+            this.name = name;
+            this.index = new JobIndex(
+                    name,
+                    2,
+                    this::changesSince,
+                    id -> latest.stream()
+                            .filter(job -> job.info().id().equals(id))
+                            .findFirst());
         }
 
-        private static Job describe(Rehearsal.Entry entry) {
-            JobSpec spec = entry.spec();
-            long sector = Long.parseLong(spec.id().replaceAll("\\D", ""));
-            Job.State unfinished = entry.history().attempts().isEmpty() ? Job.State.QUEUED : Job.State.RUNNING;
-            return new Job(
-                    spec.id(),
-                    "porep-" + spec.owner() + "-" + sector,
-                    spec.id(),
-                    Job.Kind.POREP,
-                    spec.circuit(),
-                    spec.partitions(),
-                    spec.owner(),
-                    sector,
-                    spec.rank().priority(),
-                    spec.rank().yields(),
-                    spec.acceptedAt(),
-                    entry.endedAt() < 0 ? unfinished : Job.State.COMPLETED,
-                    Math.max(0, entry.endedAt() - spec.acceptedAt()),
-                    "",
-                    null,
-                    entry.history().proofs(),
-                    entry.history().attempts(),
-                    Map.of());
+        private JobChanges changesSince(long mark) {
+            latest = world.jobs(name).stream().map(SimulatedCluster::view).toList();
+            List<JobView> ended = latest.stream()
+                    .filter(job -> job.result().isPresent())
+                    .sorted(Comparator.comparingLong(JobRow::endOf))
+                    .toList();
+            return new JobChanges(
+                    ended.size(),
+                    ended.subList((int) mark, ended.size()),
+                    ended.size(),
+                    latest.stream().filter(job -> job.result().isEmpty()).toList());
         }
+    }
+
+    private static JobView view(Rehearsal.Entry entry) {
+        JobSpec spec = entry.spec();
+        long sector = Long.parseLong(spec.id().replaceAll("\\D", ""));
+        var info = new JobInfo(
+                spec.id(),
+                "porep-" + spec.owner() + "-" + sector,
+                spec.id(),
+                ProofKind.POREP,
+                spec.circuit(),
+                spec.partitions(),
+                spec.owner(),
+                sector,
+                Priority.NORMAL,
+                true,
+                false,
+                0,
+                spec.acceptedAt(),
+                spec.acceptedAt());
+        var timings = new Timings(0, 0, 0, 0, 0, 0, entry.endedAt() - spec.acceptedAt());
+        Optional<JobResult> result = entry.endedAt() < 0
+                ? Optional.empty()
+                : Optional.of(new JobResult(spec.id(), JobResult.Outcome.COMPLETED, new byte[0], "", null, timings));
+        JobView.State unfinished = entry.history().attempts().isEmpty() ? JobView.State.QUEUED : JobView.State.RUNNING;
+        return new JobView(
+                info,
+                result.isPresent() ? JobView.State.ENDED : unfinished,
+                entry.history().proofs(),
+                entry.history().attempts(),
+                Map.of(),
+                result);
     }
 }

@@ -23,14 +23,11 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
-import java.util.function.Supplier;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import sluice.actors.AdminClient;
-import sluice.actors.protocol.Action;
 import sluice.actors.protocol.ControlResult;
-import sluice.cluster.NodeInfo;
+import sluice.app.cli.Version;
 import sluice.gateway.cuzk.EngineClient;
+import sluice.telemetry.admin.Administration;
+import sluice.telemetry.admin.Administration.Verb;
 import sluice.telemetry.view.ClusterReport;
 
 /** Both ends of {@code sluice.v1.Cluster}, which a gateway serves beside cuzk's service. Its messages are JSON. */
@@ -39,14 +36,13 @@ public final class Maintenance {
             .setPropertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
             .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
 
-    private static final Logger LOG = LoggerFactory.getLogger(Maintenance.class);
     private static final String SERVICE = "sluice.v1.Cluster";
     private static final int PATIENCE_SECONDS = 30;
 
     record Question() {}
 
     /** @param name of a worker or a node */
-    record Order(String name, Action action) {}
+    record Order(String name, Verb action) {}
 
     record Results(List<ControlResult> workers) {}
 
@@ -61,12 +57,20 @@ public final class Maintenance {
      *
      * @param guarded whether every caller has shown a token. If not, only this machine may give orders
      */
-    public static ServerServiceDefinition service(
-            AdminClient admin, Supplier<List<NodeInfo>> members, boolean guarded) {
-        ServerCallHandler<Order, Results> control = handler(order -> control(admin, order));
+    public static ServerServiceDefinition service(Administration administration, boolean guarded) {
+        ServerCallHandler<Order, Results> control = (call, headers) -> {
+            String caller = call.getAttributes().get(Grpc.TRANSPORT_ATTR_REMOTE_ADDR) instanceof InetSocketAddress from
+                    ? from.getAddress().getHostAddress()
+                    : "a caller on the unix socket";
+            return Maintenance.<Order, Results>handler(order -> control(administration, order, caller))
+                    .startCall(call, headers);
+        };
         return ServerServiceDefinition.builder(SERVICE)
                 .addMethod(
-                        STATUS, handler(_ -> admin.statuses().thenApply(all -> ClusterReport.of(members.get(), all))))
+                        STATUS,
+                        handler(_ -> administration
+                                .status()
+                                .thenApply(cluster -> ClusterReport.of(cluster, Version.RELEASE))))
                 .addMethod(CONTROL, guarded ? control : localOnly(control))
                 .build();
     }
@@ -75,22 +79,19 @@ public final class Maintenance {
         return call(client, STATUS, new Question());
     }
 
-    static List<ControlResult> control(EngineClient client, String name, Action action) {
+    static List<ControlResult> control(EngineClient client, String name, Verb action) {
         return call(client, CONTROL, new Order(name, action)).workers();
     }
 
-    private static CompletableFuture<Results> control(AdminClient admin, Order order) {
+    private static CompletableFuture<Results> control(Administration administration, Order order, String caller) {
         if (order.name() == null
-                || !EnumSet.of(Action.CORDON, Action.DRAIN, Action.RESUME).contains(order.action())) {
+                || order.name().isEmpty()
+                || !EnumSet.of(Verb.CORDON, Verb.DRAIN, Verb.RESUME).contains(order.action())) {
             return CompletableFuture.failedFuture(Status.INVALID_ARGUMENT
                     .withDescription("name a node, and CORDON, DRAIN or RESUME")
                     .asException());
         }
-        return admin.control(order.name(), order.action()).thenApply(results -> {
-            results.forEach(
-                    result -> LOG.info("{} was told to {}", result.worker(), ClusterReport.word(order.action())));
-            return new Results(results);
-        });
+        return administration.order(order.action(), order.name(), "", caller).thenApply(Results::new);
     }
 
     private static <Q, R> ServerCallHandler<Q, R> localOnly(ServerCallHandler<Q, R> next) {

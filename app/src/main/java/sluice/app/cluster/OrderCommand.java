@@ -2,16 +2,17 @@ package sluice.app.cluster;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import sluice.actors.model.Mode;
-import sluice.actors.protocol.Action;
 import sluice.actors.protocol.ControlResult;
 import sluice.app.client.ServerOptions;
 import sluice.gateway.cuzk.EngineClient;
 import sluice.groth16.SluiceException;
+import sluice.telemetry.admin.Administration.Verb;
 import sluice.telemetry.view.ClusterReport;
 import sluice.telemetry.view.ClusterReport.Worker;
 
@@ -20,7 +21,7 @@ abstract class OrderCommand extends sluice.app.cli.BaseCommand {
     @Command(name = "cordon", description = "Gives a node no new work but WinningPoSt.")
     static final class Cordon extends OrderCommand {
         Cordon() {
-            super(Action.CORDON, "cordoned");
+            super(Verb.CORDON, "cordoned");
         }
     }
 
@@ -32,39 +33,48 @@ abstract class OrderCommand extends sluice.app.cli.BaseCommand {
         private boolean noWait;
 
         Drain() {
-            super(Action.DRAIN, "draining");
+            super(Verb.DRAIN, "draining");
         }
 
         @Override
-        void afterwards(EngineClient client, String target) throws InterruptedException {
+        void afterwards(EngineClient client, String target, List<String> workers) throws InterruptedException {
             if (!noWait) {
-                while (draining(Maintenance.status(client).workersOf(target), target)) {
+                while (!drained(Maintenance.status(client).workers(), workers)) {
                     Thread.sleep(BETWEEN_LOOKS);
                 }
                 out().println(target + ": drained");
             }
         }
 
-        private static boolean draining(List<Worker> workers, String name) {
-            List<String> expected = List.of(ClusterReport.word(Mode.DRAINING), ClusterReport.word(Mode.DRAINED));
-            if (workers.isEmpty()) {
-                throw new SluiceException(name + " stopped answering before it had drained");
+        /** Each worker that took the order must since have said that it holds nothing and takes nothing. */
+        static boolean drained(List<Worker> listed, List<String> ordered) {
+            boolean drained = true;
+            for (String name : ordered) {
+                Worker worker = listed.stream()
+                        .filter(one -> one.name().equals(name))
+                        .findFirst()
+                        .orElseThrow(() -> new SluiceException(name + " stopped answering before it had drained"));
+                if (!worker.stale() && isIn(worker, Mode.SERVING, Mode.CORDONED)) {
+                    throw new SluiceException(name + " was resumed or restarted before it had drained");
+                }
+                drained &= !worker.stale() && worker.held() == 0 && !isIn(worker, Mode.STARTING);
             }
-            if (workers.stream().anyMatch(worker -> worker.held() > 0 && !expected.contains(worker.mode()))) {
-                throw new SluiceException(name + " was resumed or restarted before it had drained");
-            }
-            return workers.stream().anyMatch(worker -> worker.held() > 0);
+            return drained;
+        }
+
+        private static boolean isIn(Worker worker, Mode... modes) {
+            return Stream.of(modes).map(ClusterReport::word).anyMatch(worker.mode()::equals);
         }
     }
 
-    @Command(name = "resume", description = "Undoes a cordon or a drain, or puts back a device that was set aside.")
+    @Command(name = "resume", description = "Undoes a cordon or a drain, or puts back a worker that was set aside.")
     static final class Resume extends OrderCommand {
         Resume() {
-            super(Action.RESUME, "resumed");
+            super(Verb.RESUME, "resumed");
         }
     }
 
-    private final Action action;
+    private final Verb action;
     private final String outcome;
 
     @Mixin
@@ -73,12 +83,12 @@ abstract class OrderCommand extends sluice.app.cli.BaseCommand {
     @Parameters(paramLabel = "NAME", description = "A node or a worker, as 'sluice cluster status' shows it.")
     private String name = "";
 
-    private OrderCommand(Action action, String outcome) {
+    private OrderCommand(Verb action, String outcome) {
         this.action = action;
         this.outcome = outcome;
     }
 
-    void afterwards(EngineClient client, String target) throws InterruptedException {}
+    void afterwards(EngineClient client, String target, List<String> workers) throws InterruptedException {}
 
     @Override
     protected final void run() throws InterruptedException {
@@ -96,7 +106,8 @@ abstract class OrderCommand extends sluice.app.cli.BaseCommand {
                 out().println(result.worker() + ": " + (result.changed() ? outcome : "no change"));
             }
             out().flush();
-            afterwards(client, target);
+            afterwards(
+                    client, target, results.stream().map(ControlResult::worker).toList());
         }
     }
 }

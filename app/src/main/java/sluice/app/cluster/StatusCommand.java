@@ -36,10 +36,21 @@ final class StatusCommand extends BaseCommand {
 
     private void print(ClusterReport report) {
         out().println("Coordinator: " + (report.coordinator().isEmpty() ? "none" : report.coordinator()));
+        ClusterReport.Build own = report.release();
+        if (own != null && report.nodes().isEmpty()) {
+            out().printf("Release: %s, protocol %s, store %d%n", own.version(), own.protocol(), own.store());
+        }
         table(
-                List.of("NODE", "ADDRESS", "ROLES", "STATE"),
+                List.of("NODE", "ADDRESS", "ROLES", "STATE", "RELEASE", "PROTOCOL", "STORE"),
                 report.nodes(),
-                node -> List.of(node.name(), node.address(), String.join(",", node.roles()), node.state()));
+                StatusCommand::cells);
+        table(
+                List.of("CIRCUIT", "GATEWAY", "CAN PROVE"),
+                report.circuits(),
+                one -> List.of(
+                        one.circuit(),
+                        one.gateway(),
+                        one.canProve() ? "yes" : (one.starting() ? "not yet: " : "no: ") + one.reason()));
         table(
                 List.of("GATEWAY", "PENDING", "IN PROGRESS", "IN FLIGHT"),
                 report.gateways(),
@@ -50,7 +61,9 @@ final class StatusCommand extends BaseCommand {
                 worker -> List.of(
                         worker.name(),
                         worker.role(),
-                        worker.mode() + (worker.reason().isEmpty() ? "" : " (" + worker.reason() + ")"),
+                        worker.stale()
+                                ? "no answer (was " + worker.mode() + ")"
+                                : worker.mode() + (worker.reason().isEmpty() ? "" : " (" + worker.reason() + ")"),
                         worker.held(),
                         worker.inFlight(),
                         worker.done(),
@@ -58,12 +71,29 @@ final class StatusCommand extends BaseCommand {
         table(
                 List.of("COURIER", "BUFFERS", "RECEIVED", "CORRUPT CHUNKS"),
                 report.transfers(),
-                courier -> List.of(
-                        courier.name(),
-                        courier.inFlight(),
-                        Sizes.format(courier.bytesReceived()),
-                        courier.corruptChunks()));
+                transfers -> List.of(
+                        transfers.name(),
+                        transfers.inFlight(),
+                        Sizes.format(transfers.bytesReceived()),
+                        transfers.corruptChunks()));
         report.warnings().forEach(warning -> out().printf("%nWarning: %s%n", warning));
+        report.alerts()
+                .forEach(alert -> out().printf(
+                                "%n%s: %s. %s %s%n",
+                                alert.critical() ? "Critical" : "Warning",
+                                alert.title(),
+                                alert.detail(),
+                                alert.remedy()));
+    }
+
+    private static List<Object> cells(ClusterReport.Member node) {
+        ClusterReport.Build release = node.release();
+        return Stream.<Object>concat(
+                        Stream.of(node.name(), node.address(), String.join(",", node.roles()), node.state()),
+                        release == null
+                                ? Stream.of("?", "?", "?")
+                                : Stream.of(release.version(), release.protocol(), release.store()))
+                .toList();
     }
 
     private <T> void table(List<String> headings, List<T> rows, Function<T, List<Object>> cells) {

@@ -17,10 +17,16 @@ import sluice.groth16.SluiceException;
  * The settings under {@code http}.
  *
  * @param listen empty for the usual address on a gateway, and none elsewhere
- * @param makesToken whether the file is Sluice's own, to be made if it is missing
+ * @param readTokenFile if it is not set, Sluice makes one only beside a token that it makes
+ * @param makesToken whether the token's file is Sluice's own, to be made if it is missing
  */
 public record HttpOptions(
-        boolean off, Optional<NodeAddress> listen, Path tokenFile, boolean makesToken, Set<String> hosts) {
+        boolean off,
+        Optional<NodeAddress> listen,
+        Path tokenFile,
+        Optional<Path> readTokenFile,
+        boolean makesToken,
+        Set<String> hosts) {
     private static final NodeAddress USUAL = new NodeAddress("127.0.0.1", 9821);
     private static final int TOKEN_BYTES = 24;
     private static final int LARGEST_FILE = 1024;
@@ -34,6 +40,7 @@ public record HttpOptions(
                         ? Optional.empty()
                         : values.unless("auto", "http.listen", key -> values.parsed(key, HttpOptions::parse)),
                 given.orElseGet(() -> values.path("data-dir").resolve("http-token")),
+                values.optionalPath("http.read-token-file"),
                 given.isEmpty(),
                 Set.copyOf(values.list(
                         "http.hosts", name -> NodeAddress.parse(name).host())));
@@ -50,8 +57,19 @@ public record HttpOptions(
     }
 
     public String token() throws IOException {
-        if (makesToken && Files.notExists(tokenFile)) {
-            makeToken();
+        return token(tokenFile, makesToken);
+    }
+
+    public Optional<String> readToken() throws IOException {
+        if (readTokenFile.isPresent()) {
+            return Optional.of(token(readTokenFile.get(), false));
+        }
+        return makesToken ? Optional.of(token(tokenFile.resolveSibling("http-read-token"), true)) : Optional.empty();
+    }
+
+    private static String token(Path tokenFile, boolean ours) throws IOException {
+        if (ours && Files.notExists(tokenFile)) {
+            makeToken(tokenFile);
         }
         try (InputStream in = Files.newInputStream(tokenFile)) {
             String text = new String(in.readNBytes(LARGEST_FILE + 1), StandardCharsets.UTF_8);
@@ -66,7 +84,7 @@ public record HttpOptions(
     }
 
     /** A temporary file is its owner's alone, and moving it into place never leaves half a token. */
-    private void makeToken() throws IOException {
+    private static void makeToken(Path tokenFile) throws IOException {
         byte[] random = new byte[TOKEN_BYTES];
         new SecureRandom().nextBytes(random);
         Path draft = Files.createTempFile(

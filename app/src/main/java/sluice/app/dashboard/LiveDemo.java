@@ -48,8 +48,8 @@ public final class LiveDemo {
         Devices devices = Devices.choose(settings);
         out.println("2. Proving " + circuits + " on " + devices + ", until Ctrl-C");
         try (var prover = new LocalProver(settings, devices, circuits)) {
-            NodeStatus observer = prover.observer();
-            URI page = observer.serve(settings.http())
+            NodeStatus status = prover.observer();
+            URI page = status.serve(settings.http())
                     .orElseThrow(() -> new SluiceException(
                             "the dashboard has no port: choose a free one, as in --http 127.0.0.1:9831"));
             out.printf(
@@ -58,7 +58,7 @@ public final class LiveDemo {
             out.flush();
             settings.applyLogging();
             prover.load(circuits.getFirst());
-            observer.ready();
+            status.ready();
             CompletableFuture.anyOf(circuits.stream()
                             .map(circuit -> CompletableFuture.runAsync(
                                     () -> feed(prover, circuit, circuits.size() > 1),

@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import sluice.actors.AdminClient;
 import sluice.actors.NodeRuntime;
 import sluice.cluster.Credentials;
 import sluice.cluster.MemberSettings;
@@ -22,10 +21,13 @@ import sluice.dashboard.HttpSettings;
 import sluice.gateway.GatewaySettings;
 import sluice.gateway.ProvingService;
 import sluice.groth16.SluiceException;
+import sluice.telemetry.admin.Administration;
 import sluice.telemetry.agent.TelemetryAgent;
+import sluice.telemetry.model.ClusterModel;
 import sluice.telemetry.report.Host;
+import sluice.telemetry.report.NodeState;
 
-/** Joins one process to the dashboards of its cluster. Whoever assembles the process tells it each part as that starts. */
+/** Joins one process to the telemetry of its cluster. Whoever assembles the process tells it each part as that starts. */
 public final class NodeStatus implements Host, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(NodeStatus.class);
 
@@ -37,22 +39,20 @@ public final class NodeStatus implements Host, AutoCloseable {
         boolean restart();
     }
 
-    private final TelemetryAgent inspector;
-    private final AdminClient admin;
+    private final TelemetryAgent agent;
+
     private volatile Optional<Membership> membership = Optional.empty();
     private volatile List<? extends Supervised> children = List.of();
     private volatile Life life = Life.STARTING;
     private Optional<Dashboard> dashboard = Optional.empty();
-    private boolean gateway;
 
     public NodeStatus(String name, NodeRuntime runtime) {
-        this.admin = runtime.admin();
-        this.inspector = new TelemetryAgent(name, runtime, this);
+
+        this.agent = new TelemetryAgent(name, runtime, this);
     }
 
     public void follow(ProvingService service, GatewaySettings settings) {
-        gateway = true;
-        inspector.follow(new GatewayJobs(service, settings.checkThreads()));
+        agent.follow(service, settings.checkThreads());
     }
 
     public void follow(Membership joined) {
@@ -65,19 +65,16 @@ public final class NodeStatus implements Host, AutoCloseable {
 
     /** Opens the HTTP port, if the settings ask for one, and returns the page's address. */
     public Optional<URI> serve(HttpOptions options) throws IOException {
-        Optional<NodeAddress> wanted = options.address(gateway);
+        Optional<NodeAddress> wanted = options.address(agent.jobs().isPresent());
         if (wanted.isEmpty()) {
             return Optional.empty();
         }
         NodeAddress address = wanted.get();
         var socket = new InetSocketAddress(address.resolve(), address.port());
+        agent.watch();
         try {
             dashboard = Optional.of(new Dashboard(
-                    new HttpSettings(socket, options.token(), options.hosts()),
-                    inspector.watch(),
-                    this,
-                    inspector.jobs(),
-                    admin));
+                    new HttpSettings(socket, options.token(), options.readToken(), options.hosts()), agent));
             LOG.info("dashboard at {} with its token in {}", dashboard.get().address(), options.tokenFile());
         } catch (BindException e) {
             String problem = "cannot serve the dashboard on " + address + ": " + e.getMessage();
@@ -89,6 +86,18 @@ public final class NodeStatus implements Host, AutoCloseable {
         return dashboard.map(Dashboard::address);
     }
 
+    public Administration administration() {
+        return agent.administration();
+    }
+
+    /** Whether another gateway has lately said that it is ready, and so could take this one's callers. */
+    public boolean anotherGatewayIsReady() {
+        ClusterModel model = agent.model();
+        return model.snapshot().gateways().stream()
+                .anyMatch(node ->
+                        node.state() == NodeState.State.UP && !node.name().equals(model.name()));
+    }
+
     public void ready() {
         life = Life.READY;
     }
@@ -96,7 +105,7 @@ public final class NodeStatus implements Host, AutoCloseable {
     /** Tells the dashboards at once, so that the silence to come is no alarm. */
     public void stopping() {
         life = Life.STOPPING;
-        inspector.report();
+        agent.report();
     }
 
     @Override
@@ -135,6 +144,6 @@ public final class NodeStatus implements Host, AutoCloseable {
     @Override
     public void close() {
         dashboard.ifPresent(Dashboard::close);
-        inspector.close();
+        agent.close();
     }
 }

@@ -9,25 +9,22 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import sluice.actors.AdminClient;
-import sluice.actors.protocol.Action;
+import sluice.app.cluster.ClusterProvers;
 import sluice.app.cluster.Maintenance;
 import sluice.app.config.ClusterSettings;
 import sluice.app.config.Settings;
 import sluice.cluster.MemberSettings;
 import sluice.cluster.Membership;
-import sluice.cluster.NodeInfo;
 import sluice.cluster.NodeRole;
 import sluice.cluster.Standing;
 import sluice.filecoin.CircuitId;
 import sluice.filecoin.ProofKind;
 import sluice.gateway.ProvingService;
 import sluice.params.ParameterFolder;
-import sluice.telemetry.view.ClusterReport;
+import sluice.telemetry.admin.Administration;
 
 /** The life of a serving node: it listens at once, reports ready when it is warm, and drains when told to stop. */
 final class Daemon {
@@ -75,7 +72,7 @@ final class Daemon {
                         drainJobs(node.service(), listener, deadline);
                     }
                     if (member.isPresent()) {
-                        drainWorkers(node.admin(), name, deadline);
+                        drainWorkers(node.observer().administration(), name, deadline);
                     }
                 } finally {
                     Supervisor.stop(children);
@@ -132,8 +129,12 @@ final class Daemon {
             return null;
         }
         boolean guarded = settings.service().listener().token().isPresent();
+        Administration administration = node.observer().administration();
         return new Listener(
-                settings, node.service(), List.of(Maintenance.service(node.admin(), this::members, guarded)));
+                settings,
+                node.service(),
+                new ClusterProvers(administration),
+                List.of(Maintenance.service(administration, guarded)));
     }
 
     private void start(NodeAssembly node, Optional<MemberSettings> member, List<DeviceSpec> apart) {
@@ -187,11 +188,6 @@ final class Daemon {
         }
     }
 
-    private List<NodeInfo> members() {
-        Membership member = membership;
-        return member == null ? List.of() : member.members();
-    }
-
     private void drainJobs(ProvingService service, Listener listener, long deadline) {
         LOG.info(
                 "draining {} jobs, for at most {} s",
@@ -206,12 +202,10 @@ final class Daemon {
     }
 
     /** Lets this node's workers finish what they hold for other gateways. */
-    private static void drainWorkers(AdminClient admin, String name, long deadline) {
-        admin.control(name, Action.DRAIN).join();
-        while (ClusterReport.of(List.of(), admin.statuses().join()).held(name) > 0
-                && System.nanoTime() - deadline < 0) {
-            LockSupport.parkNanos(PULSE.toNanos());
-        }
+    private static void drainWorkers(Administration administration, String name, long deadline) {
+        CompletableFuture<Void> finished = administration.finishWork(name);
+        within(finished, Duration.ofNanos(deadline - System.nanoTime()));
+        finished.cancel(false);
         LOG.info("leaving the cluster");
     }
 

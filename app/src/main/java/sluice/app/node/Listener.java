@@ -15,6 +15,7 @@ import sluice.gateway.cuzk.Endpoint;
 import sluice.gateway.cuzk.GrpcServer;
 import sluice.gateway.cuzk.ListenerSettings;
 import sluice.gateway.cuzk.ListeningSocket;
+import sluice.gateway.cuzk.ProverPool;
 import sluice.gateway.intake.Intake;
 import sluice.groth16.SluiceException;
 
@@ -30,6 +31,7 @@ final class Listener implements AutoCloseable {
     private final ListenerSettings settings;
     private final Intake intake;
     private final ProvingService service;
+    private final ProverPool provers;
     private final List<ServerServiceDefinition> others;
     private final Duration patience;
     /** Those that no longer listen, and may still hold calls. */
@@ -38,10 +40,11 @@ final class Listener implements AutoCloseable {
     private @Nullable GrpcServer current;
     private long lastNotStranded = System.nanoTime();
 
-    Listener(Settings settings, ProvingService service, List<ServerServiceDefinition> others) {
+    Listener(Settings settings, ProvingService service, ProverPool provers, List<ServerServiceDefinition> others) {
         this.settings = settings.service().listener();
         this.intake = this.settings.newIntake(service);
         this.service = service;
+        this.provers = provers;
         this.others = others;
         this.patience = settings.cluster().stepAside().orElse(remote(this.settings) ? USUAL_PATIENCE : Duration.ZERO);
         open();
@@ -79,7 +82,7 @@ final class Listener implements AutoCloseable {
     }
 
     private void open() {
-        current = GrpcServer.start(settings, intake, service, others);
+        current = GrpcServer.start(settings, intake, service, provers, others);
         LOG.info("listening on {}", current.endpoint());
     }
 

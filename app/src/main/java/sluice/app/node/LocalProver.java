@@ -51,7 +51,7 @@ public final class LocalProver implements AutoCloseable {
     /** Loads the circuit on every device, and returns their state afterwards. */
     public List<GpuStatus> load(CircuitId circuit) {
         join(node.ready());
-        for (ControlResult result : join(node.service().admin().preload(circuit.toString()))) {
+        for (ControlResult result : join(node.admin().preload(circuit.toString()))) {
             if (!result.error().isEmpty()) {
                 throw new SluiceException(result.error());
             }
@@ -90,7 +90,7 @@ public final class LocalProver implements AutoCloseable {
     }
 
     public List<GpuStatus> devices() {
-        return join(node.admin().devices());
+        return join(node.observer().administration().devices());
     }
 
     /** Nothing restarts a failed device here, so its fault ends the wait. */

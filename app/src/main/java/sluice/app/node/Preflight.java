@@ -154,6 +154,9 @@ public final class Preflight {
             } else {
                 var _ = settings.http().token();
             }
+            if (settings.http().readTokenFile().isPresent()) {
+                var _ = settings.http().readToken();
+            }
         }
     }
 

@@ -60,6 +60,18 @@ class HttpOptionsTest {
     }
 
     @Test
+    void aTokenThatOnlyReadsIsMadeBesideSluicesOwnOrNamed() throws IOException {
+        HttpOptions own = with("data-dir", folder.toString());
+        assertThat(own.readToken())
+                .contains(Files.readString(folder.resolve("http-read-token")).strip());
+        assertThat(own.readToken().orElseThrow()).isNotEqualTo(own.token());
+
+        Path file = Files.writeString(folder.resolve("given"), "secret\n");
+        assertThat(with("http.token-file", file.toString()).readToken()).isEmpty();
+        assertThat(with("http.read-token-file", file.toString()).readToken()).contains("secret");
+    }
+
+    @Test
     void aTokenFileIsReadAsEditorsSaveItAndIsNeverMadeUp() throws IOException {
         Path file = folder.resolve("token");
         HttpOptions options = with("http.token-file", file.toString());

@@ -119,7 +119,9 @@ class LiveClusterTest {
 
         browser.open(page, "jobs?job=" + job);
         browser.see("dialog .facts", "Queued");
-        order("Cancel this job");
+        browser.see("dialog .facts", "Waiting because");
+        browser.see(".alerts .notice", "wpost-2k cannot be proved at box, gate");
+        order("Cancel job unwanted");
 
         assertThat(await(job).getStatus()).isEqualTo(AwaitProofResponse.Status.CANCELLED);
         browser.see("dialog .facts", "Cancelled");
@@ -159,6 +161,7 @@ class LiveClusterTest {
         order("Evict wpost-2k from box/cpu");
         browser.see("[data-node=box]", "None. They are loaded");
         order("Preload parameters on box/cpu");
+        browser.see(".news", "Preload parameters on box/cpu: done");
         browser.see("[data-node=box] .resident", "wpost-2k");
     }
 
@@ -178,8 +181,11 @@ class LiveClusterTest {
         browser.see(
                 ".notice",
                 "WindowPoSt failed for miner f0" + request.minerId(),
-                "Faulty sectors: " + SectorProof.readNumber(entry) + ".",
+                "Sector " + SectorProof.readNumber(entry) + " is faulty.",
                 "Restore them");
+
+        order("Dismiss this alert");
+        eventually(() -> assertThat(browser.texts(".notice")).noneMatch(alert -> alert.contains("PoSt failed")));
     }
 
     @Test

@@ -78,7 +78,8 @@ class TelemetryAgentTest {
     void start(@TempDir Path folder) throws IOException {
         runtime.add(new Patient());
         var anyPort = Optional.of(new NodeAddress("127.0.0.1", 0));
-        page = observer.serve(new HttpOptions(false, anyPort, folder.resolve("token"), true, Set.of()))
+        page = observer.serve(
+                        new HttpOptions(false, anyPort, folder.resolve("token"), Optional.empty(), true, Set.of()))
                 .orElseThrow();
         system = ActorSystem.create(runtime.standalone(), "sluice");
         eventually(() -> assertThat(get("api/actors").findValuesAsText("party")).contains("node/patient"));

@@ -51,10 +51,10 @@ class PerDeviceTest {
                 Map.of("device", 0, "circuits", List.of(WINNING)),
                 Map.of("device", 1, "circuits", List.of(WINDOW), "keep", List.of(WINDOW))));
 
-        while (parent.admin().devices().join().size() < 2) {
+        while (parent.observer().administration().devices().join().size() < 2) {
             Thread.sleep(100);
         }
-        List<GpuStatus> cards = parent.admin().devices().join();
+        List<GpuStatus> cards = parent.observer().administration().devices().join();
         assertThat(cards).map(GpuStatus::name).containsExactly(FIRST, SECOND);
         assertThat(cards.getFirst().offer().circuits()).containsOnlyKeys(WINNING);
         assertThat(cards.getLast().offer().circuits()).containsOnlyKeys(WINDOW);

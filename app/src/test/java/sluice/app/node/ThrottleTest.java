@@ -73,7 +73,8 @@ class ThrottleTest {
                     slowed(Synthesizer.class, new FilecoinSynthesizer(JobInfo::workOf)));
             observer.follow(service, jobs);
             var anyPort = Optional.of(new NodeAddress("127.0.0.1", 0));
-            URI flow = observer.serve(new HttpOptions(false, anyPort, folder.resolve("token"), true, Set.of()))
+            URI flow = observer.serve(
+                            new HttpOptions(false, anyPort, folder.resolve("token"), Optional.empty(), true, Set.of()))
                     .orElseThrow()
                     .resolve("api/flow");
             ActorSystem<Void> system = ActorSystem.create(runtime.standalone(), "sluice");

@@ -8,6 +8,7 @@ import { Dialog } from "./parts.js";
 /** @type {Record<string, string>} */
 const CONSEQUENCES = {
   cancel: "All work on it stops, and every caller is told that it was cancelled. Curio counts that as a failed try.",
+  dismiss: "The alert goes, and the job stays in the list. Do this once its cause has been mended.",
   cordon: "It finishes what it holds, and then takes WinningPoSt only.",
   drain: "It finishes what it holds and takes nothing more, not even WinningPoSt. Then it can be stopped.",
   resume: "It takes work again. A device that was set aside tests itself first.",
@@ -15,6 +16,9 @@ const CONSEQUENCES = {
   evict: "Its memory is freed. The next job of this circuit has to load it again.",
   restart: "Its process is killed and started again. What it holds is proved again, so drain it first if you can.",
 };
+
+/** A node has 20 s to answer, and a load may take half an hour. @param {Order} order */
+const patience = (order) => (order.verb === "preload" ? 1_860_000 : 30_000);
 
 /** A bare "Cancel" would read as closing the dialog. @param {Order} order */
 const action = (order) => (order.verb === "cancel" ? "Cancel job" : title(order.verb));
@@ -56,8 +60,8 @@ export function TokenField() {
   </label>`;
 }
 
-/** @param {{order: Order, onClose: () => void}} props */
-export function Confirmation({ order, onClose }) {
+/** @param {{order: Order, onDone: (news: string) => void, onClose: () => void}} props */
+export function Confirmation({ order, onDone, onClose }) {
   const [needsToken, setNeedsToken] = useState(!token.get());
   const [busy, setBusy] = useState(false);
   const [problem, setProblem] = useState("");
@@ -71,16 +75,23 @@ export function Confirmation({ order, onClose }) {
     setBusy(true);
     try {
       const body = JSON.stringify({ target: order.target, circuit: fields.get("circuit") ?? order.circuit });
-      /** @type {{results: {error: string}[]}} */
-      const { results } = await call(`controls/${order.verb}`, { method: "POST", body });
+      const signal = AbortSignal.timeout(patience(order));
+      /** @type {{results: {error: string, changed: boolean}[]}} */
+      const { results } = await call(`controls/${order.verb}`, { method: "POST", body, signal });
       const errors = results.map((result) => result.error).filter((error) => error);
-      setProblem(errors.join("; "));
-      if (!errors.length) form.closest("dialog")?.close();
+      const changed = results.some((result) => result.changed);
+      if (order.verb === "cancel" && !errors.length && !changed) errors.push("the job had already ended");
+      setProblem(errors.length ? `Not done: ${errors.join("; ")}` : "");
+      if (!errors.length) {
+        onDone(`${describe(order)}: ${changed ? "done" : "it was so already"}.`);
+        form.closest("dialog")?.close();
+      }
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
-      if (error.status === 401) token.set("");
-      setNeedsToken(!token.get());
-      setProblem(error.message);
+      if (error.status === 401) setNeedsToken(true);
+      setProblem(
+        error.status === 0 ? "No answer came, though the order may have arrived" : `Not done: ${error.message}`,
+      );
     }
     setBusy(false);
   }
@@ -95,7 +106,7 @@ export function Confirmation({ order, onClose }) {
         <select name="circuit">${order.choices.map((circuit) => html`<option>${circuit}</option>`)}</select>
       </label>`
       }
-      ${needsToken && html`<${TokenField} />`} ${problem && html`<p class="problem" role="alert">Not done: ${problem}.</p>`}
+      ${needsToken && html`<${TokenField} />`} ${problem && html`<p class="problem" role="alert">${problem}.</p>`}
       <button type="submit" aria-busy=${busy} disabled=${busy}>
         ${action(order)}
       </button>

@@ -14,6 +14,7 @@ const NAMES = {
 export const title = (word) => NAMES[word] ?? word.charAt(0).toUpperCase() + word.slice(1).replaceAll("_", " ");
 
 const NUMBER = new Intl.NumberFormat("en", { maximumFractionDigits: 1 });
+const DAY = new Intl.DateTimeFormat("en", { month: "short", day: "numeric" });
 const CLOCK = new Intl.DateTimeFormat("en", { timeStyle: "medium", hourCycle: "h23" });
 
 /** @param {number} value */
@@ -27,6 +28,10 @@ export const percent = (share) => `${Math.round(100 * share)}%`;
 
 /** @param {number} at milliseconds since 1970 */
 export const clock = (at) => CLOCK.format(at);
+
+/** A time, with its date unless that is today. @param {number} at milliseconds since 1970 */
+export const moment = (at) =>
+  new Date(at).toDateString() === new Date().toDateString() ? clock(at) : `${DAY.format(at)}, ${clock(at)}`;
 
 /** @param {number} value */
 export function bytes(value) {

@@ -1,8 +1,8 @@
 import { render } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { call, token, usePoll } from "./api.js";
-import { Confirmation, Orders, TokenField } from "./controls.js";
-import { clock, count, number } from "./format.js";
+import { Confirmation, OrderButton, Orders, TokenField } from "./controls.js";
+import { moment, count, number, title } from "./format.js";
 import { html } from "./html.js";
 import { Pending } from "./parts.js";
 import { link, useRoute } from "./route.js";
@@ -18,6 +18,7 @@ const VIEWS = [
   { id: "jobs", name: "Jobs", View: JobsView },
 ];
 const ALERTS_SHOWN = 2;
+const NEWS_MILLIS = 10_000;
 
 /** @param {boolean} dark */
 function setTheme(dark) {
@@ -37,8 +38,10 @@ async function saveTrace() {
   URL.revokeObjectURL(href);
 }
 
-/** @param {{view: string, summary?: Summary, live: boolean}} props */
-function TopBar({ view, summary, live }) {
+/** @param {{view: string, summary?: Summary, live: boolean, onNews: (news: string) => void}} props */
+function TopBar({ view, summary, live, onNews }) {
+  const ready = live && summary?.life === "ready";
+  const trace = () => saveTrace().catch((error) => onNews(`No trace was saved: ${error.message}.`));
   return html`<header class="top">
     <a class="brand" href=${link("flow")}><img src="icon.svg" alt="" />Sluice</a>
     <nav aria-label="Views">
@@ -47,13 +50,13 @@ function TopBar({ view, summary, live }) {
     ${
       summary &&
       html`<ul class="totals">
-      <li><b>${summary.nodes_answering}</b>/${count(summary.nodes, "node")}</li>
+      <li><b>${summary.nodes_answering}</b>/${count(summary.nodes, "node")}${summary.nodes_stopped > 0 && `, ${summary.nodes_stopped} stopped`}</li>
       <li><b>${summary.devices_serving}</b>/${count(summary.devices, "device")}</li>
       <li><b>${number(summary.unfinished_jobs)}</b> unfinished</li>
     </ul>`
     }
-    <span class="link-state ${live ? "live" : ""}">${live ? "Live" : "Not connected"}</span>
-    <button class="plain" disabled=${!live} title="The recent past, as a file for Perfetto" onClick=${saveTrace}>
+    <span class="link-state ${ready ? "live" : ""}">${ready ? "Live" : live && summary ? title(summary.life) : "Not connected"}</span>
+    <button class="plain" disabled=${!live} title="The recent past, as a file for Perfetto" onClick=${trace}>
       Trace
     </button>
     <button class="plain" aria-label="Switch between light and dark" onClick=${switchTheme}>◐</button>
@@ -67,6 +70,7 @@ function Notice({ alert }) {
     <i role="img" aria-label=${alert.critical ? "Critical" : "Warning"}>${alert.critical ? "✕" : "▲"}</i>
     <p><strong>${alert.title}.</strong> ${alert.detail} <span class="remedy">${alert.remedy}</span></p>
     ${href && html`<a href=${href}>${alert.job ? "Open job" : "Open node"}</a>`}
+    ${alert.dismissible && html`<${OrderButton} order=${{ verb: "dismiss", target: alert.job, label: "this alert" }} />`}
   </div>`;
 }
 
@@ -103,7 +107,7 @@ function SignIn() {
 function Disconnected({ since }) {
   return html`<div class="notice warn disconnected" role="alert">
     <i aria-hidden="true">▲</i>
-    <p><strong>Disconnected.</strong> This is the cluster as it was at ${clock(since)}. Trying again each second.</p>
+    <p><strong>Disconnected.</strong> This is the cluster as it was at ${moment(since)}. Trying again each second.</p>
   </div>`;
 }
 
@@ -113,6 +117,11 @@ function App() {
   /** @type {{data?: Summary, error?: import("./api.js").ApiError}} */
   const { data: summary, error } = usePoll("summary");
   const { id, name, View } = VIEWS.find((known) => known.id === view) ?? VIEWS[0];
+  const [news, setNews] = useState("");
+  useEffect(() => {
+    const timer = setTimeout(() => setNews(""), NEWS_MILLIS);
+    return () => clearTimeout(timer);
+  }, [news]);
   const alerts = summary?.alert_count;
   useEffect(() => {
     document.title = `${alerts ? `(${alerts}) ` : ""}${name} · Sluice`;
@@ -129,9 +138,10 @@ function App() {
       </div>`;
   }
   return html`<${Orders.Provider} value=${setOrder}>
-    <${TopBar} view=${id} summary=${summary} live=${Boolean(summary && !error)} />
+    <${TopBar} view=${id} summary=${summary} live=${Boolean(summary && !error)} onNews=${setNews} />
     <main><h1 class="unseen">${name}</h1>${content}</main>
-    ${order && html`<${Confirmation} order=${order} onClose=${() => setOrder(null)} />`}
+    <p class="news card" role="status">${news}</p>
+    ${order && html`<${Confirmation} order=${order} onDone=${setNews} onClose=${() => setOrder(null)} />`}
   <//>`;
 }
 

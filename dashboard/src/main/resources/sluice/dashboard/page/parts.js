@@ -1,13 +1,23 @@
 import { useEffect, useId, useRef } from "preact/hooks";
 import { count, number, percent, title } from "./format.js";
 import { html } from "./html.js";
-import { change } from "./route.js";
+import { change, offsetOf } from "./route.js";
 
 /** @type {Record<string, string[]>} */
 const TONES = {
   good: ["up", "serving", "completed", "proved", "alive"],
-  busy: ["running", "checking", "starting", "synthesizing", "transferring", "ready", "proving", "finalizing"],
-  warn: ["cordoned", "draining", "drained", "stopping", "refused", "expired", "unknown"],
+  busy: [
+    "running",
+    "checking",
+    "starting",
+    "restarting",
+    "synthesizing",
+    "transferring",
+    "ready",
+    "proving",
+    "finalizing",
+  ],
+  warn: ["waiting", "cordoned", "draining", "drained", "stopping", "refused", "expired", "unknown"],
   quiet: ["queued", "cancelled", "left", "stopped", "recording", "reserving", "committing", "releasing"],
 };
 /** @type {Record<string, string>} */
@@ -58,6 +68,21 @@ export function Pending({ error }) {
     : html`<p class="loading" aria-busy="true">Loading</p>`;
 }
 
+/**
+ * What a sheet holds. The page's own notice is behind the sheet, so it says for itself when it is out of date.
+ * @param {{error?: Error, children: Children}} props
+ */
+export function Current({ error, children }) {
+  return html`${
+    error &&
+    html`<div class="notice warn disconnected" role="alert">
+      <i aria-hidden="true">▲</i>
+      <p><strong>Disconnected.</strong> This is the last that was heard: ${error.message}.</p>
+    </div>`
+  }
+    <div class=${error ? "stale" : ""}>${children}</div>`;
+}
+
 /** A changed filter starts again at the first page. @param {{currentTarget: {name: string, value: string}}} event */
 const refilter = ({ currentTarget: field }) => change({ [field.name]: field.value, offset: "", before: "" });
 
@@ -80,15 +105,15 @@ export function Choice({ name, label, options, params }) {
 
 /** @param {{total: number, size: number, params: Params}} props */
 export function NodePager({ total, size, params }) {
-  const offset = Number(params.offset ?? 0);
+  const offset = offsetOf(params);
   /** @param {string} text @param {number} to @param {boolean} disabled */
   const step = (text, to, disabled) =>
     html`<button class="plain" disabled=${disabled} onClick=${() => change({ offset: String(to) })}>${text}</button>`;
   return total <= size && offset === 0
     ? html`<span class="pager">${count(total, "node")}</span>`
     : html`<span class="pager">
-        ${offset + 1}–${Math.min(total, offset + size)} of ${count(total, "node")}
-        ${step("Previous", Math.max(0, offset - size), offset === 0)}
+        ${offset < total ? `${offset + 1}–${Math.min(total, offset + size)}` : "Past the last"} of ${count(total, "node")}
+        ${step("Previous", Math.max(0, Math.min(offset, total) - size), offset === 0)}
         ${step("Next", offset + size, offset + size >= total)}
       </span>`;
 }
@@ -100,7 +125,10 @@ export function NodePager({ total, size, params }) {
 export function Dialog({ heading, kind, onClose, children }) {
   const dialog = useRef(/** @type {HTMLDialogElement | null} */ (null));
   const id = useId();
-  useEffect(() => dialog.current?.showModal(), []);
+  useEffect(() => {
+    dialog.current?.showModal();
+    dialog.current?.querySelector("input")?.focus();
+  }, []);
   const close = () => dialog.current?.close();
   /** @param {MouseEvent} event */
   const closeOutside = (event) => event.target === dialog.current && close();

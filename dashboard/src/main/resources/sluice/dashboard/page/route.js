@@ -7,6 +7,31 @@ function current() {
   return { view: address.pathname.slice(1), params: Object.fromEntries(address.searchParams) };
 }
 
+/** The address before this one. */
+let cameFrom = "";
+addEventListener("hashchange", (event) => (cameFrom = new URL(event.oldURL).hash));
+
+// A view is empty until its data has come, so the browser cannot put the place back by itself.
+history.scrollRestoration = "manual";
+const notePlace = () => history.replaceState({ top: scrollY }, "");
+addEventListener("click", notePlace, { capture: true });
+addEventListener("beforeunload", notePlace);
+
+/** Goes to where this address was last scrolled, as soon as the view is long enough, unless the reader moves first. */
+function restorePlace() {
+  const top = history.state?.top;
+  if (top === undefined) return;
+  const growth = new ResizeObserver(() => {
+    if (document.documentElement.scrollHeight - innerHeight < top - 1) return;
+    growth.disconnect();
+    scrollTo({ top, behavior: "instant" });
+  });
+  growth.observe(document.body);
+  for (const move of ["wheel", "keydown", "pointerdown", "popstate"]) {
+    addEventListener(move, () => growth.disconnect(), { once: true });
+  }
+}
+
 export function useRoute() {
   const [route, setRoute] = useState(current);
   useEffect(() => {
@@ -14,6 +39,7 @@ export function useRoute() {
     addEventListener("hashchange", follow);
     return () => removeEventListener("hashchange", follow);
   }, []);
+  useEffect(restorePlace, [route.view]);
   return route;
 }
 
@@ -28,3 +54,9 @@ export function linkWith(changes) {
 
 /** Changes parameters without adding to the browser's history. @param {Params} changes */
 export const change = (changes) => location.replace(linkWith(changes));
+
+/** Closes a sheet by dropping its parameters. Going back, where that is the same, leaves no dead step. @param {Params} changes */
+export const closeSheet = (changes) => (cameFrom === linkWith(changes) ? history.back() : change(changes));
+
+/** The first node to list. Anything but a whole number is the start. @param {Params} params */
+export const offsetOf = (params) => (/^\d{1,9}$/.test(params.offset ?? "") ? Number(params.offset) : 0);

@@ -40,9 +40,13 @@ public final class GrpcServer implements AutoCloseable {
     private final Endpoint endpoint;
 
     private GrpcServer(
-            ListenerSettings settings, Intake intake, ProvingService service, List<ServerServiceDefinition> others) {
+            ListenerSettings settings,
+            Intake intake,
+            ProvingService service,
+            ProverPool provers,
+            List<ServerServiceDefinition> others) {
         GrpcLog.install();
-        engine = new ProvingEngine(service);
+        engine = new ProvingEngine(service, provers);
         setReady(false);
         try {
             List<ServerServiceDefinition> services = services(others);
@@ -63,13 +67,17 @@ public final class GrpcServer implements AutoCloseable {
 
     /** Starts listening, as a gateway's only door. The health service says NOT_SERVING until {@link #setReady}. */
     public static GrpcServer start(ListenerSettings settings, ProvingService service) {
-        return start(settings, settings.newIntake(service), service, List.of());
+        return start(settings, settings.newIntake(service), service, ProverPool.NONE, List.of());
     }
 
-    /** The same, with an intake that other doors may share, and with other services behind it. */
+    /** The same, with provers, with an intake that other doors may share, and with other services behind it. */
     public static GrpcServer start(
-            ListenerSettings settings, Intake intake, ProvingService service, List<ServerServiceDefinition> others) {
-        return new GrpcServer(settings, intake, service, others);
+            ListenerSettings settings,
+            Intake intake,
+            ProvingService service,
+            ProverPool provers,
+            List<ServerServiceDefinition> others) {
+        return new GrpcServer(settings, intake, service, provers, others);
     }
 
     @SuppressWarnings("deprecation") // Older tools, such as many installed grpcurls, know only the v1alpha reflection.

@@ -24,13 +24,15 @@ import sluice.groth16.SluiceException;
 /** The calls that ask or command the provers, with a whole cluster's answers put as cuzk's one machine would put them. */
 final class Provers {
     private final ProvingService service;
+    private final ProverPool pool;
 
-    Provers(ProvingService service) {
+    Provers(ProvingService service, ProverPool pool) {
         this.service = service;
+        this.pool = pool;
     }
 
     CompletableFuture<GetStatusResponse> status() {
-        return service.admin().devices().thenApply(this::status);
+        return pool.devices().thenApply(this::status);
     }
 
     private GetStatusResponse status(List<GpuStatus> gpus) {
@@ -112,8 +114,7 @@ final class Provers {
         } catch (SluiceException e) {
             throw Status.FAILED_PRECONDITION.withDescription(e.getMessage()).asRuntimeException();
         }
-        return service.admin()
-                .preload(circuit.toString())
+        return pool.setLoaded(circuit, true)
                 .thenApply(Provers::successes)
                 .thenApply(done -> PreloadSrsResponse.newBuilder()
                         .setAlreadyLoaded(done.stream().noneMatch(ControlResult::changed))
@@ -125,8 +126,7 @@ final class Provers {
     }
 
     CompletableFuture<EvictSrsResponse> evict(String id) {
-        return service.admin()
-                .evict(circuit(id).toString())
+        return pool.setLoaded(circuit(id), false)
                 .thenApply(Provers::successes)
                 .thenApply(done -> EvictSrsResponse.newBuilder()
                         .setWasLoaded(done.stream().anyMatch(ControlResult::changed))

@@ -47,9 +47,9 @@ final class ProvingEngine extends ProvingEngineGrpc.ProvingEngineImplBase {
     private final Provers provers;
     private final Map<StreamObserver<?>, CompletableFuture<?>> openCalls = new ConcurrentHashMap<>();
 
-    ProvingEngine(ProvingService service) {
+    ProvingEngine(ProvingService service, ProverPool pool) {
         this.service = service;
-        this.provers = new Provers(service);
+        this.provers = new Provers(service, pool);
     }
 
     @Override

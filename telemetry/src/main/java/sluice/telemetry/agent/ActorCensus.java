@@ -14,6 +14,9 @@ final class ActorCensus {
     /** No handler may block, and ticks come every second, so a wait this long is a fault. */
     static final long STUCK_MILLIS = 5_000;
 
+    /** What has not moved for this many milliseconds is not expected to. */
+    static final long HOPELESS_MILLIS = 60_000;
+
     private static final int READINGS_KEPT = 10;
 
     private record Past(long at, Reading reading) {}
@@ -31,6 +34,14 @@ final class ActorCensus {
             courses.keySet().retainAll(readings.stream().map(Reading::path).collect(Collectors.toSet()));
         }
         return readings.stream().map(reading -> describe(reading, now)).toList();
+    }
+
+    /** A line for each actor that has been stuck for long. Any thread may call this. */
+    static List<String> hopeless(List<Reading> readings) {
+        return readings.stream()
+                .filter(reading -> !reading.stopped() && reading.delayMillis() >= HOPELESS_MILLIS)
+                .map(reading -> reading.path() + " has been stuck for " + reading.delayMillis() / 1000 + " s")
+                .toList();
     }
 
     private NodeReport.Actor describe(Reading reading, long now) {

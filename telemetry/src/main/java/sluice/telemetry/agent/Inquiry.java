@@ -1,6 +1,6 @@
 package sluice.telemetry.agent;
 
-import java.util.List;
+import java.util.Set;
 import org.apache.pekko.actor.NoSerializationVerificationNeeded;
 import org.apache.pekko.actor.typed.ActorRef;
 import sluice.actors.protocol.ControlResult;
@@ -9,9 +9,11 @@ import sluice.telemetry.jobs.JobQuery;
 import sluice.telemetry.report.NodeReport;
 import sluice.telemetry.report.Probe;
 
-/** What inspectors say to each other. */
+/** What telemetry agents say to each other. */
 sealed interface Inquiry extends Wire {
     record Reported(NodeReport report, ActorRef<Inquiry> from) implements Inquiry {}
+
+    record ReportNow(ActorRef<NodeReport> replyTo) implements Inquiry {}
 
     record Recall(String path, ActorRef<Probe.Messages> replyTo) implements Inquiry {}
 
@@ -21,8 +23,10 @@ sealed interface Inquiry extends Wire {
 
     record Cancel(String job, ActorRef<ControlResult> replyTo) implements Inquiry {}
 
+    record Dismiss(String job, ActorRef<ControlResult> replyTo) implements Inquiry {}
+
     record Restart(String child, ActorRef<ControlResult> replyTo) implements Inquiry {}
 
-    /** From an inspector to itself: the others that serve a dashboard. */
-    record Audience(List<ActorRef<Inquiry>> inspectors) implements Inquiry, NoSerializationVerificationNeeded {}
+    /** From an agent to itself: those listed under one of the keys that it reports to. */
+    record Audience(String key, Set<ActorRef<Inquiry>> agents) implements Inquiry, NoSerializationVerificationNeeded {}
 }

@@ -6,6 +6,7 @@ import java.util.Map;
 import sluice.actors.protocol.Wire;
 import sluice.actors.wire.Manifests;
 import sluice.telemetry.jobs.JobQuery;
+import sluice.telemetry.report.NodeReport;
 import sluice.telemetry.report.Probe;
 
 /** The messages between telemetry agents. */
@@ -14,6 +15,9 @@ public final class InquiryManifests implements Manifests {
     public Map<String, Class<? extends Wire>> messages() {
         return Map.ofEntries(
                 entry("node-report", Inquiry.Reported.class),
+                entry("report-now", Inquiry.ReportNow.class),
+                entry("fresh-report", NodeReport.class),
+                entry("dismiss-job", Inquiry.Dismiss.class),
                 entry("recall-messages", Inquiry.Recall.class),
                 entry("recalled-messages", Probe.Messages.class),
                 entry("search-jobs", Inquiry.Search.class),

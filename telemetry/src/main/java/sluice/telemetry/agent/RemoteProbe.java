@@ -8,12 +8,23 @@ import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.actor.typed.javadsl.AskPattern;
 import sluice.actors.protocol.ControlResult;
 import sluice.telemetry.jobs.JobQuery;
+import sluice.telemetry.report.NodeReport;
 import sluice.telemetry.report.Probe;
 
 /** The {@link Probe} of another process. */
-public record RemoteProbe(ActorRef<Inquiry> inspector, ActorSystem<?> system) implements Probe {
+public record RemoteProbe(ActorRef<Inquiry> agent, ActorSystem<?> system) implements Probe {
     private static final Duration READING = Duration.ofSeconds(2);
-    private static final Duration ORDERING = Duration.ofSeconds(20);
+    static final Duration ORDERING = Duration.ofSeconds(20);
+
+    @Override
+    public CompletableFuture<NodeReport> report() {
+        return ask(Inquiry.ReportNow::new, READING.plus(StatusPoll.WAIT));
+    }
+
+    @Override
+    public CompletableFuture<ControlResult> dismiss(String job) {
+        return ask(replyTo -> new Inquiry.Dismiss(job, replyTo), ORDERING);
+    }
 
     @Override
     public CompletableFuture<Messages> messages(String path) {
@@ -41,7 +52,7 @@ public record RemoteProbe(ActorRef<Inquiry> inspector, ActorSystem<?> system) im
     }
 
     private <T> CompletableFuture<T> ask(Function<ActorRef<T>, Inquiry> question, Duration patience) {
-        return AskPattern.<Inquiry, T>ask(inspector, question::apply, patience, system.scheduler())
+        return AskPattern.<Inquiry, T>ask(agent, question::apply, patience, system.scheduler())
                 .toCompletableFuture();
     }
 }

@@ -1,12 +1,16 @@
 package sluice.telemetry.agent;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.actor.typed.javadsl.AskPattern;
@@ -17,39 +21,60 @@ import sluice.actors.vitals.Reading;
 import sluice.actors.vitals.Vitals;
 import sluice.telemetry.report.NodeReport;
 
-/** Asks a process's own parties for their statuses. A stuck one is asked once, so that questions do not fill its mailbox. */
+/** Asks a process's own actors for their statuses. One thread at a time uses it. */
 final class StatusPoll {
-    private static final long WAIT_MILLIS = 500;
-    private static final Duration PATIENCE = Duration.ofMinutes(1);
+    static final Duration WAIT = Duration.ofSeconds(2);
+
+    /** A stuck actor is asked again only after this long, so that questions do not fill its mailbox. */
+    private static final Duration PATIENCE = Duration.ofSeconds(10);
     /** Spans are sent this many milliseconds after their end, so that a lost report loses none. */
     private static final long SPAN_MILLIS = 5_000;
 
-    private final Map<ActorRef<Message>, CompletableFuture<?>> asked = new HashMap<>();
-    private final Map<String, Status> latest = new ConcurrentSkipListMap<>();
-
-    NodeReport.Parties poll(ActorSystem<?> system, List<Reading> actors) {
-        Map<String, ActorRef<Message>> parties = new HashMap<>(Vitals.of(system).parties());
-        actors.stream().filter(Reading::stopped).map(Reading::party).forEach(parties::remove);
-        asked.values().removeIf(CompletableFuture::isDone);
-        CompletableFuture.allOf(parties.values().stream()
-                        .filter(party -> !asked.containsKey(party))
-                        .map(party -> ask(party, system))
-                        .toArray(CompletableFuture<?>[]::new))
-                .completeOnTimeout(null, WAIT_MILLIS, TimeUnit.MILLISECONDS)
-                .exceptionally(_ -> null)
-                .join();
-        latest.keySet().retainAll(parties.keySet());
-        return NodeReport.Parties.of(
-                latest.values().stream().map(StatusPoll::trimmed).toList());
+    /** Those that are {@code stale} have not answered this poll's question. */
+    record Result(NodeReport.Statuses statuses, Set<String> stale) {
+        static final Result NONE = new Result(NodeReport.Statuses.of(List.of()), Set.of());
     }
 
-    private CompletableFuture<?> ask(ActorRef<Message> party, ActorSystem<?> system) {
-        CompletableFuture<?> answer = AskPattern.<Message, Status>ask(
-                        party, Message.Query::new, PATIENCE, system.scheduler())
+    private final Map<ActorRef<?>, CompletableFuture<?>> asked = new HashMap<>();
+    private final Map<String, Status> latest = new ConcurrentSkipListMap<>();
+
+    Result poll(ActorSystem<?> system, List<Reading> readings) {
+        var actors = new HashMap<>(Vitals.of(system).parties());
+        readings.stream().filter(Reading::stopped).map(Reading::party).forEach(actors::remove);
+        Set<String> stuck = readings.stream()
+                .filter(reading -> reading.delayMillis() > WAIT.toMillis())
+                .map(Reading::party)
+                .collect(Collectors.toSet());
+        asked.values().removeIf(CompletableFuture::isDone);
+        Set<String> answered = ConcurrentHashMap.newKeySet();
+        List<CompletableFuture<?>> awaited = new ArrayList<>();
+        actors.forEach((name, actor) -> {
+            if (!asked.containsKey(actor)) {
+                CompletableFuture<?> answer = ask(actor, system).thenRun(() -> answered.add(name));
+                asked.put(actor, answer);
+                if (!stuck.contains(name)) {
+                    awaited.add(answer);
+                }
+            }
+        });
+        CompletableFuture.allOf(awaited.toArray(CompletableFuture<?>[]::new))
+                .completeOnTimeout(null, WAIT.toMillis(), TimeUnit.MILLISECONDS)
+                .exceptionally(_ -> null) // Whoever failed to answer is stale.
+                .join();
+        latest.keySet().retainAll(actors.keySet());
+        Set<String> stale = actors.keySet().stream()
+                .filter(name -> !answered.contains(name))
+                .collect(Collectors.toSet());
+        return new Result(
+                NodeReport.Statuses.of(
+                        latest.values().stream().map(StatusPoll::trimmed).toList()),
+                stale);
+    }
+
+    private CompletableFuture<Void> ask(ActorRef<Message> actor, ActorSystem<?> system) {
+        return AskPattern.<Message, Status>ask(actor, Message.Query::new, PATIENCE, system.scheduler())
                 .toCompletableFuture()
                 .thenAccept(status -> latest.put(status.name(), status));
-        asked.put(party, answer);
-        return answer;
     }
 
     private static Status trimmed(Status status) {

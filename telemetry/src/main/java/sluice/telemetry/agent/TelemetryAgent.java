@@ -1,13 +1,18 @@
 package sluice.telemetry.agent;
 
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.actor.typed.Behavior;
@@ -19,85 +24,138 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import sluice.actors.NodeRuntime;
+import sluice.actors.protocol.ControlResult;
 import sluice.actors.vitals.Reading;
-import sluice.actors.vitals.Receipt;
+import sluice.actors.vitals.Supervision;
 import sluice.actors.vitals.Vitals;
 import sluice.actors.wire.ServiceKeys;
+import sluice.gateway.ProvingService;
+import sluice.telemetry.Telemetry;
+import sluice.telemetry.admin.Administration;
 import sluice.telemetry.jobs.JobIndex;
-import sluice.telemetry.jobs.JobSource;
+import sluice.telemetry.jobs.JobQuery;
 import sluice.telemetry.model.ClusterModel;
 import sluice.telemetry.report.Host;
 import sluice.telemetry.report.NodeReport;
 import sluice.telemetry.report.Probe;
 
 /**
- * A process's reporter. Each second it sends a {@link NodeReport} to every dashboard of the cluster, and it answers their
- * questions. Nodes push, so a dashboard never waits for one; and they do so whether or not a page is open, so opening
- * one costs them nothing. Make it before the site's actors are spawned.
+ * A process's reporter. Each second it sends a {@link NodeReport} to the nodes that watch the cluster, and to its own
+ * supervisor, and it answers their questions. Nodes push, so a page never waits for one, and opening a page costs them
+ * nothing. Make it before the runtime's actors are spawned.
+ *
+ * <p>Its actor holds no state but the Receptionist's listings, so on an exception it is restarted and asks for them
+ * again. Reports are made on a thread of their own, and so go on while any actor is stuck.
  */
-public final class TelemetryAgent implements AutoCloseable {
+public final class TelemetryAgent implements Telemetry, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(TelemetryAgent.class);
-    private static final ServiceKey<Inquiry> DASHBOARDS = ServiceKeys.of("sluice-dashboard");
+    private static final ServiceKey<Inquiry> WATCHERS = ServiceKeys.of("sluice-watchers");
 
     private record Seat(ActorSystem<?> system, ActorRef<Inquiry> self) {}
 
     private final String name;
-
+    private final NodeRuntime runtime;
     private final Host host;
+    private final ClusterModel model;
+    private final Administration administration;
     private final String process = UUID.randomUUID().toString();
     private final ActorCensus census = new ActorCensus();
-    private final StatusPoll parties = new StatusPoll();
-    private final Probe probe;
+    private final StatusPoll poll = new StatusPoll();
+    private final Probe probe = new LocalProbe();
+    private final Map<String, Set<ActorRef<Inquiry>>> audience = new ConcurrentHashMap<>();
     private final ScheduledExecutorService pulse = Executors.newSingleThreadScheduledExecutor(
-            Thread.ofPlatform().daemon().name("sluice-inspector").factory());
-    private volatile List<ActorRef<Inquiry>> audience = List.of();
+            Thread.ofPlatform().daemon().name("sluice-telemetry").factory());
+
+    private long sequence;
+    private volatile long reportedAt = steadyMillis();
+    private volatile boolean watching;
     private volatile @Nullable Seat seat;
-    private volatile @Nullable JobIndex desk;
-    private volatile @Nullable ClusterModel model;
+    private volatile Optional<GatewayWatch> gateway = Optional.empty();
 
     public TelemetryAgent(String name, NodeRuntime runtime, Host host) {
         this.name = name;
-
+        this.runtime = runtime;
         this.host = host;
-        this.probe = new LocalProbe(name, host, () -> Optional.ofNullable(desk), this::latestMessages);
-        runtime.host("inspector", Behaviors.setup(this::actor));
+        this.model = new ClusterModel(name, host::members, System::currentTimeMillis);
+        this.administration = new Administration(model, runtime.admin());
+        runtime.host("inspector", Supervision.restarting(Behaviors.setup(this::actor)));
+        // An Error ends the pulse, which faults() then tells.
         var _ = pulse.scheduleAtFixedRate(this::report, 1, 1, TimeUnit.SECONDS);
     }
 
-    /** For a process with the gateway role. */
-    public void follow(JobSource jobs) {
-        desk = new JobIndex(name, jobs);
+    /** For a process with the gateway role, which always watches the cluster. */
+    public void follow(ProvingService service, int checkThreads) {
+        gateway = Optional.of(new GatewayWatch(name, service, checkThreads));
+        watch();
     }
 
-    public Optional<JobIndex> jobs() {
-        return Optional.ofNullable(desk);
-    }
-
-    /** From now on every node reports to this one. */
-    public ClusterModel watch() {
-        var cluster = new ClusterModel(name, host::members, System::currentTimeMillis);
-        model = cluster;
+    /** From now on every node reports to this one. Until then its model holds only itself and its devices. */
+    public void watch() {
+        watching = true;
         enlist();
-        return cluster;
+        report();
     }
 
     /** Reports now, ahead of its time. A process calls this when it begins to stop, so that it is not taken for lost. */
     public synchronized void report() {
         try {
+            NodeReport report = compose();
+            model.accept(report, probe);
             Seat current = seat;
-            ClusterModel own = model;
-            if (current == null || (own == null && audience.isEmpty())) {
-                return;
-            }
-            NodeReport report = compose(current.system);
-            audience.forEach(other -> other.tell(new Inquiry.Reported(report, current.self)));
-            if (own != null) {
-                own.accept(report, probe);
-                own.sample();
+            if (current != null) {
+                audience.values().stream()
+                        .flatMap(Set::stream)
+                        .distinct()
+                        .filter(other -> !other.equals(current.self))
+                        .forEach(other -> other.tell(new Inquiry.Reported(report, current.self)));
             }
         } catch (RuntimeException e) {
-            LOG.warn("{} could not report to the dashboard", name, e);
+            LOG.error("{} could not make its report", name, e);
         }
+        try {
+            model.sample();
+            reportedAt = steadyMillis();
+        } catch (RuntimeException e) {
+            LOG.error("{} could not bring its model of the cluster up to date", name, e);
+        }
+    }
+
+    @Override
+    public ClusterModel model() {
+        return model;
+    }
+
+    @Override
+    public Administration administration() {
+        return administration;
+    }
+
+    @Override
+    public Host.Life life() {
+        return host.life();
+    }
+
+    @Override
+    public List<String> faults() {
+        List<String> faults = new ArrayList<>(runtime.health());
+        Seat current = seat;
+        if (current != null) {
+            faults.addAll(ActorCensus.hopeless(Vitals.of(current.system).read()));
+        }
+        if (steadyMillis() - reportedAt > ActorCensus.HOPELESS_MILLIS) {
+            faults.add("its telemetry has stopped");
+        }
+        return faults;
+    }
+
+    @Override
+    public Optional<JobIndex> jobs() {
+        return gateway.map(GatewayWatch::jobs);
+    }
+
+    @Override
+    public String gatewayMetrics() {
+        return gateway.map(GatewayWatch::metrics).orElse("");
     }
 
     @Override
@@ -105,47 +163,66 @@ public final class TelemetryAgent implements AutoCloseable {
         pulse.shutdownNow();
     }
 
-    private NodeReport compose(ActorSystem<?> system) {
-        List<Reading> actors = Vitals.of(system).read();
-        NodeReport.Parties statuses = parties.poll(system, actors);
+    private synchronized NodeReport compose() {
+        Seat current = seat;
+        List<Reading> actors =
+                current == null ? List.of() : Vitals.of(current.system).read();
+        StatusPoll.Result polled = current == null
+                        || current.system
+                                .getWhenTerminated()
+                                .toCompletableFuture()
+                                .isDone()
+                ? StatusPoll.Result.NONE
+                : poll.poll(current.system, actors);
         long now = System.currentTimeMillis();
-        JobIndex jobs = desk;
+        Host.Life life = host.life();
         return new NodeReport(
                 name,
                 process,
+                ++sequence,
                 now,
-                host.life(),
+                life,
                 NodeReport.Memory.ofThisProcess(),
                 host.certificateExpiry().map(Instant::toEpochMilli).orElse(null),
                 host.children(),
-                census.update(actors, TimeUnit.NANOSECONDS.toMillis(System.nanoTime())),
-                statuses,
-                jobs == null ? null : jobs.refresh(statuses.gateways(), now));
+                census.update(actors, steadyMillis()),
+                polled.statuses(),
+                polled.stale(),
+                faults(),
+                jobs().map(jobs -> jobs.refresh(polled.statuses().gateways(), now))
+                        .orElse(null),
+                gateway.map(own -> own.health(life, steadyMillis())).orElse(null));
     }
 
-    private List<Receipt> latestMessages(String path) {
-        Seat current = seat;
-        return current == null ? List.of() : Vitals.of(current.system).latestMessages(path);
+    private static long steadyMillis() {
+        return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
     }
 
     private void enlist() {
         Seat current = seat;
-        if (current != null && model != null) {
-            current.system.receptionist().tell(Receptionist.register(DASHBOARDS, current.self));
+        if (current != null && watching) {
+            current.system.receptionist().tell(Receptionist.register(WATCHERS, current.self));
         }
+    }
+
+    private static ServiceKey<Inquiry> keyOf(String node) {
+        return ServiceKeys.of("sluice-supervisor-" + node);
     }
 
     private Behavior<Inquiry> actor(ActorContext<Inquiry> context) {
         ActorSystem<?> system = context.getSystem();
-        ActorRef<Inquiry> self = context.getSelf();
-        seat = new Seat(system, self);
+        seat = new Seat(system, context.getSelf());
         enlist();
-        ActorRef<Receptionist.Listing> listener = context.messageAdapter(
-                Receptionist.Listing.class,
-                listing -> new Inquiry.Audience(listing.getServiceInstances(DASHBOARDS).stream()
-                        .filter(other -> !other.equals(self))
-                        .toList()));
-        system.receptionist().tell(Receptionist.subscribe(DASHBOARDS, listener));
+        String parent = Host.parentOf(name);
+        List<ServiceKey<Inquiry>> keys = parent.isEmpty() ? List.of(WATCHERS) : List.of(WATCHERS, keyOf(parent));
+        if (parent.isEmpty()) {
+            system.receptionist().tell(Receptionist.register(keyOf(name), context.getSelf()));
+        }
+        ActorRef<Receptionist.Listing> listener = context.messageAdapter(Receptionist.Listing.class, listing -> {
+            ServiceKey<Inquiry> key = ServiceKeys.of(listing.getKey().id());
+            return new Inquiry.Audience(key.id(), listing.getServiceInstances(key));
+        });
+        keys.forEach(key -> system.receptionist().tell(Receptionist.subscribe(key, listener)));
         return Behaviors.receiveMessage(inquiry -> {
             receive(inquiry, system);
             return Behaviors.same();
@@ -154,18 +231,74 @@ public final class TelemetryAgent implements AutoCloseable {
 
     private void receive(Inquiry inquiry, ActorSystem<?> system) {
         switch (inquiry) {
-            case Inquiry.Audience(var inspectors) -> audience = inspectors;
-            case Inquiry.Reported(var report, var from) ->
-                Optional.ofNullable(model).ifPresent(own -> own.accept(report, new RemoteProbe(from, system)));
+            case Inquiry.Audience(var key, var agents) -> audience.put(key, agents);
+            case Inquiry.Reported(var report, var from) -> model.accept(report, new RemoteProbe(from, system));
+            case Inquiry.ReportNow(var replyTo) -> reply(probe.report(), replyTo);
             case Inquiry.Recall(var path, var replyTo) -> reply(probe.messages(path), replyTo);
             case Inquiry.Search(var query, var replyTo) -> reply(probe.search(query), replyTo);
             case Inquiry.Find(var job, var replyTo) -> reply(probe.find(job), replyTo);
             case Inquiry.Cancel(var job, var replyTo) -> reply(probe.cancel(job), replyTo);
+            case Inquiry.Dismiss(var job, var replyTo) -> reply(probe.dismiss(job), replyTo);
             case Inquiry.Restart(var child, var replyTo) -> reply(probe.restart(child), replyTo);
         }
     }
 
+    /** The probe has logged a failure, and the asker's wait for an answer runs out. */
     private static <T> void reply(CompletableFuture<T> answer, ActorRef<T> replyTo) {
         var _ = answer.thenAccept(replyTo::tell);
+    }
+
+    /** Each answer is made on a thread of its own, off any actor, and has the deadline that another node would give it. */
+    private final class LocalProbe implements Probe {
+        @Override
+        public CompletableFuture<NodeReport> report() {
+            return aside(TelemetryAgent.this::compose);
+        }
+
+        @Override
+        public CompletableFuture<Messages> messages(String path) {
+            Seat current = seat;
+            return aside(() -> new Messages(
+                    current == null ? List.of() : Vitals.of(current.system).latestMessages(path)));
+        }
+
+        @Override
+        public CompletableFuture<JobQuery.Page> search(JobQuery query) {
+            return aside(() -> jobs().map(jobs -> jobs.search(query)).orElse(JobQuery.Page.EMPTY));
+        }
+
+        @Override
+        public CompletableFuture<Found> find(String job) {
+            return aside(() -> new Found(jobs().flatMap(jobs -> jobs.find(job)).orElse(null)));
+        }
+
+        @Override
+        public CompletableFuture<ControlResult> cancel(String job) {
+            return aside(() ->
+                    ControlResult.done(name, gateway.map(own -> own.cancel(job)).orElse(false)));
+        }
+
+        @Override
+        public CompletableFuture<ControlResult> dismiss(String job) {
+            return aside(() -> ControlResult.done(
+                    name, jobs().map(jobs -> jobs.dismiss(job)).orElse(false)));
+        }
+
+        @Override
+        public CompletableFuture<ControlResult> restart(String child) {
+            return aside(() -> host.restart(child)
+                    ? ControlResult.done(child, true)
+                    : ControlResult.refused(child, child + " is already being started again"));
+        }
+
+        private <T> CompletableFuture<T> aside(Supplier<T> work) {
+            return CompletableFuture.supplyAsync(work, Thread::startVirtualThread)
+                    .orTimeout(RemoteProbe.ORDERING.toMillis(), TimeUnit.MILLISECONDS)
+                    .whenComplete((_, failure) -> {
+                        if (failure != null) {
+                            LOG.error("{} could not answer a question or carry out an order", name, failure);
+                        }
+                    });
+        }
     }
 }

@@ -32,6 +32,8 @@ public enum Cause {
             Nothing holds the cluster back: devices have no work %d%% of the time, so sending more jobs at once would \
             raise throughput."""),
     IDLE(null, "The cluster is idle: no job is waiting."),
+    MEASURING(null, "Still measuring: the work began too lately to tell what limits it."),
+    STARTING(null, "The cluster is starting: no gateway is ready yet."),
     NO_DEVICE(Flow.Step.PROVING, "Proving has stopped: no device is in service, so start or resume one."),
     NO_SYNTHESIS(Flow.Step.SYNTHESIS, "Synthesis has stopped: no worker is in service, so start or resume one."),
     NO_COORDINATOR(

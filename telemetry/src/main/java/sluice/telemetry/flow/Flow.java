@@ -21,6 +21,7 @@ public final class Flow {
     static final double SATURATED = 0.85;
 
     static final int SAMPLES = 20;
+    private static final int LEAST_SAMPLES = 5;
 
     public enum Step {
         INTAKE,
@@ -36,7 +37,7 @@ public final class Flow {
 
     public record Bottleneck(Cause cause, @Nullable Step stage, String sentence) {}
 
-    record Share(Cause cause, double share) {}
+    public record Share(Cause cause, double share) {}
 
     /** @param deviceTime what the devices did or waited for, the largest share first */
     public record View(Bottleneck bottleneck, List<Load> stages, List<Share> deviceTime, int waitingPartitions) {}
@@ -44,7 +45,7 @@ public final class Flow {
     private record Look(boolean hasJobs, Map<Step, FlowSample.Use> uses, Map<Cause, Double> deviceTime) {}
 
     private final Deque<Look> looks = new ArrayDeque<>();
-    private volatile View view = describe(new FlowSample(Snapshot.of(0, List.of())), 0);
+    private volatile View view = describe(new FlowSample(Snapshot.empty(0)), 0);
 
     public void add(Snapshot cluster) {
         var sample = new FlowSample(cluster);
@@ -68,7 +69,8 @@ public final class Flow {
                 .filter(share -> share.share > 0)
                 .sorted(Comparator.comparingDouble(Share::share).reversed())
                 .toList();
-        Share limit = now.stoppage().map(cause -> new Share(cause, 1)).orElseGet(() -> limit(shares, waiting));
+        Share limit =
+                now.stoppage().map(cause -> new Share(cause, 1)).orElseGet(() -> ifMeasured(limit(shares, waiting)));
         return new View(
                 new Bottleneck(limit.cause, limit.cause.stage, limit.cause.sentence(limit.share)),
                 Stream.of(Step.values()).map(stage -> load(stage, now)).toList(),
@@ -85,11 +87,23 @@ public final class Flow {
                 .filter(share -> waiting == 0 || share.cause != Cause.DEMAND)
                 .toList();
         if (relevant.isEmpty() || looks.stream().noneMatch(Look::hasJobs)) {
-            return new Share(waiting == 0 ? Cause.IDLE : Cause.PLACEMENT, 1);
+            return new Share(looks.getLast().hasJobs ? Cause.MEASURING : Cause.IDLE, 1);
         }
         Share first = relevant.getFirst();
         double total = relevant.stream().mapToDouble(Share::share).sum();
         return first.cause == Cause.PROVING && first.share < SATURATED * total ? relevant.get(1) : first;
+    }
+
+    /** Work that has only just begun says little: a stage is blamed then only if it took most of the time. */
+    private Share ifMeasured(Share limit) {
+        boolean brief = looks.size() < LEAST_SAMPLES
+                || (limit.share < 0.5 && !looks.stream().allMatch(Look::hasJobs));
+        if (limit.cause.stage == null || !brief) {
+            return limit;
+        }
+        return looks.getLast().hasJobs
+                ? new Share(Cause.MEASURING, 1)
+                : new Share(Cause.DEMAND, mean(look -> look.deviceTime.getOrDefault(Cause.DEMAND, 0.0)));
     }
 
     private Load load(Step stage, FlowSample now) {

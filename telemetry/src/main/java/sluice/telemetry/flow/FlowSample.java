@@ -16,6 +16,8 @@ import sluice.actors.protocol.Status.FinalizerStatus;
 import sluice.actors.protocol.Status.GpuStatus;
 import sluice.actors.protocol.Status.SynthStatus;
 import sluice.telemetry.jobs.Workload;
+import sluice.telemetry.report.NodeReport;
+import sluice.telemetry.report.NodeState;
 import sluice.telemetry.report.Snapshot;
 
 /**
@@ -40,11 +42,14 @@ public final class FlowSample {
 
     FlowSample(Snapshot cluster) {
         this.cluster = cluster;
-        this.devices = cluster.parties().devices().stream()
+        this.devices = cluster.statuses().devices().stream()
                 .filter(device -> !Snapshot.hedge(device) && working(device.offer(), device.held()))
                 .toList();
-        this.synths = cluster.parties().synths().stream()
-                .filter(synth -> working(synth.offer(), synth.held()) && !servesOnlyHedge(synth))
+        this.synths = cluster.nodes().stream()
+                .filter(NodeState::answering)
+                .map(node -> node.report().statuses())
+                .flatMap(node -> node.synths().stream().filter(synth -> !servesOnlyHedge(synth, node)))
+                .filter(synth -> working(synth.offer(), synth.held()))
                 .toList();
         this.waiting = cluster.coordinator().stream()
                 .flatMap(coordinator -> Stream.of(WorkClass.values())
@@ -60,16 +65,18 @@ public final class FlowSample {
         return deviceTime;
     }
 
-    /** A stage that is missing altogether, while jobs need it. */
+    /** A stage that is missing altogether. */
     Optional<Cause> stoppage() {
-        if (cluster.jobs(Workload::unfinished) == 0) {
-            return Optional.empty();
-        } else if (devices.isEmpty()) {
-            return Optional.of(Cause.NO_DEVICE);
+        Optional<Cause> missing = Optional.empty();
+        if (devices.isEmpty()) {
+            missing = Optional.of(Cause.NO_DEVICE);
         } else if (synths.isEmpty()) {
-            return Optional.of(Cause.NO_SYNTHESIS);
+            missing = Optional.of(Cause.NO_SYNTHESIS);
+        } else if (cluster.coordinator().isEmpty()) {
+            missing = Optional.of(Cause.NO_COORDINATOR);
         }
-        return cluster.coordinator().isEmpty() ? Optional.of(Cause.NO_COORDINATOR) : Optional.empty();
+        boolean starting = cluster.gateways().stream().allMatch(node -> node.state() == NodeState.State.STARTING);
+        return missing.map(cause -> starting ? Cause.STARTING : cause);
     }
 
     /** Threads, or for proving devices. */
@@ -78,7 +85,7 @@ public final class FlowSample {
             case INTAKE -> cluster.jobs(Workload::checkThreads);
             case SYNTHESIS -> sum(synths, SynthStatus::threads);
             case PROVING -> devices.size();
-            case FINALIZING -> sum(cluster.parties().finalizers(), FinalizerStatus::threads);
+            case FINALIZING -> sum(cluster.statuses().finalizers(), FinalizerStatus::threads);
         };
     }
 
@@ -93,7 +100,10 @@ public final class FlowSample {
             case PROVING ->
                 new Use(share(Cause.PROVING, Cause.LOADING), share(Cause.FINALIZING, Cause.GATEWAY_CREDITS));
             case FINALIZING ->
-                Use.of(sum(cluster.parties().finalizers(), one -> Math.min(one.pending(), one.threads())), 0, capacity);
+                Use.of(
+                        sum(cluster.statuses().finalizers(), one -> Math.min(one.pending(), one.threads())),
+                        0,
+                        capacity);
         };
     }
 
@@ -104,7 +114,7 @@ public final class FlowSample {
             case SYNTHESIS -> sum(synths, synth -> synth.offer().slots().of(work));
             case PROVING -> sum(devices, device -> device.offer().slots().of(work));
             case FINALIZING ->
-                sum(cluster.parties().gateways(), one -> one.credits().of(work));
+                sum(cluster.statuses().gateways(), one -> one.credits().of(work));
         };
     }
 
@@ -114,7 +124,7 @@ public final class FlowSample {
             case SYNTHESIS -> sum(synths, synth -> ofClass(synth.held(), work));
             case PROVING -> sum(devices, device -> ofClass(device.held(), work));
             case FINALIZING ->
-                sum(cluster.parties().gateways(), one -> one.creditsInUse().of(work));
+                sum(cluster.statuses().gateways(), one -> one.creditsInUse().of(work));
         };
     }
 
@@ -127,8 +137,10 @@ public final class FlowSample {
     }
 
     /** A node without the synth role still synthesises WinningPoSt, which helps no device that serves more. */
-    private boolean servesOnlyHedge(SynthStatus synth) {
-        return onlyWinning(synth.offer()) && !devices.stream().allMatch(device -> onlyWinning(device.offer()));
+    private boolean servesOnlyHedge(SynthStatus synth, NodeReport.Statuses node) {
+        return onlyWinning(synth.offer())
+                && (node.devices().stream().anyMatch(Snapshot::hedge)
+                        || !devices.stream().allMatch(device -> onlyWinning(device.offer())));
     }
 
     private static boolean onlyWinning(Offer offer) {

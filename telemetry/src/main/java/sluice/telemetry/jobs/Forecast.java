@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import sluice.actors.model.JobSpec;
 import sluice.actors.model.StageTimes;
+import sluice.gateway.jobs.JobView;
 
 /**
  * When a gateway's jobs should finish. Work is counted in device time, so that kinds can be added up, and a job waits
@@ -27,7 +28,7 @@ final class Forecast {
     }
 
     /** In milliseconds since 1970, by job. A job is left out until a partition of its circuit has been timed. */
-    Map<String, Long> finishes(List<Job> unfinished, long now) {
+    Map<String, Long> finishes(List<JobView> unfinished, long now) {
         long elapsed = lastAt == 0 || unfinished.isEmpty() ? 0 : Math.max(0, now - lastAt);
         lastAt = now;
         double kept = Math.exp(-elapsed / MEMORY_MILLIS);
@@ -36,13 +37,13 @@ final class Forecast {
 
         Map<String, Long> finishes = new HashMap<>();
         double ahead = 0;
-        for (Job job : unfinished.stream()
-                .sorted(Comparator.comparing(Job::spec, JobSpec.BY_URGENCY))
+        for (JobView job : unfinished.stream()
+                .sorted(Comparator.comparing(job -> job.info().spec(""), JobSpec.BY_URGENCY))
                 .toList()) {
-            Double each = partitionMillis.get(job.circuit());
+            Double each = partitionMillis.get(job.info().circuit());
             if (each != null && workDone >= 1) {
-                ahead += each * (job.partitions() - job.proofs().size());
-                finishes.put(job.id(), now + Math.round(Math.max(each, ahead * timeTaken / workDone)));
+                ahead += each * (job.info().partitions() - job.proofs().size());
+                finishes.put(job.info().id(), now + Math.round(Math.max(each, ahead * timeTaken / workDone)));
             }
         }
         return finishes;

@@ -11,10 +11,14 @@ import sluice.actors.model.Ending;
 import sluice.actors.model.Stage;
 import sluice.actors.model.StageTimes;
 import sluice.actors.protocol.Status.Running;
+import sluice.gateway.jobs.JobResult;
+import sluice.gateway.jobs.JobView;
 
 /** A job with every attempt. */
 public record JobDetail(JobRow job, List<String> faultySectors, List<Try> attempts) {
     /**
+     * One attempt.
+     *
      * @param outcome how it ended, or null while it is open
      * @param stage how far an open one has come
      * @param times where the time of a successful one went
@@ -38,14 +42,20 @@ public record JobDetail(JobRow job, List<String> faultySectors, List<Try> attemp
         }
     }
 
-    static JobDetail of(Job job, JobRow row, List<Running> running) {
-        Stream<Try> attempts = job.attempts().isEmpty()
-                ? unrecorded(job, running)
-                : job.attempts().stream().map(record -> recorded(job, record, running));
-        return new JobDetail(row, job.faultySectors(), attempts.toList());
+    static JobDetail of(JobView job, JobRow row, List<Running> running) {
+        Stream<Try> attempts = job.attempts().stream().map(record -> recorded(job, record, running));
+        return new JobDetail(row, faultySectorsOf(job), attempts.toList());
     }
 
-    private static Try recorded(Job job, AttemptRecord record, List<Running> running) {
+    /** As text, since the numbers are unsigned. */
+    static List<String> faultySectorsOf(JobView job) {
+        return job.result().map(JobResult::diagnosis).stream()
+                .flatMap(diagnosis -> diagnosis.faultySectors().stream())
+                .map(Long::toUnsignedString)
+                .toList();
+    }
+
+    private static Try recorded(JobView job, AttemptRecord record, List<Running> running) {
         AttemptId id = record.attempt();
         Optional<AttemptTimes> when = Optional.ofNullable(job.attemptTimes().get(id));
         return new Try(
@@ -68,34 +78,5 @@ public record JobDetail(JobRow job, List<String> faultySectors, List<Try> attemp
                         .map(proof -> Times.of(proof.times()))
                         .findFirst()
                         .orElse(null));
-    }
-
-    /** WinningPoSt never waits for a record, so only its open attempts and the one that won are known. */
-    private static Stream<Try> unrecorded(Job job, List<Running> running) {
-        return Stream.concat(
-                job.proofs().stream()
-                        .map(proof -> new Try(
-                                proof.partition(),
-                                0,
-                                proof.gpu(),
-                                proof.synth(),
-                                job.acceptedAt() + proof.times().queue(),
-                                job.endedAt(),
-                                Ending.PROVED,
-                                null,
-                                "",
-                                Times.of(proof.times()))),
-                running.stream()
-                        .map(open -> new Try(
-                                open.attempt().partition(),
-                                open.attempt().number(),
-                                open.gpu(),
-                                open.synth(),
-                                null,
-                                null,
-                                null,
-                                open.stage(),
-                                "",
-                                null)));
     }
 }

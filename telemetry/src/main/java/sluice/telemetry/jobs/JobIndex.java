@@ -1,20 +1,30 @@
 package sluice.telemetry.jobs;
 
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.Deque;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.SequencedMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Function;
+import java.util.function.LongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import sluice.actors.protocol.Status.GatewayStatus;
 import sluice.actors.protocol.Status.Running;
+import sluice.filecoin.ProofKind;
+import sluice.gateway.jobs.JobChanges;
+import sluice.gateway.jobs.JobView;
 
-/** A gateway's side of the dashboard. It takes the jobs' changes once a second, and answers searches from its copy. */
+/** A gateway's jobs in order of age, with what is counted from them. It takes their changes at each report. */
 public final class JobIndex {
     private static final long FAILURE_SHOWN_MILLIS = 3_600_000;
-    private static final int FAILURES_SHOWN = 5;
+    private static final int FAILURES_SHOWN = 10;
     private static final int SECTORS_NAMED = 12;
 
     private record Outlook(Map<String, List<Running>> running, Map<String, Long> finishes) {}
@@ -26,48 +36,66 @@ public final class JobIndex {
     }
 
     private final String gateway;
-    private final JobSource source;
+    private final int checkThreads;
+    private final LongFunction<JobChanges> changesSince;
+    private final Function<String, Optional<JobView>> lookup;
     private final Forecast forecast = new Forecast();
-    private final Map<Job.Kind, Count> counts = new EnumMap<>(Job.Kind.class);
-    private final JobList list = new JobList();
+    private final Map<ProofKind, Count> counts = new EnumMap<>(ProofKind.class);
+    private final NavigableMap<JobQuery.Cursor, JobView> byAge = new ConcurrentSkipListMap<>();
+    private final Deque<JobView> byEnding = new ArrayDeque<>();
     /** By digest: Curio gives every partition of a deadline one request id, so only content tells a retry from a sibling. */
-    private final SequencedMap<String, Job> failedPosts = new LinkedHashMap<>();
+    private final SequencedMap<String, JobView> failedPosts = new LinkedHashMap<>();
 
+    private Map<String, JobView> unfinished = Map.of();
     private long mark;
     private volatile Outlook outlook = new Outlook(Map.of(), Map.of());
 
-    /** Jobs that have ended already are listed, and not counted. */
-    public JobIndex(String gateway, JobSource source) {
+    /** Jobs that have ended already are listed, and not counted. The functions are those of the gateway's service. */
+    public JobIndex(
+            String gateway,
+            int checkThreads,
+            LongFunction<JobChanges> changesSince,
+            Function<String, Optional<JobView>> lookup) {
         this.gateway = gateway;
-        this.source = source;
-        apply(source.changesSince(0));
+        this.checkThreads = checkThreads;
+        this.changesSince = changesSince;
+        this.lookup = lookup;
+        apply(changesSince.apply(0));
     }
 
-    /** One thread calls this. */
-    public Workload refresh(List<GatewayStatus> own, long now) {
-        JobSource.Changes changes = source.changesSince(mark);
-        List<Job> unfinished = changes.unfinished();
-        Stream.concat(changes.ended().stream(), unfinished.stream()).forEach(this::takeNews);
+    public synchronized Workload refresh(List<GatewayStatus> own, long now) {
+        JobChanges changes = changesSince.apply(mark);
+        List<JobView> open = changes.unfinished();
+        Stream.concat(changes.ended().stream(), open.stream()).forEach(this::takeNews);
         apply(changes);
         outlook = new Outlook(
                 own.stream()
                         .flatMap(status -> status.attempts().stream())
-                        .collect(Collectors.groupingBy(open -> open.attempt().job())),
-                forecast.finishes(unfinished, now));
+                        .collect(Collectors.groupingBy(
+                                attempt -> attempt.attempt().job())),
+                forecast.finishes(open, now));
+        failedPosts
+                .values()
+                .removeIf(job ->
+                        now - JobRow.endOf(job) >= FAILURE_SHOWN_MILLIS || !byAge.containsKey(JobQuery.Cursor.of(job)));
         return new Workload(
-                source.checkThreads(),
-                (int) unfinished.stream()
-                        .filter(job -> job.state() == Job.State.CHECKING)
+                checkThreads,
+                (int) open.stream()
+                        .filter(job -> job.state() == JobView.State.CHECKING)
                         .count(),
-                unfinished.size(),
-                Stream.of(Job.Kind.values())
-                        .map(kind -> tally(kind, unfinished, now))
+                open.size(),
+                Stream.of(ProofKind.values())
+                        .map(kind -> tally(kind, open, now))
                         .toList(),
-                latestFailedPosts(now));
+                failedPosts.sequencedValues().reversed().stream()
+                        .limit(FAILURES_SHOWN)
+                        .map(this::failedPost)
+                        .toList(),
+                failedPosts.size());
     }
 
     public JobQuery.Page search(JobQuery query) {
-        List<Job> matches = list.newestFirst().stream().filter(query::matches).toList();
+        List<JobView> matches = jobs().stream().filter(query::matches).toList();
         return new JobQuery.Page(
                 matches.size(),
                 matches.stream()
@@ -77,85 +105,103 @@ public final class JobIndex {
                         .toList());
     }
 
+    /** As it is now, and not as of the last refresh. */
     public Optional<JobDetail> find(String id) {
-        return source.find(id).map(job -> JobDetail.of(job, row(job), running(job)));
+        return lookup.apply(id).map(job -> JobDetail.of(job, row(job), running(job)));
     }
 
-    /** Whether this stopped it. */
-    public boolean cancel(String id) {
-        if (source.find(id).filter(job -> !job.state().ended()).isEmpty()) {
-            return false;
-        }
-        source.cancel(id);
-        return source.find(id).filter(job -> job.state() == Job.State.CANCELLED).isPresent();
+    /** Takes a failed PoSt off the alerts, and says whether it was on them. */
+    public synchronized boolean dismiss(String id) {
+        return failedPosts.values().removeIf(job -> job.info().id().equals(id));
     }
 
     /** Newest first, as of the last refresh. */
-    public List<Job> jobs() {
-        return list.newestFirst();
+    public List<JobView> jobs() {
+        return List.copyOf(byAge.descendingMap().values());
     }
 
-    public String metrics() {
-        return source.metrics();
-    }
-
-    public JobRow row(Job job) {
-        Long finish = job.state().ended() ? null : outlook.finishes.get(job.id());
+    public JobRow row(JobView job) {
+        Long finish = job.result().isPresent()
+                ? null
+                : outlook.finishes.get(job.info().id());
         return JobRow.of(job, gateway, running(job), finish);
     }
 
-    private List<Running> running(Job job) {
-        return job.state().ended() ? List.of() : outlook.running.getOrDefault(job.id(), List.of());
+    private List<Running> running(JobView job) {
+        return job.result().isPresent()
+                ? List.of()
+                : outlook.running.getOrDefault(job.info().id(), List.of());
     }
 
-    private void apply(JobSource.Changes changes) {
+    private void apply(JobChanges changes) {
         mark = changes.mark();
-        list.apply(changes);
-        for (Job job : changes.ended()) {
-            if (job.state() == Job.State.COMPLETED) {
-                failedPosts.remove(job.digest());
-            } else if (job.state() == Job.State.FAILED && job.kind().post()) {
-                failedPosts.putLast(job.digest(), job);
+        Map<String, JobView> before = unfinished;
+        unfinished = changes.unfinished().stream()
+                .collect(Collectors.toMap(job -> job.info().id(), job -> job));
+        byEnding.addAll(changes.ended());
+        Stream.concat(changes.ended().stream(), changes.unfinished().stream())
+                .forEach(job -> byAge.put(JobQuery.Cursor.of(job), job));
+        // A job that was not replaced just now has been refused, or has ended and expired unseen.
+        before.values().stream()
+                .filter(job -> !unfinished.containsKey(job.info().id()))
+                .forEach(job -> byAge.remove(JobQuery.Cursor.of(job), job));
+        while (byEnding.size() > changes.resultsKept()) {
+            byAge.remove(JobQuery.Cursor.of(byEnding.removeFirst()));
+        }
+        for (JobView job : changes.ended()) {
+            if (JobRow.State.of(job) == JobRow.State.COMPLETED) {
+                failedPosts.remove(job.info().digest());
+            } else if (JobRow.State.of(job) == JobRow.State.FAILED
+                    && job.info().kind().isPost()) {
+                failedPosts.putLast(job.info().digest(), job);
             }
         }
     }
 
-    private void takeNews(Job job) {
+    private void takeNews(JobView job) {
+        JobView before = unfinished.get(job.info().id());
         job.proofs().stream()
-                .skip(list.proofsSeen(job))
-                .forEach(proof -> forecast.proved(job.circuit(), proof.times()));
-        if (job.state() == Job.State.COMPLETED) {
-            count(job.kind()).completed++;
-            count(job.kind()).millis += job.totalMillis();
-        } else if (job.state() == Job.State.FAILED) {
-            count(job.kind()).failed++;
+                .filter(proof -> before == null
+                        || before.proofs().stream().noneMatch(seen -> seen.partition() == proof.partition()))
+                .forEach(proof -> forecast.proved(job.info().circuit(), proof.times()));
+        Count count = count(job.info().kind());
+        if (JobRow.State.of(job) == JobRow.State.COMPLETED) {
+            count.completed++;
+            count.millis += JobRow.endOf(job) - job.info().acceptedAt();
+        } else if (JobRow.State.of(job) == JobRow.State.FAILED) {
+            count.failed++;
         }
     }
 
-    private Count count(Job.Kind kind) {
+    private Count count(ProofKind kind) {
         return counts.computeIfAbsent(kind, _ -> new Count());
     }
 
-    private Workload.Tally tally(Job.Kind kind, List<Job> unfinished, long now) {
+    private Workload.Tally tally(ProofKind kind, List<JobView> open, long now) {
         Count count = count(kind);
-        long oldest = unfinished.stream()
-                .filter(job -> job.kind() == kind)
-                .mapToLong(job -> now - job.acceptedAt())
-                .max()
-                .orElse(0);
-        return new Workload.Tally(kind, count.completed, count.failed, count.millis, Math.max(0, oldest));
+        List<JobView> ofKind =
+                open.stream().filter(job -> job.info().kind() == kind).toList();
+        Optional<JobView> oldest = ofKind.stream().min(Comparator.comparing(JobQuery.Cursor::of));
+        int waiting = ofKind.stream()
+                .filter(job -> job.state() != JobView.State.CHECKING)
+                .mapToInt(job -> Math.max(
+                        0,
+                        job.info().partitions()
+                                - job.proofs().size()
+                                - running(job).size()))
+                .sum();
+        return new Workload.Tally(
+                kind,
+                count.completed,
+                count.failed,
+                count.millis,
+                waiting,
+                oldest.map(job -> Math.max(0, now - job.info().acceptedAt())).orElse(0L),
+                oldest.map(this::row).orElse(null));
     }
 
-    private List<Workload.FailedPost> latestFailedPosts(long now) {
-        failedPosts.values().removeIf(job -> now - job.endedAt() >= FAILURE_SHOWN_MILLIS || !list.contains(job));
-        return failedPosts.sequencedValues().reversed().stream()
-                .limit(FAILURES_SHOWN)
-                .map(this::failedPost)
-                .toList();
-    }
-
-    private Workload.FailedPost failedPost(Job job) {
-        List<String> faulty = job.faultySectors();
+    private Workload.FailedPost failedPost(JobView job) {
+        List<String> faulty = JobDetail.faultySectorsOf(job);
         return new Workload.FailedPost(
                 row(job), faulty.stream().limit(SECTORS_NAMED).toList(), faulty.size());
     }

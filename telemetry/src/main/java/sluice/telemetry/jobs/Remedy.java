@@ -1,14 +1,16 @@
 package sluice.telemetry.jobs;
 
 import sluice.actors.attempts.Diagnosis;
+import sluice.gateway.jobs.JobResult;
+import sluice.gateway.jobs.JobView;
 
 /** What an operator can do about a failed job. */
 final class Remedy {
     private Remedy() {}
 
     /** Empty for a job that has not failed. */
-    static String of(Job job) {
-        Diagnosis diagnosis = job.diagnosis();
+    static String of(JobView job) {
+        Diagnosis diagnosis = job.result().map(JobResult::diagnosis).orElse(null);
         if (diagnosis == null) {
             return "";
         }
@@ -18,9 +20,9 @@ final class Remedy {
                 "Check the sealed and cache files of these sectors. Restore them, or move them out of Curio's"
                         + " storage paths so that it skips them: until then every retry fails the same way.";
             case VERIFYING_KEY ->
-                "Run 'sluice params fetch' for " + job.circuit() + " on the gateway and on a GPU node.";
+                "Run 'sluice params fetch' for " + job.info().circuit() + " on the gateway and on a GPU node.";
             case UNSERVED ->
-                "Give a node what the error says it lacks for " + job.circuit()
+                "Give a node what the error says it lacks for " + job.info().circuit()
                         + ": parameters ('sluice params fetch'),"
                         + " memory (memory.budget, gpu.memory), or a place in gpu.circuits.";
             case PAIRING ->

@@ -5,10 +5,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import sluice.cluster.NodeInfo;
 import sluice.telemetry.flow.Flow;
 import sluice.telemetry.report.Host;
@@ -17,68 +20,73 @@ import sluice.telemetry.report.NodeState;
 import sluice.telemetry.report.Probe;
 import sluice.telemetry.report.Snapshot;
 
-/** A dashboard's knowledge of the cluster: each node's latest report, and a bounded past. Any thread may read it. */
+/**
+ * All that one node knows of its cluster: each node's latest report, and a bounded past. Every status, metric and alert
+ * is drawn from it. Any thread may read it.
+ */
 public final class ClusterModel {
     /** A node that has missed this many milliseconds of reports is unreachable. */
     public static final long SILENCE = 6_000;
 
+    private static final long RESTART_MILLIS = 120_000;
     private static final long LEFT_SHOWN_MILLIS = 60_000;
     private static final long LOST_SHOWN_MILLIS = 24 * 3_600_000;
     private static final int MOST_ABSENT = 500;
 
-    private record Heard(NodeReport report, Probe probe, long at) {}
+    private record Heard(NodeReport report, Probe probe, long at) {
+        /** A report that was asked for can overtake one that was sent before it. */
+        Heard later(Heard other) {
+            boolean overtaken =
+                    other.report.process().equals(report.process()) && other.report.sequence() < report.sequence();
+            return overtaken ? this : other;
+        }
+    }
 
     private final String name;
     private final Supplier<List<NodeInfo>> members;
     private final LongSupplier clock;
     private final long startedAt;
     private final Map<String, Heard> heard = new ConcurrentSkipListMap<>();
-    /** The processes that were seen to leave. A device's is known to by its parent, which may be forgotten first. */
-    private Set<String> left = Set.of();
-
     private final Flow flow = new Flow();
     private final History history = new History();
     private final Timelines timelines = new Timelines();
-    private volatile Snapshot snapshot;
+    /** The processes that were seen to leave. A device's is known to by its parent, which may be forgotten first. */
+    private volatile Set<String> left = Set.of();
 
-    /** @param clock milliseconds since 1970 */
+    private volatile Snapshot snapshot;
+    private CompletableFuture<Snapshot> lastRound;
+    private boolean roundBegun = true;
+
+    /** The clock gives milliseconds since 1970. */
     public ClusterModel(String name, Supplier<List<NodeInfo>> members, LongSupplier clock) {
         this.name = name;
         this.members = members;
         this.clock = clock;
         this.startedAt = clock.getAsLong();
-        this.snapshot = Snapshot.of(startedAt, List.of());
+        this.snapshot = Snapshot.empty(startedAt);
+        this.lastRound = CompletableFuture.completedFuture(snapshot);
     }
 
     public void accept(NodeReport report, Probe probe) {
-        heard.put(report.name(), new Heard(report, probe, clock.getAsLong()));
-        report.parties().devices().forEach(device -> timelines.add(device, report.at()));
+        heard.merge(report.name(), new Heard(report, probe, clock.getAsLong()), Heard::later);
+        report.statuses().devices().forEach(device -> timelines.add(device, report.at()));
     }
 
-    /** Takes the next snapshot. One thread calls this, each second. */
+    /** Takes the next snapshot. One thread at a time calls this, each second. */
     public void sample() {
-        long now = clock.getAsLong();
-        Set<String> unreachable = members.get().stream()
-                .filter(member -> member.state() == NodeInfo.State.UNREACHABLE)
-                .map(NodeInfo::name)
-                .collect(Collectors.toSet());
-        List<NodeState> nodes = heard.values().stream()
-                .map(node -> sight(node, unreachable.contains(node.report.name()), now))
-                .toList();
+        List<NodeState> nodes = look(Set.of()).nodes();
         left = nodes.stream()
                 .filter(node -> node.state() == NodeState.State.LEFT)
                 .map(node -> node.report().process())
                 .collect(Collectors.toSet());
         forgetOld(nodes);
-        snapshot = Snapshot.of(
-                now,
-                nodes.stream().filter(node -> heard.containsKey(node.name())).toList());
+        snapshot = look(Set.of());
         flow.add(snapshot);
         history.add(snapshot);
-        timelines.prune(now);
+        timelines.prune(snapshot.at());
     }
 
-    /** That of the node that serves this dashboard. */
+    /** That of the node that holds this model. */
     public String name() {
         return name;
     }
@@ -87,8 +95,21 @@ public final class ClusterModel {
         return clock.getAsLong() - startedAt;
     }
 
+    /** Up to two seconds old, and free to read. */
     public Snapshot snapshot() {
         return snapshot;
+    }
+
+    /**
+     * From reports that are begun after this call, so it shows every order that has been carried out. Whatever is older
+     * is marked as {@linkplain Snapshot#stale stale}. Callers who come during one round of questions share the next.
+     */
+    public synchronized CompletableFuture<Snapshot> fresh() {
+        if (roundBegun) {
+            roundBegun = false;
+            lastRound = lastRound.handleAsync((_, _) -> askEveryNode(), Thread::startVirtualThread);
+        }
+        return lastRound.copy();
     }
 
     public Flow.View flow() {
@@ -103,11 +124,48 @@ public final class ClusterModel {
         return timelines;
     }
 
-    private NodeState sight(Heard node, boolean unreachable, long now) {
+    private Snapshot askEveryNode() {
+        synchronized (this) {
+            roundBegun = true;
+        }
+        Set<String> mute = ConcurrentHashMap.newKeySet();
+        CompletableFuture.allOf(look(Set.of()).nodes().stream()
+                        .filter(NodeState::answering)
+                        .map(node -> node.probe()
+                                .report()
+                                .thenAccept(report -> accept(report, node.probe()))
+                                .exceptionally(_ -> {
+                                    mute.add(node.name());
+                                    return null;
+                                }))
+                        .toArray(CompletableFuture<?>[]::new))
+                .join();
+        return look(mute);
+    }
+
+    private Snapshot look(Set<String> mute) {
+        long now = clock.getAsLong();
+        List<NodeInfo> all = members.get();
+        // A node that has restarted is a member twice for a moment, and the one that is reachable is the one that
+        // reports.
+        Map<String, NodeInfo> byName = all.stream()
+                .collect(Collectors.toMap(
+                        NodeInfo::name,
+                        member -> member,
+                        (one, other) -> one.state() == NodeInfo.State.UNREACHABLE ? other : one));
+        return Snapshot.of(
+                now,
+                heard.values().stream()
+                        .map(node -> judge(node, byName.get(node.report.name()), now))
+                        .toList(),
+                all,
+                mute);
+    }
+
+    private NodeState judge(Heard node, @Nullable NodeInfo member, long now) {
         String own = node.report.name();
-        Optional<NodeReport> parent = Optional.ofNullable(
-                        heard.get(own.substring(0, Math.max(0, own.lastIndexOf('/')))))
-                .map(Heard::report);
+        Optional<NodeReport> parent =
+                Optional.ofNullable(heard.get(Host.parentOf(own))).map(Heard::report);
         Host.Child supervision = parent.stream()
                 .flatMap(report -> report.children().stream())
                 .filter(child -> child.name().equals(own))
@@ -123,10 +181,14 @@ public final class ClusterModel {
             case CUT_OFF -> NodeState.State.CUT_OFF;
             case STOPPING -> NodeState.State.STOPPING;
         };
-        if (unreachable || silent > SILENCE) {
+        if (silent > SILENCE || (member != null && member.state() == NodeInfo.State.UNREACHABLE)) {
             state = stopping ? NodeState.State.LEFT : NodeState.State.UNREACHABLE;
         }
-        return new NodeState(node.report, node.probe, state, silent, supervision);
+        boolean restarting = supervision != null && supervision.restarting() && silent < RESTART_MILLIS;
+        if (restarting && (state == NodeState.State.UP || state == NodeState.State.UNREACHABLE)) {
+            state = NodeState.State.RESTARTING;
+        }
+        return new NodeState(node.report, node.probe, state, silent, supervision, member);
     }
 
     private void forgetOld(List<NodeState> nodes) {

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import sluice.telemetry.jobs.Job;
+import sluice.filecoin.ProofKind;
 import sluice.telemetry.jobs.Workload;
 import sluice.telemetry.report.NodeState;
 import sluice.telemetry.report.Snapshot;
@@ -25,10 +25,15 @@ public final class History {
     private static final int SMOOTHING = 12;
 
     /** @param latencyMs null where no job of the kind completed within the minute */
-    public record Series(Job.Kind kind, List<Double> perMinute, List<@Nullable Long> latencyMs) {}
+    public record Series(ProofKind kind, List<Double> perMinute, List<@Nullable Long> latencyMs) {}
 
+    /** Rates before {@code ratesSince} are over less than a minute, and so may be far out. */
     public record View(
-            List<Long> at, List<Integer> unfinishedJobs, List<Integer> waitingPartitions, List<Series> kinds) {}
+            long ratesSince,
+            List<Long> at,
+            List<Integer> unfinishedJobs,
+            List<Integer> waitingPartitions,
+            List<Series> kinds) {}
 
     private record Total(long jobs, long millis) {
         static final Total ZERO = new Total(0, 0);
@@ -38,14 +43,14 @@ public final class History {
         }
     }
 
-    private record Point(long at, int unfinished, int waiting, Map<Job.Kind, Total> totals) {
-        Total of(Job.Kind kind) {
+    private record Point(long at, int unfinished, int waiting, Map<ProofKind, Total> totals) {
+        Total of(ProofKind kind) {
             return totals.getOrDefault(kind, Total.ZERO);
         }
     }
 
     private final Deque<Point> points = new ArrayDeque<>();
-    private final Map<Job.Kind, Total> totals = new EnumMap<>(Job.Kind.class);
+    private final Map<ProofKind, Total> totals = new EnumMap<>(ProofKind.class);
     /** Each gateway's counts when last seen, by its process, since they start again with it. */
     private Map<String, Workload> previous = Map.of();
 
@@ -70,10 +75,11 @@ public final class History {
     public synchronized View view() {
         List<Point> all = List.copyOf(points);
         return new View(
+                all.isEmpty() ? 0 : all.getFirst().at + SMOOTHING * STEP_MILLIS,
                 all.stream().map(Point::at).toList(),
                 all.stream().map(Point::unfinished).toList(),
                 all.stream().map(Point::waiting).toList(),
-                Stream.of(Job.Kind.values()).map(kind -> series(kind, all)).toList());
+                Stream.of(ProofKind.values()).map(kind -> series(kind, all)).toList());
     }
 
     private void countSince(Workload before, Workload now) {
@@ -85,7 +91,7 @@ public final class History {
         }
     }
 
-    private static Series series(Job.Kind kind, List<Point> all) {
+    private static Series series(ProofKind kind, List<Point> all) {
         var series = new Series(kind, new ArrayList<>(), new ArrayList<>());
         for (int i = 0; i < all.size(); i++) {
             Point from = all.get(Math.max(0, i - SMOOTHING));

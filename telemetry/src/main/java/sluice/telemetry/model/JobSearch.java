@@ -10,11 +10,14 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import sluice.cluster.NodeRole;
+import sluice.filecoin.ProofKind;
 import sluice.telemetry.jobs.JobDetail;
 import sluice.telemetry.jobs.JobQuery;
 import sluice.telemetry.jobs.JobRow;
 import sluice.telemetry.report.NodeState;
 import sluice.telemetry.report.Probe;
+import sluice.telemetry.report.Snapshot;
 
 /** Finds jobs. Each lives at one gateway, so all are asked, and those that do not answer are named. */
 public final class JobSearch {
@@ -39,7 +42,7 @@ public final class JobSearch {
         return new Listing(
                 model.snapshot().at(),
                 pages.given.stream().mapToInt(JobQuery.Page::total).sum(),
-                rows.stream().limit(query.limit()).toList(),
+                rows.stream().limit(query.limit()).map(this::explained).toList(),
                 rows.size() > query.limit()
                         ? rows.get(query.limit() - 1).cursor().toString()
                         : null,
@@ -51,11 +54,28 @@ public final class JobSearch {
         return answers.given.stream()
                 .flatMap(found -> Stream.ofNullable(found.job()))
                 .findFirst()
+                .map(found -> new JobDetail(explained(found.job()), found.faultySectors(), found.attempts()))
                 .orElseThrow(() -> new NotFoundException(
                         answers.silent.isEmpty()
                                 ? "no job has this id; results are kept for jobs.keep-results"
                                 : "no gateway that answers has this job, and these do not answer: "
                                         + String.join(", ", answers.silent)));
+    }
+
+    /** A job that something holds up has no expected finish. */
+    private JobRow explained(JobRow job) {
+        if (!job.waits()) {
+            return job;
+        }
+        Snapshot cluster = model.snapshot();
+        return cluster.node(job.gateway())
+                .map(gateway -> gateway.report().health())
+                .flatMap(health -> health.obstacle(job.circuit()))
+                .or(() -> Optional.of("no Coordinator answers")
+                        .filter(_ -> job.kind() != ProofKind.WINNING_POST
+                                && cluster.coordinator().isEmpty()))
+                .map(obstacle -> job.waiting(obstacle, null))
+                .orElseGet(() -> job.waiting("its turn for a device has not come", job.expectedAt()));
     }
 
     private <T> Answers<T> askAll(Function<Probe, CompletableFuture<T>> question) {
@@ -67,6 +87,10 @@ public final class JobSearch {
                             ? question.apply(gateway.probe()).handle((answer, _) -> Optional.ofNullable(answer))
                             : CompletableFuture.completedFuture(Optional.empty()));
         }
+        model.snapshot().unheard().stream()
+                .filter(member -> member.roles().contains(NodeRole.GATEWAY))
+                .forEach(member ->
+                        asked.putIfAbsent(member.name(), CompletableFuture.completedFuture(Optional.empty())));
         var answers = new Answers<T>(new ArrayList<>(), new ArrayList<>());
         asked.forEach(
                 (name, answer) -> answer.join().ifPresentOrElse(answers.given::add, () -> answers.silent.add(name)));

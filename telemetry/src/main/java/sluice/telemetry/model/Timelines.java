@@ -23,11 +23,20 @@ public final class Timelines {
             .thenComparingLong(Span::millis)
             .thenComparing(Span::phase);
 
+    /** A run of reports with no gap. */
+    private record Watch(long from, long to) {}
+
     private final Map<String, NavigableSet<Span>> devices = new TreeMap<>();
 
     private final Map<String, Long> working = new HashMap<>();
+    private final Map<String, Watch> watched = new HashMap<>();
 
     synchronized void add(GpuStatus device, long at) {
+        watched.merge(
+                device.name(),
+                new Watch(at, at),
+                (before, next) ->
+                        at - before.to > ClusterModel.SILENCE ? next : new Watch(before.from, Math.max(at, before.to)));
         if (device.held().stream().anyMatch(held -> held.stage() == Stage.PROVING)) {
             working.putIfAbsent(device.name(), at);
         } else {
@@ -46,6 +55,7 @@ public final class Timelines {
                 spans.removeFirst();
             }
         }
+        watched.values().removeIf(watch -> watch.to < now - KEPT_MILLIS);
         devices.values().removeIf(Set::isEmpty);
         working.keySet().retainAll(devices.keySet());
     }
@@ -55,6 +65,12 @@ public final class Timelines {
         return devices.getOrDefault(device, Collections.emptyNavigableSet()).stream()
                 .filter(span -> end(span) >= since)
                 .toList();
+    }
+
+    /** Since when the device has reported without a gap. Before that, no span does not mean no work. */
+    public synchronized long knownSince(String device) {
+        Watch watch = watched.get(device);
+        return watch == null ? 0 : watch.from;
     }
 
     /** A span is known only once it has ended. This is when the present one began, so that it is not taken for a gap. */

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 import sluice.actors.vitals.Failure;
 import sluice.cluster.NodeInfo;
 
-/** What the process around an {@link TelemetryAgent} knows of itself. Any thread may call it. */
+/** What the process around a telemetry agent knows of itself. Any thread may call it. */
 public interface Host {
     enum Life {
         STARTING,
@@ -17,8 +17,25 @@ public interface Host {
         STOPPING
     }
 
-    /** A device's process, as the node that supervises it knows it. */
-    record Child(String name, int restarts, @Nullable Failure lastFailure) {}
+    /**
+     * A device's process, as the node that supervises it knows it.
+     *
+     * @param restarting from an order to restart it until its new process is ready
+     */
+    record Child(
+            String name,
+            int restarts,
+            boolean restarting,
+            @Nullable Failure lastFailure) {
+        public Child(String name, int restarts, @Nullable Failure lastFailure) {
+            this(name, restarts, false, lastFailure);
+        }
+    }
+
+    /** The node that supervises a device's process: {@code box1} for {@code box1/gpu0}. Empty for any other. */
+    static String parentOf(String node) {
+        return node.substring(0, Math.max(0, node.lastIndexOf('/')));
+    }
 
     Life life();
 

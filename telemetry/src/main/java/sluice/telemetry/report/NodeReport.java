@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import sluice.actors.protocol.Status;
@@ -17,27 +18,36 @@ import sluice.actors.protocol.Status.GatewayStatus;
 import sluice.actors.protocol.Status.GpuStatus;
 import sluice.actors.protocol.Status.SynthStatus;
 import sluice.actors.protocol.Status.TransferStatus;
+import sluice.actors.protocol.Wire;
 import sluice.actors.vitals.Failure;
 import sluice.telemetry.jobs.Workload;
 
 /**
- * What one process tells every dashboard, each second. A party that did not answer in time appears as it last did.
+ * What one process says of itself, each second and when it is asked.
  *
  * @param process new each time that the process starts
+ * @param sequence higher for each later report of that process
  * @param at milliseconds since 1970 by its own clock, as are its other times
- * @param jobs null without the gateway role
+ * @param stale the actors that did not answer in time, whose statuses are those that they last gave
+ * @param faults why its {@code /healthz} fails, if it does
+ * @param jobs null without the gateway role, as is {@code health}
  */
 public record NodeReport(
         String name,
         String process,
+        long sequence,
         long at,
         Host.Life life,
         Memory memory,
         @Nullable Long certificateExpiry,
         List<Host.Child> children,
         List<Actor> actors,
-        Parties parties,
-        @Nullable Workload jobs) {
+        Statuses statuses,
+        Set<String> stale,
+        List<String> faults,
+        @Nullable Workload jobs,
+        @Nullable GatewayHealth health)
+        implements Wire {
     /** The runtime's bytes are what the JVM has committed, for its heap and its code. */
     public record Memory(long pid, long residentBytes, long runtimeBytes) {
         public static Memory ofThisProcess() {
@@ -76,15 +86,15 @@ public record NodeReport(
     }
 
     /** The statuses by type, so that no class name crosses the network. */
-    public record Parties(
+    public record Statuses(
             List<GpuStatus> devices,
             List<SynthStatus> synths,
             List<GatewayStatus> gateways,
             List<FinalizerStatus> finalizers,
             List<CoordinatorStatus> coordinators,
-            List<TransferStatus> couriers) {
-        public static Parties of(Collection<? extends Status> all) {
-            return new Parties(
+            List<TransferStatus> transfers) {
+        public static Statuses of(Collection<? extends Status> all) {
+            return new Statuses(
                     only(GpuStatus.class, all),
                     only(SynthStatus.class, all),
                     only(GatewayStatus.class, all),
@@ -94,7 +104,7 @@ public record NodeReport(
         }
 
         public Stream<Status> all() {
-            return Stream.of(devices, synths, gateways, finalizers, coordinators, couriers)
+            return Stream.of(devices, synths, gateways, finalizers, coordinators, transfers)
                     .flatMap(List::stream);
         }
 

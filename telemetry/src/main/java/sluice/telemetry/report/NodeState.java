@@ -5,21 +5,30 @@ import org.jspecify.annotations.Nullable;
 import sluice.actors.model.Resident;
 import sluice.actors.protocol.Status.GpuStatus;
 import sluice.actors.protocol.Status.SynthStatus;
+import sluice.cluster.NodeInfo;
 
 /**
- * A node as a dashboard last knew it.
+ * A node as the cluster model last knew it.
  *
  * @param silentMillis since its last report
  * @param supervision what its parent says of it, if it is a device's process
+ * @param member null if it is on its own, or no longer in the cluster
  */
 public record NodeState(
-        NodeReport report, Probe probe, State state, long silentMillis, Host.@Nullable Child supervision) {
+        NodeReport report,
+        Probe probe,
+        State state,
+        long silentMillis,
+        Host.@Nullable Child supervision,
+        @Nullable NodeInfo member) {
     public enum State {
         STARTING,
         UP,
         /** It reports, and is out of touch with its cluster. */
         CUT_OFF,
         STOPPING,
+        /** A device's process that was told to restart, until the new one reports. */
+        RESTARTING,
         /** Silent, and it did not say that it would be. */
         UNREACHABLE,
         LEFT
@@ -30,26 +39,26 @@ public record NodeState(
     }
 
     public boolean answering() {
-        return state != State.UNREACHABLE && state != State.LEFT;
+        return state != State.UNREACHABLE && state != State.LEFT && state != State.RESTARTING;
     }
 
     public long parameterBytes() {
-        return report.parties().devices().stream()
+        return report.statuses().devices().stream()
                 .flatMap(device -> device.resident().stream())
                 .mapToLong(Resident::hostBytes)
                 .sum();
     }
 
     public long slotBytes() {
-        NodeReport.Parties parties = report.parties();
-        return parties.devices().stream().mapToLong(GpuStatus::slotBytes).sum()
-                + parties.synths().stream().mapToLong(SynthStatus::slotBytes).sum();
+        NodeReport.Statuses statuses = report.statuses();
+        return statuses.devices().stream().mapToLong(GpuStatus::slotBytes).sum()
+                + statuses.synths().stream().mapToLong(SynthStatus::slotBytes).sum();
     }
 
     /** The most that parameters and witnesses may take. */
     public long budgetBytes() {
         return slotBytes()
-                + report.parties().devices().stream()
+                + report.statuses().devices().stream()
                         .mapToLong(GpuStatus::hostBudget)
                         .sum();
     }

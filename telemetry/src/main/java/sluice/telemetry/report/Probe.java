@@ -9,11 +9,14 @@ import sluice.actors.vitals.Receipt;
 import sluice.telemetry.jobs.JobDetail;
 import sluice.telemetry.jobs.JobQuery;
 
-/** What a dashboard can ask of one node, beyond its reports. A future fails if the node does not answer in time. */
+/** What can be asked of one node. A future fails if the node does not answer in time. */
 public interface Probe {
     record Messages(List<Receipt> latest) implements Wire {}
 
     record Found(@Nullable JobDetail job) implements Wire {}
+
+    /** One that is begun after this call. */
+    CompletableFuture<NodeReport> report();
 
     CompletableFuture<Messages> messages(String path);
 
@@ -24,4 +27,6 @@ public interface Probe {
     CompletableFuture<ControlResult> cancel(String job);
 
     CompletableFuture<ControlResult> restart(String child);
+
+    CompletableFuture<ControlResult> dismiss(String job);
 }

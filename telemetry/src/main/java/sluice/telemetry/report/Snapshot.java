@@ -2,19 +2,37 @@ package sluice.telemetry.report;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.ToIntFunction;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import sluice.actors.protocol.Status;
 import sluice.actors.protocol.Status.CoordinatorStatus;
 import sluice.actors.protocol.Status.GpuStatus;
+import sluice.cluster.NodeInfo;
+import sluice.filecoin.ProofKind;
 import sluice.telemetry.jobs.Workload;
 
 /**
- * The cluster at one moment. The parties are those of the nodes that answer.
+ * The cluster at one moment. The statuses and workloads are those of the nodes that answer.
  *
- * @param nodes in order of name
+ * @param nodes those that have reported, in order of name
+ * @param members empty where one process is on its own, or is cut off
+ * @param stale the names of the statuses that may be older than this moment
  */
-public record Snapshot(long at, List<NodeState> nodes, NodeReport.Parties parties, List<Workload> digests) {
-    public static Snapshot of(long at, List<NodeState> nodes) {
+public record Snapshot(
+        long at,
+        List<NodeState> nodes,
+        List<NodeInfo> members,
+        NodeReport.Statuses statuses,
+        Set<String> stale,
+        List<Workload> workloads) {
+    public static Snapshot empty(long at) {
+        return of(at, List.of(), List.of(), Set.of());
+    }
+
+    /** The nodes named as {@code mute} were asked for a report and gave none. */
+    public static Snapshot of(long at, List<NodeState> nodes, List<NodeInfo> members, Set<String> mute) {
         List<NodeReport> reports = nodes.stream()
                 .filter(NodeState::answering)
                 .map(NodeState::report)
@@ -22,9 +40,15 @@ public record Snapshot(long at, List<NodeState> nodes, NodeReport.Parties partie
         return new Snapshot(
                 at,
                 nodes,
-                NodeReport.Parties.of(reports.stream()
-                        .flatMap(report -> report.parties().all())
+                members,
+                NodeReport.Statuses.of(reports.stream()
+                        .flatMap(report -> report.statuses().all())
                         .toList()),
+                reports.stream()
+                        .flatMap(report -> mute.contains(report.name())
+                                ? report.statuses().all().map(Status::name)
+                                : report.stale().stream())
+                        .collect(Collectors.toSet()),
                 reports.stream()
                         .flatMap(report -> Stream.ofNullable(report.jobs()))
                         .toList());
@@ -46,6 +70,15 @@ public record Snapshot(long at, List<NodeState> nodes, NodeReport.Parties partie
                 .toList();
     }
 
+    /** Members of the cluster of which nothing is known, since they have sent no report. */
+    public List<NodeInfo> unheard() {
+        Set<String> heard = nodes.stream().map(NodeState::name).collect(Collectors.toSet());
+        return members.stream()
+                .filter(member -> member.state() != NodeInfo.State.LEAVING && member.state() != NodeInfo.State.DOWN)
+                .filter(member -> !heard.contains(member.name()))
+                .toList();
+    }
+
     /** Those present that have ever reported jobs. */
     public List<NodeState> gateways() {
         return present().stream().filter(node -> node.report().jobs() != null).toList();
@@ -53,18 +86,25 @@ public record Snapshot(long at, List<NodeState> nodes, NodeReport.Parties partie
 
     /** A deposed one may still answer for a moment. */
     public Optional<CoordinatorStatus> coordinator() {
-        return parties.coordinators().stream()
+        return statuses.coordinators().stream()
                 .reduce((one, other) -> other.epoch().after(one.epoch()) ? other : one);
     }
 
+    /** The Coordinator knows those at the heads of the queues, but no WinningPoSt. Without one, the gateways tell. */
     public int waitingPartitions() {
-        return coordinator().stream()
-                .flatMap(coordinator -> coordinator.waiting().values().stream())
-                .mapToInt(Integer::intValue)
-                .sum();
+        Optional<CoordinatorStatus> coordinator = coordinator();
+        return coordinator.stream()
+                        .flatMap(one -> one.waiting().values().stream())
+                        .mapToInt(Integer::intValue)
+                        .sum()
+                + workloads.stream()
+                        .flatMap(jobs -> jobs.tallies().stream())
+                        .filter(tally -> coordinator.isEmpty() || tally.kind() == ProofKind.WINNING_POST)
+                        .mapToInt(Workload.Tally::waiting)
+                        .sum();
     }
 
     public int jobs(ToIntFunction<Workload> count) {
-        return digests.stream().mapToInt(count).sum();
+        return workloads.stream().mapToInt(count).sum();
     }
 }

@@ -46,9 +46,9 @@ public record ActorDetail(
 
     public static ActorDetail of(NodeState node, NodeReport.Actor actor) {
         Optional<Status> status = node.report()
-                .parties()
+                .statuses()
                 .all()
-                .filter(party -> party.name().equals(actor.party()))
+                .filter(one -> one.name().equals(actor.party()))
                 .findFirst();
         return new ActorDetail(
                 node.name(),

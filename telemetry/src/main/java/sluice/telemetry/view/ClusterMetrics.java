@@ -7,14 +7,20 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.ToIntFunction;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import sluice.actors.model.Mode;
+import sluice.cluster.NodeInfo;
+import sluice.gateway.JobMetrics;
+import sluice.gateway.jobs.Trouble;
 import sluice.groth16.prover.Backend;
+import sluice.telemetry.Telemetry;
 import sluice.telemetry.flow.Flow;
-import sluice.telemetry.model.ClusterModel;
+import sluice.telemetry.report.GatewayHealth;
 import sluice.telemetry.report.Host;
+import sluice.telemetry.report.NodeReport;
 import sluice.telemetry.report.NodeState;
 import sluice.telemetry.report.Snapshot;
 
@@ -22,43 +28,79 @@ import sluice.telemetry.report.Snapshot;
 public final class ClusterMetrics {
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private final Map<String, MultiGauge> gauges = new HashMap<>();
-    private final ClusterModel model;
-    private final Host host;
+    private final Telemetry own;
 
-    public ClusterMetrics(ClusterModel model, Host host) {
-        this.model = model;
-        this.host = host;
+    public ClusterMetrics(Telemetry own) {
+        this.own = own;
     }
 
     public synchronized String scrape() {
-        Snapshot cluster = model.snapshot();
+        Snapshot cluster = own.model().snapshot();
         List<NodeState> present = cluster.present();
-        own(cluster);
-        nodes(present);
+        ownGateway(cluster.node(own.model().name()).map(NodeState::report));
+        nodes(cluster);
         workers(present.stream()
                 .flatMap(node -> NodeView.workers(node).stream())
                 .toList());
-        flow(model.flow());
-        return registry.scrape();
+        flow(own.model().flow());
+        return own.gatewayMetrics() + registry.scrape();
     }
 
-    private void own(Snapshot cluster) {
-        set("ready", "Whether this node is warm and in its cluster", Stream.of(row(host.life() == Host.Life.READY)));
+    private void ownGateway(Optional<NodeReport> report) {
+        set("ready", "Whether this node is warm and in its cluster", Stream.of(row(own.life() == Host.Life.READY)));
         set(
                 "oldest.job.age.seconds",
                 "The age of this gateway's oldest unfinished job",
-                cluster.node(model.name()).map(node -> node.report().jobs()).stream()
+                report.map(NodeReport::jobs).stream()
                         .flatMap(jobs -> jobs.tallies().stream())
                         .map(tally -> row(
                                 tally.oldestMillis() / 1e3,
                                 "proof_kind",
-                                tally.kind().cuzkName.replace('-', '_'))));
+                                JobMetrics.statusName(tally.kind()).replace('-', '_'))));
+        Optional<GatewayHealth> health = report.map(NodeReport::health);
+        set(
+                "can.prove",
+                "Whether this gateway could have the circuit proved now",
+                health.stream()
+                        .flatMap(one -> one.circuits().stream())
+                        .map(one -> row(one.canProve(), "circuit", one.circuit())));
+        set(
+                "disk.full",
+                "Whether this gateway's disk is full",
+                health.stream().map(one -> row(has(one, Trouble.Kind.DISK_FULL))));
+        set(
+                "damage.set.aside",
+                "Whether this gateway has set damaged state aside",
+                health.stream().map(one -> row(has(one, Trouble.Kind.SET_ASIDE))));
     }
 
-    private void nodes(List<NodeState> present) {
+    private static boolean has(GatewayHealth health, Trouble.Kind kind) {
+        return health.troubles().stream().anyMatch(trouble -> trouble.kind() == kind);
+    }
+
+    private void nodes(Snapshot cluster) {
+        List<NodeState> present = cluster.present();
         List<NodeState> answering =
                 present.stream().filter(NodeState::answering).toList();
-        byNode("node.up", "Whether the node reports", present, node -> node.answering() ? 1 : 0);
+        set(
+                "node.up",
+                "Whether the node reports",
+                Stream.concat(
+                        present.stream().map(node -> row(node.answering(), "node", node.name())),
+                        cluster.unheard().stream()
+                                .map(NodeInfo::name)
+                                .distinct()
+                                .map(name -> row(false, "node", name))));
+        byNode(
+                "node.healthy",
+                "Whether the node's /healthz passes",
+                answering,
+                node -> node.report().faults().isEmpty() ? 1 : 0);
+        set(
+                "worker.cpu.fallback",
+                "Whether the prover fell back to the CPU with full-size circuits",
+                cluster.statuses().devices().stream()
+                        .map(device -> row(NodeView.tooSlow(device), "worker", device.name())));
         byNode(
                 "node.restarts",
                 "Restarts of a device's process",
@@ -84,7 +126,7 @@ public final class ClusterMetrics {
                                 .map(expiry -> row(expiry / 1e3, "node", node.name()))));
         set(
                 "actor.mailbox.messages",
-                "Messages that wait in a party's mailbox",
+                "Messages that wait in an actor's mailbox",
                 answering.stream()
                         .flatMap(node -> node.report().actors().stream())
                         .filter(actor -> !actor.party().isEmpty())

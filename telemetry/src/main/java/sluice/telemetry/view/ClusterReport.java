@@ -1,29 +1,33 @@
 package sluice.telemetry.view;
 
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import sluice.actors.model.Credits;
 import sluice.actors.model.Offer;
-import sluice.actors.model.Peer;
 import sluice.actors.protocol.Status;
-import sluice.actors.protocol.Status.CoordinatorStatus;
 import sluice.actors.protocol.Status.GatewayStatus;
 import sluice.actors.protocol.Status.GpuStatus;
-import sluice.actors.protocol.Status.SynthStatus;
-import sluice.actors.protocol.Status.TransferStatus;
 import sluice.cluster.NodeInfo;
 import sluice.cluster.NodeRole;
+import sluice.cluster.Release;
+import sluice.telemetry.report.NodeReport;
+import sluice.telemetry.report.Snapshot;
 
 /**
  * A cluster as one gateway sees it. Totals count from the start of each process.
  *
  * @param coordinator the name of the Coordinator, or empty if none answered
  * @param nodes empty where one process is on its own, or is cut off
+ * @param release that of the gateway that answered
  */
 public record ClusterReport(
         String coordinator,
@@ -31,9 +35,43 @@ public record ClusterReport(
         List<Gateway> gateways,
         List<Worker> workers,
         List<Transfers> transfers,
-        List<String> warnings) {
+        List<String> warnings,
+        @Nullable Build release,
+        List<Circuit> circuits,
+        List<Alert> alerts) {
+    /** A gateway of an earlier release sends neither circuits nor alerts. */
+    public ClusterReport {
+        circuits = Objects.requireNonNullElse(circuits, List.of());
+        alerts = Objects.requireNonNullElse(alerts, List.of());
+    }
 
-    public record Member(String name, String address, List<String> roles, String state) {}
+    /** What a node runs: its release, the protocol versions that it speaks, and the version of its job store. */
+    public record Build(String version, String protocol, int store) {
+        static Build of(Release release) {
+            return new Build(release.version(), release.protocol().toString(), release.store());
+        }
+    }
+
+    /** A {@link GatewayHealth.Circuit} at one gateway. */
+    public record Circuit(String gateway, String circuit, boolean canProve, boolean starting, String reason) {
+        public static List<Circuit> all(Snapshot cluster) {
+            return cluster.gateways().stream()
+                    .flatMap(node -> NodeView.of(node).circuits().stream()
+                            .map(one -> node.answering()
+                                    ? new Circuit(
+                                            node.name(), one.circuit(), one.canProve(), one.starting(), one.reason())
+                                    : new Circuit(
+                                            node.name(), one.circuit(), false, false, "the gateway does not answer")))
+                    .toList();
+        }
+    }
+
+    public record Member(
+            String name,
+            String address,
+            List<String> roles,
+            String state,
+            @Nullable Build release) {}
 
     /**
      * One gateway's jobs.
@@ -50,6 +88,7 @@ public record ClusterReport(
      * @param inFlight its witness buffers in use
      * @param done the partitions that it has proved or synthesised
      * @param circuits those that a device has parameters for
+     * @param stale it did not answer just now, so the rest is what it last said
      */
     public record Worker(
             String name,
@@ -59,42 +98,42 @@ public record ClusterReport(
             int held,
             int inFlight,
             long done,
-            List<String> circuits) {}
+            List<String> circuits,
+            boolean stale) {}
 
     /**
-     * One process's courier.
+     * One process's bulk transfers.
      *
      * @param inFlight the buffers of that process that are alive
      */
     public record Transfers(String name, int inFlight, long bytesReceived, long corruptChunks) {}
 
-    public static ClusterReport of(List<NodeInfo> members, List<Status> statuses) {
-        String coordinator = "";
-        List<Gateway> gateways = new ArrayList<>();
-        List<Worker> workers = new ArrayList<>();
-        List<Transfers> transfers = new ArrayList<>();
-        for (Status status : statuses) {
-            switch (status) {
-                case CoordinatorStatus _ -> coordinator = status.name();
-                case GatewayStatus gateway -> gateways.add(gateway(gateway));
-                case GpuStatus gpu ->
-                    workers.add(
-                            worker(gpu, NodeRole.GPU, gpu.offer(), gpu.held().size(), gpu.slotsInUse(), gpu.proved()));
-                case SynthStatus synth ->
-                    workers.add(worker(
-                            synth,
-                            NodeRole.SYNTH,
-                            synth.offer(),
-                            synth.held().size(),
-                            synth.slotsInUse(),
-                            synth.synthesized()));
-                case TransferStatus courier ->
-                    transfers.add(new Transfers(
-                            courier.name(), courier.buffers(), courier.bytesReceived(), courier.corruptChunks()));
-                default -> {}
-            }
-        }
-        List<String> warnings = new ArrayList<>(differingParameters(statuses));
+    public static ClusterReport of(Snapshot cluster, Release own) {
+        NodeReport.Statuses statuses = cluster.statuses();
+        List<NodeInfo> members = cluster.members();
+        String coordinator = cluster.coordinator().map(Status::name).orElse("");
+        List<Gateway> gateways =
+                statuses.gateways().stream().map(ClusterReport::gateway).toList();
+        List<Worker> workers = Stream.concat(
+                        statuses.devices().stream()
+                                .map(gpu -> worker(
+                                        gpu, gpu.offer(), gpu.held().size(), gpu.slotsInUse(), gpu.proved(), cluster)),
+                        statuses.synths().stream()
+                                .map(synth -> worker(
+                                        synth,
+                                        synth.offer(),
+                                        synth.held().size(),
+                                        synth.slotsInUse(),
+                                        synth.synthesized(),
+                                        cluster)))
+                .sorted(Comparator.comparing(Worker::name))
+                .toList();
+        List<Transfers> transfers = statuses.transfers().stream()
+                .map(one -> new Transfers(one.name(), one.buffers(), one.bytesReceived(), one.corruptChunks()))
+                .toList();
+        List<String> warnings = new ArrayList<>(differingParameters(statuses.devices()));
+        cluster.unheard()
+                .forEach(member -> warnings.add(member.name() + " has sent no report, so its workers are not listed"));
         if (coordinator.isEmpty()) {
             warnings.add("no Coordinator answers: only WinningPoSt can start");
         }
@@ -105,19 +144,16 @@ public record ClusterReport(
             warnings.add(voters + " nodes have the coordinator role: the loss of half of them can stop the cluster");
         }
         List<Member> nodes = members.stream().map(ClusterReport::member).toList();
-        return new ClusterReport(coordinator, nodes, gateways, workers, transfers, warnings);
-    }
-
-    /** The worker of this name, or those of the node of this name. */
-    public List<Worker> workersOf(String name) {
-        return workers.stream()
-                .filter(worker -> Peer.within(worker.name(), name))
-                .toList();
-    }
-
-    /** How many attempts those workers hold. */
-    public int held(String name) {
-        return workersOf(name).stream().mapToInt(Worker::held).sum();
+        return new ClusterReport(
+                coordinator,
+                nodes,
+                gateways,
+                workers,
+                transfers,
+                warnings,
+                Build.of(own),
+                Circuit.all(cluster),
+                Alert.all(cluster));
     }
 
     public static String word(Enum<?> constant) {
@@ -126,7 +162,7 @@ public record ClusterReport(
 
     private static Member member(NodeInfo node) {
         List<String> roles = node.roles().stream().map(NodeRole::toString).toList();
-        return new Member(node.name(), node.address().toString(), roles, word(node.state()));
+        return new Member(node.name(), node.address().toString(), roles, word(node.state()), Build.of(node.release()));
     }
 
     private static Gateway gateway(GatewayStatus status) {
@@ -137,7 +173,8 @@ public record ClusterReport(
                 status.creditsInUse().total());
     }
 
-    private static Worker worker(Status status, NodeRole role, Offer offer, int held, Credits inUse, long done) {
+    private static Worker worker(Status status, Offer offer, int held, Credits inUse, long done, Snapshot cluster) {
+        NodeRole role = status instanceof GpuStatus ? NodeRole.GPU : NodeRole.SYNTH;
         List<String> circuits = role == NodeRole.GPU
                 ? List.copyOf(new TreeSet<>(offer.circuits().keySet()))
                 : List.of();
@@ -149,20 +186,19 @@ public record ClusterReport(
                 held,
                 inUse.total(),
                 done,
-                circuits);
+                circuits,
+                cluster.stale().contains(status.name()));
     }
 
-    private static List<String> differingParameters(List<Status> statuses) {
+    private static List<String> differingParameters(List<GpuStatus> devices) {
         Map<String, Map<String, List<String>>> devicesByCircuitAndKey = new TreeMap<>();
-        for (Status status : statuses) {
-            if (status instanceof GpuStatus gpu) {
-                gpu.offer()
-                        .circuits()
-                        .forEach((circuit, key) -> devicesByCircuitAndKey
-                                .computeIfAbsent(circuit, _ -> new TreeMap<>())
-                                .computeIfAbsent(key, _ -> new ArrayList<>())
-                                .add(gpu.name()));
-            }
+        for (GpuStatus gpu : devices) {
+            gpu.offer()
+                    .circuits()
+                    .forEach((circuit, key) -> devicesByCircuitAndKey
+                            .computeIfAbsent(circuit, _ -> new TreeMap<>())
+                            .computeIfAbsent(key, _ -> new ArrayList<>())
+                            .add(gpu.name()));
         }
         return devicesByCircuitAndKey.entrySet().stream()
                 .filter(circuit -> circuit.getValue().size() > 1)

@@ -16,8 +16,9 @@ import sluice.actors.protocol.Status.FinalizerStatus;
 import sluice.actors.protocol.Status.GpuStatus;
 import sluice.actors.protocol.Status.Span;
 import sluice.actors.protocol.Status.SynthStatus;
+import sluice.gateway.JobMetrics;
+import sluice.gateway.jobs.JobView;
 import sluice.groth16.prover.Checkpoint.Phase;
-import sluice.telemetry.jobs.Job;
 import sluice.telemetry.jobs.JobIndex;
 import sluice.telemetry.jobs.JobRow;
 import sluice.telemetry.jobs.Workload;
@@ -79,34 +80,35 @@ public record CuzkStatus(
 
     record Buffers(int synthInFlight, int proversInFlight, int auxInFlight, int shellsInFlight, int pendingHandles) {}
 
-    public static CuzkStatus of(ClusterModel model, Optional<JobIndex> desk) {
+    public static CuzkStatus of(ClusterModel model, Optional<JobIndex> own) {
         Snapshot cluster = model.snapshot();
-        NodeReport.Parties parties = cluster.parties();
-        int synthesizing = (int) parties.synths().stream()
+        NodeReport.Statuses statuses = cluster.statuses();
+        int synthesizing = (int) statuses.synths().stream()
                 .flatMap(synth -> synth.held().stream())
                 .filter(held -> held.stage() == Stage.SYNTHESIZING)
                 .count();
-        int witnesses = parties.devices().stream()
+        int witnesses = statuses.devices().stream()
                 .mapToInt(device -> device.slotsInUse().total())
                 .sum();
-        int sums =
-                parties.finalizers().stream().mapToInt(FinalizerStatus::pending).sum();
-        int threads = parties.synths().stream().mapToInt(SynthStatus::threads).sum();
+        int sums = statuses.finalizers().stream()
+                .mapToInt(FinalizerStatus::pending)
+                .sum();
+        int threads = statuses.synths().stream().mapToInt(SynthStatus::threads).sum();
         return new CuzkStatus(
                 model.uptimeMillis() / 1e3,
                 memory(cluster),
                 new Synthesis(threads, synthesizing),
-                desk.map(jobs -> pipelines(jobs, cluster.at())).orElse(List.of()),
-                IntStream.range(0, parties.devices().size())
-                        .mapToObj(index -> worker(index, parties.devices().get(index), model))
+                own.map(jobs -> pipelines(jobs, cluster.at())).orElse(List.of()),
+                IntStream.range(0, statuses.devices().size())
+                        .mapToObj(index -> worker(index, statuses.devices().get(index), model))
                         .toList(),
                 new Allocations(
-                        parties.devices().stream()
+                        statuses.devices().stream()
                                 .flatMap(device ->
                                         device.resident().stream().map(held -> allocation(held, device, model)))
                                 .toList(),
                         List.of()),
-                counters(model, desk.map(JobIndex::jobs).orElse(List.of())),
+                counters(model, own.map(JobIndex::jobs).orElse(List.of())),
                 new Buffers(synthesizing, witnesses, 0, 0, sums));
     }
 
@@ -120,17 +122,18 @@ public record CuzkStatus(
         return new Memory(total, used, total - used);
     }
 
-    private static List<Pipeline> pipelines(JobIndex desk, long now) {
-        return desk.jobs().reversed().stream()
-                .filter(job -> !job.kind().post())
-                .filter(job -> job.state() == Job.State.RUNNING
-                        || (job.state().ended() && now - job.endedAt() < PIPELINE_KEPT_MILLIS))
+    private static List<Pipeline> pipelines(JobIndex jobs, long now) {
+        return jobs.jobs().reversed().stream()
+                .filter(job -> !job.info().kind().isPost())
+                .filter(job -> job.state() == JobView.State.RUNNING
+                        || (job.result().isPresent() && now - JobRow.endOf(job) < PIPELINE_KEPT_MILLIS))
                 .map(job -> {
-                    List<JobRow.Cell> cells = desk.row(job).partitions();
+                    JobRow row = jobs.row(job);
+                    List<JobRow.Cell> cells = row.partitions();
                     return new Pipeline(
-                            job.id(),
-                            job.kind().cuzkName,
-                            Math.max(0, now - job.acceptedAt()) / 1e3,
+                            row.id(),
+                            JobMetrics.statusName(row.kind()),
+                            Math.max(0, now - row.acceptedAt()) / 1e3,
                             cells.size(),
                             job.proofs().size(),
                             IntStream.range(0, cells.size())
@@ -140,7 +143,7 @@ public record CuzkStatus(
                 .toList();
     }
 
-    private static Partition partition(Job job, int index, JobRow.Cell cell) {
+    private static Partition partition(JobView job, int index, JobRow.Cell cell) {
         Optional<StageTimes> times = job.proofs().stream()
                 .filter(proof -> proof.partition() == index)
                 .map(PartitionProof::times)
@@ -193,7 +196,7 @@ public record CuzkStatus(
                 / 1e3;
     }
 
-    private static Counters counters(ClusterModel model, List<Job> jobs) {
+    private static Counters counters(ClusterModel model, List<JobView> jobs) {
         List<Workload.Tally> tallies = model.snapshot()
                 .node(model.name())
                 .map(node -> node.report().jobs())
@@ -202,10 +205,14 @@ public record CuzkStatus(
         return new Counters(
                 tallies.stream().mapToLong(Workload.Tally::completed).sum(),
                 tallies.stream().mapToLong(Workload.Tally::failed).sum(),
-                tallies.stream().collect(Collectors.toMap(tally -> tally.kind().cuzkName, Workload.Tally::completed)),
-                tallies.stream().collect(Collectors.toMap(tally -> tally.kind().cuzkName, Workload.Tally::failed)),
+                tallies.stream()
+                        .collect(Collectors.toMap(
+                                tally -> JobMetrics.statusName(tally.kind()), Workload.Tally::completed)),
+                tallies.stream()
+                        .collect(
+                                Collectors.toMap(tally -> JobMetrics.statusName(tally.kind()), Workload.Tally::failed)),
                 jobs.stream()
-                        .filter(job -> job.state() == Job.State.CHECKING || job.state() == Job.State.QUEUED)
+                        .filter(job -> job.state() == JobView.State.CHECKING || job.state() == JobView.State.QUEUED)
                         .count());
     }
 }

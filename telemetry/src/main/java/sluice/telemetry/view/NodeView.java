@@ -9,9 +9,14 @@ import sluice.actors.model.Credits;
 import sluice.actors.model.Offer;
 import sluice.actors.model.Resident;
 import sluice.actors.model.Role;
+import sluice.actors.protocol.Status.GpuStatus;
 import sluice.actors.protocol.Status.TransferStatus;
 import sluice.actors.vitals.Failure;
+import sluice.cluster.NodeInfo;
+import sluice.cluster.NodeRole;
+import sluice.filecoin.CircuitId;
 import sluice.groth16.prover.Backend;
+import sluice.telemetry.report.GatewayHealth;
 import sluice.telemetry.report.Host;
 import sluice.telemetry.report.NodeReport;
 import sluice.telemetry.report.NodeState;
@@ -22,6 +27,7 @@ import sluice.telemetry.report.Snapshot;
  *
  * @param restartable whether a node that answers supervises this one
  * @param buffers inputs and witnesses alive in the process: zero when it is idle
+ * @param circuits whether each can be proved, if it is a gateway
  */
 public record NodeView(
         String name,
@@ -36,7 +42,8 @@ public record NodeView(
         int stuckActors,
         Memory memory,
         int buffers,
-        List<Worker> workers) {
+        List<Worker> workers,
+        List<GatewayHealth.Circuit> circuits) {
     /** The mode of a worker whose node does not answer. */
     static final String LOST = "lost";
 
@@ -67,7 +74,9 @@ public record NodeView(
             long done,
             @Nullable Device device) {}
 
-    record Device(String model, boolean hedge, Backend.DeviceMemory memory, List<Resident> resident) {}
+    /** Its {@code fallback} says why it is the CPU although a card was wanted, or is empty. */
+    public record Device(
+            String model, String fallback, boolean hedge, Backend.DeviceMemory memory, List<Resident> resident) {}
 
     public static NodeView of(NodeState node) {
         NodeReport report = node.report();
@@ -75,7 +84,7 @@ public record NodeView(
         return new NodeView(
                 node.name(),
                 node.state(),
-                roles(report.parties()),
+                roles(node),
                 report.memory().pid(),
                 node.silentMillis(),
                 supervision.map(Host.Child::restarts).orElse(0),
@@ -91,16 +100,17 @@ public record NodeView(
                         node.slotBytes(),
                         report.memory().runtimeBytes(),
                         node.budgetBytes()),
-                report.parties().couriers().stream()
+                report.statuses().transfers().stream()
                         .mapToInt(TransferStatus::buffers)
                         .sum(),
-                workers(node));
+                workers(node),
+                report.health() == null ? List.of() : report.health().circuits());
     }
 
     static List<Worker> workers(NodeState node) {
-        NodeReport.Parties parties = node.report().parties();
+        NodeReport.Statuses statuses = node.report().statuses();
         return Stream.concat(
-                        parties.devices().stream()
+                        statuses.devices().stream()
                                 .map(gpu -> worker(
                                         node,
                                         gpu.name(),
@@ -109,10 +119,11 @@ public record NodeView(
                                         gpu.proved(),
                                         new Device(
                                                 gpu.device(),
+                                                gpu.fallback(),
                                                 Snapshot.hedge(gpu),
                                                 gpu.deviceMemory(),
                                                 gpu.resident()))),
-                        parties.synths().stream()
+                        statuses.synths().stream()
                                 .map(synth -> worker(
                                         node,
                                         synth.name(),
@@ -138,17 +149,29 @@ public record NodeView(
                 device);
     }
 
-    private static List<String> roles(NodeReport.Parties parties) {
+    /** A node without the synth role still has a worker for its own WinningPoSt. */
+    private static List<String> roles(NodeState node) {
+        NodeReport.Statuses statuses = node.report().statuses();
+        NodeInfo member = node.member();
+        boolean synthesizes = member == null || member.roles().contains(NodeRole.SYNTH);
         return Stream.of(
-                        parties.gateways().stream().map(_ -> Role.GATEWAY),
-                        parties.coordinators().stream().map(_ -> Role.COORDINATOR),
-                        parties.synths().stream().map(_ -> Role.SYNTH),
-                        parties.devices().stream()
+                        statuses.gateways().stream().map(_ -> Role.GATEWAY),
+                        statuses.coordinators().stream().map(_ -> Role.COORDINATOR),
+                        statuses.synths().stream().filter(_ -> synthesizes).map(_ -> Role.SYNTH),
+                        statuses.devices().stream()
                                 .filter(device -> !Snapshot.hedge(device))
                                 .map(_ -> Role.GPU))
                 .flatMap(roles -> roles)
                 .distinct()
                 .map(ApiJson::word)
                 .toList();
+    }
+
+    /** Whether a prover fell back to the CPU where it is asked for full-size circuits, which there take too long. */
+    static boolean tooSlow(GpuStatus device) {
+        return !device.fallback().isEmpty()
+                && CircuitId.all().stream()
+                        .filter(circuit -> circuit.size().isProduction())
+                        .anyMatch(circuit -> device.offer().circuits().containsKey(circuit.toString()));
     }
 }

@@ -7,7 +7,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import sluice.actors.protocol.Status.Span;
-import sluice.telemetry.jobs.Job;
 import sluice.telemetry.jobs.JobDetail;
 import sluice.telemetry.jobs.JobQuery;
 import sluice.telemetry.jobs.JobRow;
@@ -37,7 +36,7 @@ public final class Trace {
         model.timelines()
                 .devices()
                 .forEach(device -> trace.device(device, model.timelines().of(device, 0)));
-        Stream.of(Job.State.RUNNING, Job.State.COMPLETED, Job.State.FAILED)
+        Stream.of(JobRow.State.RUNNING, JobRow.State.COMPLETED, JobRow.State.FAILED)
                 .flatMap(state -> jobs.search(new JobQuery("", null, null, state, null, JobQuery.MOST)).jobs().stream())
                 .sorted(Comparator.comparing(JobRow::cursor))
                 .forEach(row -> trace.job(jobs.find(row.id())));

@@ -8,12 +8,20 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.function.Function;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import sluice.actors.attempts.Diagnosis;
 import sluice.actors.attempts.Diagnosis.Cause;
-import sluice.telemetry.jobs.Job.State;
+import sluice.filecoin.ProofKind;
+import sluice.gateway.jobs.JobChanges;
+import sluice.gateway.jobs.JobInfo;
+import sluice.gateway.jobs.JobResult;
+import sluice.gateway.jobs.JobView;
+import sluice.gateway.jobs.Priority;
+import sluice.gateway.jobs.Timings;
+import sluice.telemetry.jobs.JobRow.State;
 
 class JobIndexTest {
     private static final long HOUR = 3_600_000;
@@ -23,18 +31,19 @@ class JobIndexTest {
     @Test
     void itsCopyEqualsTheSourceWhateverHappensBetweenRefreshes() {
         var random = new Random(1);
-        var desk = new JobIndex("gate", source);
+        var index = source.index();
         for (int step = 0; step < 2000; step++) {
             switch (random.nextInt(8)) {
                 case 0, 1, 2 -> source.unfinished.add(job(step, "", State.QUEUED, null));
                 case 3, 4 ->
                     source.takeAny(random)
-                            .ifPresent(job -> source.ended.add(job(job.acceptedAt(), "", State.COMPLETED, null)));
+                            .ifPresent(
+                                    job -> source.ended.add(job(job.info().acceptedAt(), "", State.COMPLETED, null)));
                 case 5 -> source.takeAny(random);
                 case 6 -> source.expired = Math.min(source.ended.size(), source.expired + random.nextInt(5));
                 default -> {
-                    desk.refresh(List.of(), step);
-                    assertThat(desk.jobs()).isEqualTo(source.newestFirst());
+                    index.refresh(List.of(), step);
+                    assertThat(index.jobs()).isEqualTo(source.newestFirst());
                 }
             }
         }
@@ -43,15 +52,15 @@ class JobIndexTest {
     @Test
     void aJobIsCountedOnceAndOnlyIfItEndedSinceTheStart() {
         source.ended.add(job(1, "a", State.COMPLETED, null));
-        var desk = new JobIndex("gate", source);
+        var index = source.index();
         source.ended.add(job(2, "b", State.COMPLETED, null));
 
-        desk.refresh(List.of(), 3);
+        index.refresh(List.of(), 3);
 
-        assertThat(desk.refresh(List.of(), 4).tallies())
+        assertThat(index.refresh(List.of(), 4).tallies())
                 .map(Workload.Tally::completed)
                 .containsExactly(0L, 0L, 1L, 0L);
-        assertThat(desk.jobs()).hasSize(2);
+        assertThat(index.jobs()).hasSize(2);
     }
 
     @Test
@@ -59,85 +68,108 @@ class JobIndexTest {
         var faulty = new Diagnosis(
                 Cause.FAULTY_SECTORS, LongStream.range(-2349, 0).boxed().toList());
         source.ended.add(job(1, "a", State.FAILED, faulty));
-        var desk = new JobIndex("gate", source);
+        var index = source.index();
         source.ended.add(job(2, "b", State.FAILED, Diagnosis.of(Cause.DEATHS)));
-        assertThat(desk.refresh(List.of(), 3).failedPosts())
+        assertThat(index.refresh(List.of(), 3).failedPosts())
                 .map(post -> post.job().id())
                 .containsExactly("2", "1");
 
         source.ended.add(job(4, "b", State.COMPLETED, null));
 
-        assertThat(desk.refresh(List.of(), 5).failedPosts()).singleElement().satisfies(post -> {
+        assertThat(index.refresh(List.of(), 5).failedPosts()).singleElement().satisfies(post -> {
             assertThat(post.faulty()).isEqualTo(2349);
             assertThat(post.sectors()).hasSizeLessThan(100).startsWith("18446744073709549267");
             assertThat(post.job().remedy()).contains("Restore them");
         });
-        assertThat(desk.refresh(List.of(), 1 + HOUR).failedPosts()).isEmpty();
+        assertThat(index.refresh(List.of(), 1 + HOUR).failedPosts()).isEmpty();
     }
 
-    private static Job job(long number, String digest, State state, Diagnosis diagnosis) {
-        return new Job(
-                Long.toString(number),
+    @Test
+    void failedPostsBeyondThoseListedAreCountedAndOneCanBeDismissed() {
+        LongStream.range(0, 12)
+                .forEach(i -> source.ended.add(job(i, "d" + i, State.FAILED, Diagnosis.of(Cause.DEATHS))));
+        var index = source.index();
+        assertThat(index.refresh(List.of(), 20).failedPostCount()).isEqualTo(12);
+
+        assertThat(index.dismiss("11")).isTrue();
+        assertThat(index.dismiss("11")).isFalse();
+        Workload after = index.refresh(List.of(), 21);
+        assertThat(after.failedPostCount()).isEqualTo(11);
+        assertThat(after.failedPosts())
+                .hasSize(10)
+                .noneMatch(post -> post.job().id().equals("11"));
+    }
+
+    @Test
+    void aNumberFindsWholeSectorsAndMinersAndNotEveryIdWithThatDigit() {
+        source.ended.add(job(1, "a", State.FAILED, new Diagnosis(Cause.FAULTY_SECTORS, List.of(6L, 70L))));
+        source.ended.add(job(166, "b", State.COMPLETED, null));
+        var index = source.index();
+        Function<String, List<String>> found =
+                text -> index.search(new JobQuery(text, null, null, null, null, 50)).jobs().stream()
+                        .map(JobRow::id)
+                        .toList();
+
+        assertThat(found.apply("6")).containsExactly("1");
+        assertThat(found.apply("7")).isEmpty();
+        assertThat(found.apply("f01000")).containsExactly("166", "1");
+        assertThat(found.apply("f0100")).isEmpty();
+    }
+
+    private static JobView job(long number, String digest, State state, Diagnosis diagnosis) {
+        String id = Long.toString(number);
+        var info = new JobInfo(
+                id,
                 "",
                 digest,
-                Job.Kind.WPOST,
+                ProofKind.WINDOW_POST,
                 "wpost-2k",
                 1,
                 1000,
                 0,
-                0,
+                Priority.HIGH,
+                true,
                 false,
-                number,
-                state,
                 0,
-                "",
-                diagnosis,
+                number,
+                number);
+        Optional<JobResult> result = Optional.of(state)
+                .filter(_ -> state != State.QUEUED)
+                .map(_ -> new JobResult(
+                        id, JobResult.Outcome.valueOf(state.name()), new byte[0], "", diagnosis, Timings.NONE));
+        return new JobView(
+                info,
+                result.isPresent() ? JobView.State.ENDED : JobView.State.QUEUED,
                 List.of(),
                 List.of(),
-                Map.of());
+                Map.of(),
+                result);
     }
 
-    private static final class Source implements JobSource {
-        final List<Job> ended = new ArrayList<>();
-        final List<Job> unfinished = new ArrayList<>();
+    private static final class Source {
+        final List<JobView> ended = new ArrayList<>();
+        final List<JobView> unfinished = new ArrayList<>();
         int expired;
 
-        Optional<Job> takeAny(Random random) {
+        JobIndex index() {
+            return new JobIndex("gate", 1, this::changesSince, _ -> Optional.empty());
+        }
+
+        Optional<JobView> takeAny(Random random) {
             return unfinished.isEmpty()
                     ? Optional.empty()
                     : Optional.of(unfinished.remove(random.nextInt(unfinished.size())));
         }
 
-        List<Job> newestFirst() {
+        List<JobView> newestFirst() {
             return Stream.concat(ended.stream().skip(expired), unfinished.stream())
-                    .sorted(Comparator.comparingLong(Job::acceptedAt).reversed())
+                    .sorted(Comparator.comparingLong(job -> -job.info().acceptedAt()))
                     .toList();
         }
 
-        @Override
-        public Changes changesSince(long mark) {
-            List<Job> news = ended.stream().skip(Math.max(mark, expired)).toList();
-            return new Changes(ended.size(), news, ended.size() - expired, List.copyOf(unfinished));
-        }
-
-        @Override
-        public Optional<Job> find(String id) {
-            throw new UnsupportedOperationException();
-        }
-
-        @Override
-        public void cancel(String id) {
-            throw new UnsupportedOperationException();
-        }
-
-        @Override
-        public int checkThreads() {
-            return 1;
-        }
-
-        @Override
-        public String metrics() {
-            return "";
+        private JobChanges changesSince(long mark) {
+            List<JobView> news = ended.stream().skip(Math.max(mark, expired)).toList();
+            return new JobChanges(ended.size(), news, ended.size() - expired, List.copyOf(unfinished));
         }
     }
 }

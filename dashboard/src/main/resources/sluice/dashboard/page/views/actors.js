@@ -1,8 +1,8 @@
 import { query, usePoll } from "../api.js";
-import { brief, clock, duration, number, title } from "../format.js";
+import { brief, moment, duration, number, title } from "../format.js";
 import { html } from "../html.js";
-import { Badge, Choice, Credits, Dialog, Empty, Facts, NodePager, Pending, Search, Table } from "../parts.js";
-import { change, link, linkWith } from "../route.js";
+import { Badge, Choice, Credits, Current, Dialog, Empty, Facts, NodePager, Pending, Search, Table } from "../parts.js";
+import { closeSheet, link, linkWith, offsetOf } from "../route.js";
 import { NodeCard, silent } from "./node.js";
 
 const PAGE = 10;
@@ -35,12 +35,22 @@ function tree(actors) {
   return [...rows].sort(([one], [other]) => (key(one) < key(other) ? -1 : 1));
 }
 
+/** @type {Record<string, string>} */
+const KINDS = { coordinator: "Coordinator", gateway: "GatewayActor", finalizer: "Finalizer", courier: "BulkTransfer" };
+
+/** What the docs call an actor, beside the name in its path. @param {ClusterNode} node @param {Actor} actor */
+function kindOf(node, actor) {
+  const worker = node.workers.find(({ name }) => name === actor.party);
+  const kind = worker ? (worker.device ? "GpuWorker" : "SynthesisWorker") : KINDS[actor.party.split("/").at(-1) ?? ""];
+  return kind && html` <span class="hint kind">${kind}</span>`;
+}
+
 /** @param {{node: ClusterNode, path: string, actor?: Actor}} props */
 function Row({ node, path, actor }) {
   const names = path.split("/");
   const name = names.length === 2 ? path : names.at(-1);
   const heading = html`<th scope="row" class="branch ${names.length > 2 ? "child" : ""}" style=${{ "--depth": names.length - 2 }}>
-    ${actor ? html`<a class=${actor.party ? "party" : ""} href=${linkWith({ node: node.name, path })}>${name}</a>` : name}
+    ${actor ? html`<a class=${actor.party ? "party" : ""} href=${linkWith({ node: node.name, path })}>${name}</a>${kindOf(node, actor)}` : name}
   </th>`;
   if (!actor) return html`<tr>${heading}${COLUMNS.slice(1).map(() => html`<td></td>`)}</tr>`;
   return html`<tr data-path=${path}>
@@ -50,7 +60,7 @@ function Row({ node, path, actor }) {
     <td class="num">${number(actor.per_second)}</td>
     <td class="num">${actor.per_second ? brief(actor.handling_micros) : "–"}</td>
     <td class="num ${actor.restarts ? "marked" : ""}">${actor.restarts}</td>
-    <td class="failure">${actor.last_failure ? `${clock(actor.last_failure.at)} ${actor.last_failure.reason}` : "–"}</td>
+    <td class="failure">${actor.last_failure ? `${moment(actor.last_failure.at)} ${actor.last_failure.reason}` : "–"}</td>
   </tr>`;
 }
 
@@ -68,7 +78,7 @@ function Inside({ detail }) {
   ];
   return html`<p class="hint">${detail.node} · <code>${actor.path}</code></p>
     <${Facts} facts=${facts} />
-    ${actor.last_failure && html`<p class="problem">At ${clock(actor.last_failure.at)}: ${actor.last_failure.reason}</p>`}
+    ${actor.last_failure && html`<p class="problem">At ${moment(actor.last_failure.at)}: ${actor.last_failure.reason}</p>`}
     ${credits.length > 0 && html`<h3>Credits, held / granted</h3><${Credits} credits=${credits} />`}
     ${
       partitions.length > 0 &&
@@ -91,7 +101,7 @@ function Inside({ detail }) {
         ? html`<${Table} kind="messages" columns=${["Time", "Kind", "From"]}>
           ${messages.map(
             ({ at, kind, sender }) =>
-              html`<tr><td>${clock(at)}</td><td>${kind}</td><td>${title(sender) || "–"}</td></tr>`,
+              html`<tr><td>${moment(at)}</td><td>${kind}</td><td>${title(sender) || "–"}</td></tr>`,
           )}
         <//>`
         : html`<p class="hint">${messages ? "None but ticks and status queries." : "Its node does not answer."}</p>`
@@ -102,21 +112,22 @@ function Inside({ detail }) {
 function ActorSheet({ node, path }) {
   /** @type {{data?: ActorDetail, error?: Error}} */
   const { data, error } = usePoll(`actor${query({ node, path })}`);
-  return html`<${Dialog} kind="sheet" heading=${data?.actor.party || path} onClose=${() => change({ node: "", path: "" })}>
-    ${data ? html`<${Inside} detail=${data} />` : html`<${Pending} error=${error} />`}
+  return html`<${Dialog} kind="sheet" heading=${data?.actor.party || path} onClose=${() => closeSheet({ node: "", path: "" })}>
+    ${data ? html`<${Current} error=${error}><${Inside} detail=${error ? { ...data, node_state: "unreachable" } : data} /><//>` : html`<${Pending} error=${error} />`}
   <//>`;
 }
 
 /** @param {{params: Params}} props */
 export function ActorsView({ params }) {
-  const { q, sort, offset, node, path } = params;
+  const { q, sort, node, path } = params;
+  const offset = offsetOf(params);
   /** @type {{data?: NodePage<{actors: Actor[]}>, error?: Error}} */
   const { data, error } = usePoll(`actors${query({ q, sort, offset, limit: PAGE })}`);
   if (!data) return html`<${Pending} error=${error} />`;
   /** @param {Actor} actor */
   const shown = (actor) => params.all || actor.party || actor.path.startsWith("/user") || actor.state === "stuck";
   return html`<div class="toolbar">
-      <${Search} name="q" label="Find a node" params=${params} />
+      <${Search} name="q" label="Node, worker or role" params=${params} />
       <${Choice} name="sort" label="Order" options=${ORDERS} params=${params} />
       <${Choice} name="all" label="Actors" options=${[
         ["", "Sluice's actors"],

@@ -42,8 +42,8 @@ function Verdict({ flow }) {
   </section>`;
 }
 
-/** @param {{load: Load, limiting: boolean, waiting: number}} props */
-function Stage({ load, limiting, waiting }) {
+/** @param {{load: Load, limiting: boolean, down: boolean, waiting: number}} props */
+function Stage({ load, limiting, down, waiting }) {
   const { does, unit, credits } = STAGES[load.stage];
   return html`${
     credits &&
@@ -55,7 +55,7 @@ function Stage({ load, limiting, waiting }) {
     </li>`
   }
     <li class="card stage ${limiting ? "limiting" : ""}">
-      ${limiting && html`<span class="flag">Bottleneck</span>`}
+      ${limiting && html`<span class="flag">${down ? "Down" : "Bottleneck"}</span>`}
       <h2>${title(load.stage)}</h2>
       <p class="hint">${does}</p>
       <p class="figure">${percent(load.busy)} <small>busy</small></p>
@@ -75,7 +75,13 @@ function Trends() {
   return useMemo(() => {
     if (!data) return null;
     /** @param {"per_minute" | "latency_ms"} figure */
-    const byKind = (figure) => data.kinds.map((series) => ({ name: title(series.kind), values: series[figure] }));
+    const byKind = (figure) =>
+      data.kinds.map((series) => ({
+        name: title(series.kind),
+        values: series[figure].map((value, i) =>
+          figure === "per_minute" && data.at[i] < data.rates_since ? null : value,
+        ),
+      }));
     const queue = [
       { name: "Unfinished jobs", values: data.unfinished_jobs },
       { name: "Waiting partitions", values: data.waiting_partitions },
@@ -96,7 +102,7 @@ export function FlowView() {
     <ol class="stages" aria-label="Stages">
       ${flow.stages.map(
         (load) =>
-          html`<${Stage} load=${load} limiting=${load.stage === flow.bottleneck.stage} waiting=${flow.waiting_partitions} />`,
+          html`<${Stage} load=${load} limiting=${load.stage === flow.bottleneck.stage} down=${flow.bottleneck.cause.startsWith("no_")} waiting=${flow.waiting_partitions} />`,
       )}
     </ol>
     <${Trends} />`;

@@ -3,6 +3,7 @@ import { OrderButton } from "../controls.js";
 import { bytes, count } from "../format.js";
 import { html } from "../html.js";
 import { Bar, Choice, Credits, Empty, NodePager, Pending, Search, Table } from "../parts.js";
+import { offsetOf } from "../route.js";
 import { NodeCard, silent } from "./node.js";
 import { Timeline } from "./timeline.js";
 
@@ -46,13 +47,15 @@ function DevicePanel({ node, worker, device }) {
   const flight = CLASSES.map((work) => ({ work, held: worker.in_flight[work], granted: worker.slots[work] }));
   const target = worker.name;
   const choices = worker.circuits.filter((circuit) => !device.resident.some((held) => held.circuit === circuit));
+  const refusals = Object.entries(worker.refusals).sort();
   const live = !silent(node.state);
   return html`<div class="device">
     <div>
       <h3>${device.model}${device.hedge && ", WinningPoSt only"}</h3>
       ${device.memory.total > 0 && html`<${Budget} name="Device" used=${device.memory.used} budget=${device.memory.budget} />`}
-      <${Budget} name="Host" used=${memory.parameter_bytes + memory.slot_bytes} budget=${memory.budget_bytes} />
+      <${Budget} name="Host: parameters and slots" used=${memory.parameter_bytes + memory.slot_bytes} budget=${memory.budget_bytes} />
       <p class="hint">${count(worker.done, "partition")} proved</p>
+      ${device.fallback && html`<p class="problem">On the CPU, since ${device.fallback}</p>`}
       ${worker.reason && html`<p class="problem">${worker.reason}</p>`}
     </div>
     <${ProcessMemory} memory=${memory} />
@@ -78,15 +81,24 @@ function DevicePanel({ node, worker, device }) {
             )}
           <//>`
       }
-      ${Object.entries(worker.refusals).map(([circuit, why]) => html`<p class="problem">${circuit}: ${why}</p>`)}
+      
       ${live && choices.length > 0 && html`<${OrderButton} order=${{ verb: "preload", target, choices }} />`}
+      ${
+        refusals.length > 0 &&
+        html`<details class="refusals">
+        <summary>${count(refusals.length, "circuit")} not served</summary>
+        ${refusals.map(([circuit, why]) => html`<p class="hint"><b>${circuit}</b>: ${why}</p>`)}
+      </details>`
+      }
     </div>
   </div>`;
 }
 
 /** @param {{params: Params}} props */
 export function GpusView({ params }) {
-  const { q, offset, seconds = "60" } = params;
+  const { q } = params;
+  const offset = offsetOf(params);
+  const seconds = PERIODS.find(([value]) => value === params.seconds)?.[0] || "60";
   /** @type {{data?: NodePage<{lanes: Lane[]}>, error?: Error}} */
   const { data, error } = usePoll(
     `devices${query({ q, offset, seconds, limit: PAGE })}`,
@@ -94,8 +106,8 @@ export function GpusView({ params }) {
   );
   if (!data) return html`<${Pending} error=${error} />`;
   return html`<div class="toolbar">
-      <${Search} name="q" label="Find a node" params=${params} />
-      <${Choice} name="seconds" label="Period" options=${PERIODS} params=${params} />
+      <${Search} name="q" label="Node or device" params=${params} />
+      <${Choice} name="seconds" label="Period" options=${PERIODS} params=${{ seconds: seconds === "60" ? "" : seconds }} />
       <${NodePager} total=${data.total} size=${PAGE} params=${params} />
     </div>
     ${

@@ -1,30 +1,40 @@
 import { usePoll } from "../api.js";
 import { OrderButton } from "../controls.js";
-import { clock, duration, title } from "../format.js";
+import { moment, duration, title } from "../format.js";
 import { html } from "../html.js";
-import { Badge, Dialog, Facts, Pending, Table } from "../parts.js";
-import { change } from "../route.js";
+import { Badge, Current, Dialog, Facts, Pending, Table } from "../parts.js";
+import { closeSheet } from "../route.js";
 import { Grid, GridLegend } from "./grid.js";
 
 /** How long a job took, or how long it should still take. @param {Job} job @param {number} now */
 export function finish(job, now) {
   if (job.ended_at !== null) return `took ${duration(job.ended_at - job.accepted_at)}`;
   return job.expected_at === null
-    ? "–"
+    ? job.waiting_for
+      ? "unknown"
+      : "–"
     : `in about ${duration(1000 * Math.max(1, Math.round((job.expected_at - now) / 1000)))}`;
 }
 
-/** @param {{attempt: Attempt, now: number}} props */
-function AttemptRows({ attempt, now }) {
+/** A job that has begun, and has nothing under way, is not running. @param {Job} job */
+export const stateOf = (job) => (job.state === "running" && job.waiting_for ? "waiting" : job.state);
+
+/** @param {{attempt: Attempt, now: number, lost: boolean}} props */
+function AttemptRows({ attempt, now, lost }) {
   const { started_at: start, times, error } = attempt;
-  const stages = Object.entries(times ?? {}).map(
+  const { queue_ms: queued, ...during } = times ?? {};
+  const stages = Object.entries(during).map(
     ([stage, millis]) => `${title(stage.replace("_ms", ""))} ${duration(millis)}`,
   );
+  const rest =
+    start && attempt.ended_at ? attempt.ended_at - start - Object.values(during).reduce((sum, one) => sum + one, 0) : 0;
+  if (rest > 0) stages.push(`Between stages ${duration(rest)}`);
+  stages.push(`after ${duration(queued)} in the queue`);
   return html`<tr>
       <td>${attempt.partition} <span class="hint">try ${attempt.number + 1}</span></td>
-      <td><${Badge} state=${attempt.outcome ?? attempt.stage ?? "running"} /></td>
+      <td><${Badge} state=${attempt.outcome ?? (lost ? "unknown" : (attempt.stage ?? "running"))} /></td>
       <td>${attempt.gpu}<br /><span class="hint">${attempt.synth}</span></td>
-      <td class="num">${start ? clock(start) : "–"}</td>
+      <td class="num">${start ? moment(start) : "–"}</td>
       <td class="num">${start ? duration((attempt.ended_at ?? now) - start) : "–"}</td>
     </tr>
     ${
@@ -33,18 +43,20 @@ function AttemptRows({ attempt, now }) {
     }`;
 }
 
-/** @param {{detail: JobDetail, now: number}} props */
-function Inside({ detail: { job, faulty_sectors: sectors, attempts }, now }) {
+/** @param {{detail: JobDetail, now: number, stale: boolean}} props */
+function Inside({ detail: { job, faulty_sectors: sectors, attempts }, now, stale }) {
+  const lost = stale && job.ended_at === null;
   const facts = [
-    ["State", html`<${Badge} state=${job.state} />`],
+    ["State", html`<${Badge} state=${lost ? "unknown" : stateOf(job)} />`],
+    ["Waiting because", !lost && job.waiting_for],
     ["Proof", `${title(job.kind)} ${job.circuit && `(${job.circuit})`}`],
     ["Miner", `f0${job.miner}`],
     ["Sector", job.sector],
     ["Gateway", job.gateway],
-    ["Accepted", clock(job.accepted_at)],
+    ["Accepted", moment(job.accepted_at)],
     [
       job.ended_at ? "Ended" : "Expected finish",
-      `${job.ended_at ? `${clock(job.ended_at)}, ` : ""}${finish(job, now)}`,
+      `${job.ended_at ? `${moment(job.ended_at)}, ` : ""}${lost ? "unknown" : finish(job, now)}`,
     ],
   ];
   return html`<p class="hint"><code>${job.id}</code></p>
@@ -53,23 +65,23 @@ function Inside({ detail: { job, faulty_sectors: sectors, attempts }, now }) {
       html`<div class="notice bad">
       <i aria-hidden="true">✕</i>
       <div>
-        ${sectors.length > 0 && html`<p class="sectors"><strong>Faulty sectors:</strong> ${sectors.join(", ")}</p>`}
+        ${sectors.length > 0 && html`<p class="sectors"><strong>Faulty sector numbers:</strong> ${sectors.join(", ")}</p>`}
         <p>${job.error}</p>
         <p><strong>Remedy:</strong> ${job.remedy}</p>
       </div>
     </div>`
     }
     <${Facts} facts=${facts} />
-    ${job.ended_at === null && html`<${OrderButton} order=${{ verb: "cancel", target: job.id, label: "this job" }} />`}
+    ${job.ended_at === null && html`<${OrderButton} order=${{ verb: "cancel", target: job.id, label: `job ${job.request_id || job.id}` }} />`}
     <h3>Partitions</h3>
     <${Grid} partitions=${job.partitions} />
     <${GridLegend} />
     <h3>Attempts</h3>
     ${
       attempts.length === 0
-        ? html`<p class="hint">No prover has had it.</p>`
+        ? html`<p class="hint">${job.state === "completed" ? "None was kept." : "No prover has had it."}</p>`
         : html`<${Table} kind="attempts" columns=${["Partition", "Outcome", "Device and synthesis", "#Started", "#Time"]}>
-          ${attempts.map((attempt) => html`<${AttemptRows} attempt=${attempt} now=${now} />`)}
+          ${attempts.map((attempt) => html`<${AttemptRows} attempt=${attempt} now=${now} lost=${lost || job.ended_at !== null} />`)}
         <//>`
     }`;
 }
@@ -78,7 +90,7 @@ function Inside({ detail: { job, faulty_sectors: sectors, attempts }, now }) {
 export function JobSheet({ id, now }) {
   /** @type {{data?: JobDetail, error?: Error}} */
   const { data, error } = usePoll(`jobs/${encodeURIComponent(id)}`);
-  return html`<${Dialog} kind="sheet" heading=${data?.job.request_id || "Job"} onClose=${() => change({ job: "" })}>
-    ${data ? html`<${Inside} detail=${data} now=${now} />` : html`<${Pending} error=${error} />`}
+  return html`<${Dialog} kind="sheet" heading=${data?.job.request_id || "Job"} onClose=${() => closeSheet({ job: "" })}>
+    ${data ? html`<${Current} error=${error}><${Inside} detail=${data} now=${now} stale=${Boolean(error)} /><//>` : html`<${Pending} error=${error} />`}
   <//>`;
 }

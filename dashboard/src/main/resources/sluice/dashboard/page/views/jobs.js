@@ -1,10 +1,10 @@
 import { query, usePoll } from "../api.js";
-import { clock, count, title } from "../format.js";
+import { moment, count, title } from "../format.js";
 import { html } from "../html.js";
 import { Badge, Choice, Empty, Pending, Search, Table } from "../parts.js";
 import { change, linkWith } from "../route.js";
 import { Grid, GridLegend } from "./grid.js";
-import { JobSheet, finish } from "./job.js";
+import { JobSheet, finish, stateOf } from "./job.js";
 
 const PAGE = 40;
 const COLUMNS = ["Request", "Proof", "Miner", "State", "Partitions", "#Accepted", "#Finish"];
@@ -20,9 +20,9 @@ function Row({ job, now }) {
     <th scope="row" class="id"><a href=${linkWith({ job: job.id })}>${job.request_id || job.id}</a></th>
     <td>${title(job.kind)} <span class="hint">${job.circuit.split("-")[1]}</span></td>
     <td>f0${job.miner}</td>
-    <td><${Badge} state=${job.state} /></td>
+    <td><${Badge} state=${stateOf(job)} />${job.waiting_for && job.expected_at === null && html`<p class="hint why">${job.waiting_for}</p>`}</td>
     <td><${Grid} partitions=${job.partitions} /></td>
-    <td class="num">${clock(job.accepted_at)}</td>
+    <td class="num">${moment(job.accepted_at)}</td>
     <td class="num">${finish(job, now)}</td>
   </tr>`;
 }
@@ -37,6 +37,7 @@ function Listing({ list, filtered }) {
       <${GridLegend} />
     </section>`;
   }
+  if (list.silent_gateways.length > 0) return null;
   return filtered
     ? html`<${Empty} heading="No job matches">Try fewer filters.<//>`
     : html`<${Empty} heading="No jobs yet">Point Curio at a gateway, or send one with <code>sluice bench single</code>.<//>`;
@@ -49,7 +50,7 @@ export function JobsView({ params, now }) {
   const { data, error } = usePoll(`jobs${query({ q, miner, kind, state, before, limit: PAGE })}`);
   const list = error?.status === 400 ? undefined : data;
   return html`<div class="toolbar">
-      <${Search} name="q" label="Id, sector or error" params=${params} />
+      <${Search} name="q" label="Id, miner, sector or error" params=${params} />
       <${Search} name="miner" label="Miner" params=${params} />
       <${Choice} name="kind" label="Kind" options=${KINDS} params=${params} />
       <${Choice} name="state" label="State" options=${STATES} params=${params} />

@@ -1,10 +1,10 @@
 import { NodeOrders } from "../controls.js";
-import { bytes, clock, count, duration, title } from "../format.js";
+import { bytes, moment, count, duration, title } from "../format.js";
 import { html } from "../html.js";
 import { Badge } from "../parts.js";
 
 /** @param {string} state of a node */
-export const silent = (state) => state === "unreachable" || state === "left";
+export const silent = (state) => ["unreachable", "left", "restarting"].includes(state);
 
 /**
  * A card for one node, with its state and its controls.
@@ -28,7 +28,7 @@ export function NodeCard({ node, children }) {
       <span class="orders"><${NodeOrders} node=${node} /></span>
       ${
         node.last_failure &&
-        html`<p class="problem">Last failure, at ${clock(node.last_failure.at)}: ${node.last_failure.reason}.</p>`
+        html`<p class="problem">Last failure, at ${moment(node.last_failure.at)}: ${node.last_failure.reason}.</p>`
       }
     </header>
     ${children}

@@ -17,6 +17,7 @@ const PHASES = [
 function Track({ lane, from, period }) {
   const scale = WIDTH / period;
   return html`<svg class="track" viewBox="0 0 ${WIDTH} ${HEIGHT}" preserveAspectRatio="none" aria-hidden="true">
+    ${lane.known_since > from && html`<path class="phase unknown" d="M0 0h${(lane.known_since - from) * scale}v${HEIGHT}H0z" />`}
     ${PHASES.map(({ id, name, height }) => {
       const spans = lane.spans.filter((span) => span.phase === id);
       const outline = spans.map(({ start, millis }) => {
@@ -44,6 +45,7 @@ export function Timeline({ lanes, now, period }) {
             html`<li><i class="phase ${id}" style=${{ height: `${height + 2}px` }}></i>${name}</li>`,
         )}
         <li><i class="phase open" style=${{ height: `${HEIGHT + 2}px` }}></i>Under way</li>
+        ${lanes.some((lane) => lane.known_since > now - period) && html`<li><i class="phase unknown" style=${{ height: `${HEIGHT + 2}px` }}></i>No data</li>`}
       </ul>
     </header>
     ${lanes.map(

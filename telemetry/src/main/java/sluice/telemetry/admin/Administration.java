@@ -1,0 +1,189 @@
+package sluice.telemetry.admin;
+
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import sluice.actors.AdminClient;
+import sluice.actors.model.Peer;
+import sluice.actors.protocol.Action;
+import sluice.actors.protocol.ControlResult;
+import sluice.actors.protocol.Status;
+import sluice.actors.protocol.Status.GpuStatus;
+import sluice.groth16.SluiceException;
+import sluice.telemetry.jobs.JobRow;
+import sluice.telemetry.model.ClusterModel;
+import sluice.telemetry.model.JobSearch;
+import sluice.telemetry.model.NotFoundException;
+import sluice.telemetry.report.NodeReport;
+import sluice.telemetry.report.NodeState;
+import sluice.telemetry.report.Probe;
+import sluice.telemetry.report.Snapshot;
+
+/**
+ * The one way to give the cluster an order, whichever port it came by. Each is logged with its caller and its outcome,
+ * and runs on a thread of its own, so no caller's thread is blocked.
+ */
+public final class Administration {
+    private static final Logger LOG = LoggerFactory.getLogger(Administration.class);
+    private static final Duration BETWEEN_LOOKS = Duration.ofMillis(250);
+
+    public enum Verb {
+        CANCEL,
+        DISMISS,
+        CORDON,
+        DRAIN,
+        RESUME,
+        PRELOAD,
+        EVICT,
+        RESTART
+    }
+
+    private final ClusterModel model;
+    private final AdminClient workers;
+
+    public Administration(ClusterModel model, AdminClient workers) {
+        this.model = model;
+        this.workers = workers;
+    }
+
+    /** The cluster after every order that has been carried out. */
+    public CompletableFuture<Snapshot> status() {
+        return model.fresh();
+    }
+
+    /** The devices that answer now, in order of name. */
+    public CompletableFuture<List<GpuStatus>> devices() {
+        return status().thenApply(cluster -> cluster.statuses().devices().stream()
+                .filter(device -> !cluster.stale().contains(device.name()))
+                .sorted(Comparator.comparing(GpuStatus::name))
+                .toList());
+    }
+
+    /**
+     * Completes once the order has been carried out, which for a preload may take minutes, with a result for each worker
+     * that it was for. It fails with a {@link NotFoundException} if a job or a device's process is unknown.
+     *
+     * @param target a job's id, or the name of a node or a worker; empty for a preload or an eviction on every device
+     * @param circuit empty but for those two
+     * @throws SluiceException if the verb lacks what it needs
+     */
+    public CompletableFuture<List<ControlResult>> order(Verb verb, String target, String circuit, String caller) {
+        String word = verb.name().toLowerCase(Locale.ROOT);
+        boolean onCircuit = verb == Verb.PRELOAD || verb == Verb.EVICT;
+        if (onCircuit ? circuit.isEmpty() : target.isEmpty()) {
+            throw new SluiceException(word + " needs a " + (onCircuit ? "circuit" : "target"));
+        }
+        String what = oneLine(word + " " + (circuit + " " + target).strip());
+        LOG.info("{} ordered: {}", caller, what);
+        return CompletableFuture.supplyAsync(
+                () -> {
+                    List<ControlResult> results = carryOut(verb, target, circuit);
+                    for (ControlResult result : results) {
+                        String outcome = result.changed() ? "done" : "so already";
+                        LOG.info(
+                                "{} at {}: {}",
+                                what,
+                                result.worker(),
+                                result.error().isEmpty() ? outcome : oneLine(result.error()));
+                    }
+                    return results;
+                },
+                Thread::startVirtualThread);
+    }
+
+    /**
+     * For a node that is stopping: cordons it, so that it proves WinningPoSt to the last. Completes when each worker that
+     * took the order has since been seen to hold nothing, or is lost. Cancelling the future ends the wait.
+     */
+    public CompletableFuture<Void> finishWork(String node) {
+        var drained = new CompletableFuture<Void>();
+        return drained.completeAsync(
+                () -> {
+                    Set<String> draining = carryOut(Verb.CORDON, node, "").stream()
+                            .filter(result -> result.error().isEmpty())
+                            .map(ControlResult::worker)
+                            .collect(Collectors.toSet());
+                    while (!drained.isDone() && !draining.isEmpty() && mayHoldWork(status().join(), draining)) {
+                        LockSupport.parkNanos(BETWEEN_LOOKS.toNanos());
+                    }
+                    return null;
+                },
+                Thread::startVirtualThread);
+    }
+
+    /** A caller's text as it may stand in a log. */
+    public static String oneLine(String text) {
+        return JobRow.shortened(text).replaceAll("\\p{Cntrl}", "?");
+    }
+
+    private static boolean mayHoldWork(Snapshot cluster, Set<String> names) {
+        return Stream.of(
+                        cluster.stale().stream(),
+                        cluster.statuses().devices().stream()
+                                .filter(one -> !one.held().isEmpty())
+                                .map(Status::name),
+                        cluster.statuses().synths().stream()
+                                .filter(one -> !one.held().isEmpty())
+                                .map(Status::name))
+                .flatMap(busy -> busy)
+                .anyMatch(names::contains);
+    }
+
+    private List<ControlResult> carryOut(Verb verb, String target, String circuit) {
+        return switch (verb) {
+            case CANCEL -> atNode(gatewayOf(target), probe -> probe.cancel(target));
+            case DISMISS -> atNode(gatewayOf(target), probe -> probe.dismiss(target));
+            case RESTART -> atNode(supervisorOf(target), probe -> probe.restart(target));
+            case CORDON -> atWorkers(target, Action.CORDON, "");
+            case DRAIN -> atWorkers(target, Action.DRAIN, "");
+            case RESUME -> atWorkers(target, Action.RESUME, "");
+            case PRELOAD ->
+                target.isEmpty() ? workers.preload(circuit).join() : atWorkers(target, Action.PRELOAD, circuit);
+            case EVICT -> target.isEmpty() ? workers.evict(circuit).join() : atWorkers(target, Action.EVICT, circuit);
+        };
+    }
+
+    /** A worker that is known and does not answer is named, so that half a node is not taken for the whole. */
+    private List<ControlResult> atWorkers(String target, Action action, String circuit) {
+        List<ControlResult> results = workers.control(target, action, circuit).join();
+        NodeReport.Statuses known = model.snapshot().statuses();
+        Stream<ControlResult> silent = Stream.<Status>concat(
+                        known.devices().stream(), known.synths().stream().filter(_ -> circuit.isEmpty()))
+                .map(Status::name)
+                .filter(name -> Peer.within(name, target)
+                        && results.stream().noneMatch(result -> result.worker().equals(name)))
+                .map(name -> ControlResult.refused(name, name + " did not answer"));
+        return Stream.concat(results.stream(), silent).toList();
+    }
+
+    private String gatewayOf(String job) {
+        return new JobSearch(model).find(job).job().gateway();
+    }
+
+    private String supervisorOf(String target) {
+        return model.snapshot().nodes().stream()
+                .filter(node -> node.report().children().stream()
+                        .anyMatch(child -> child.name().equals(target)))
+                .map(NodeState::name)
+                .findFirst()
+                .orElseThrow(() -> new NotFoundException(
+                        "no node supervises a device process named '" + target + "', such as box1/gpu0"));
+    }
+
+    private List<ControlResult> atNode(String name, Function<Probe, CompletableFuture<ControlResult>> order) {
+        return model.snapshot().node(name).stream()
+                .map(node -> order.apply(node.probe())
+                        .exceptionally(_ -> ControlResult.refused(name, name + " did not answer"))
+                        .join())
+                .toList();
+    }
+}

@@ -1,0 +1,41 @@
+package sluice.telemetry.agent;
+
+import java.util.Optional;
+import sluice.gateway.ProvingService;
+import sluice.telemetry.jobs.JobIndex;
+import sluice.telemetry.jobs.JobRow;
+import sluice.telemetry.report.GatewayHealth;
+import sluice.telemetry.report.Host;
+
+/** The part of a node's telemetry that only a gateway has. */
+final class GatewayWatch {
+    private final ProvingService service;
+    private final JobIndex jobs;
+    private final ReadinessWatch readiness = new ReadinessWatch();
+
+    GatewayWatch(String name, ProvingService service, int checkThreads) {
+        this.service = service;
+        this.jobs = new JobIndex(name, checkThreads, service::changesSince, service::job);
+    }
+
+    JobIndex jobs() {
+        return jobs;
+    }
+
+    GatewayHealth health(Host.Life life, long now) {
+        return new GatewayHealth(readiness.update(service.readiness(), life, now), service.troubles());
+    }
+
+    /** Stops a job for all its callers, and says whether this did. It blocks until that is stored. */
+    boolean cancel(String id) {
+        if (service.job(id).filter(job -> job.result().isEmpty()).isEmpty()) {
+            return false;
+        }
+        service.cancelForAll(id).join();
+        return service.job(id).map(JobRow.State::of).equals(Optional.of(JobRow.State.CANCELLED));
+    }
+
+    String metrics() {
+        return service.metrics().scrape();
+    }
+}
