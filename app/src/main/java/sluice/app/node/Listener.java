@@ -3,13 +3,17 @@ package sluice.app.node;
 import io.grpc.ServerServiceDefinition;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import sluice.app.config.Settings;
 import sluice.cluster.NodeAddress;
 import sluice.cluster.Standing;
+import sluice.filecoin.ProofKind;
 import sluice.gateway.ProvingService;
 import sluice.gateway.cuzk.Endpoint;
 import sluice.gateway.cuzk.GrpcServer;
@@ -20,9 +24,10 @@ import sluice.gateway.intake.Intake;
 import sluice.groth16.SluiceException;
 
 /**
- * A gateway's gRPC port, as its standing in the cluster changes. Curio ignores the health service, and moves to its next
- * address only when a connection ends and a new one is refused. So a stranded gateway closes the port, though it still
- * answers the calls that it holds. One thread uses this.
+ * A gateway's gRPC port. Curio ignores the health service, and moves to its next address only when a connection ends and
+ * a new one is refused. So a gateway steps aside by closing its port, though it still answers the calls that it holds.
+ * With nowhere else to go, Curio would spend all of a PoSt's tries on a closed port, so then it stays open.
+ * One thread uses this, and calls {@link #serve} or {@link #windDown} a few times a second.
  */
 final class Listener implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Listener.class);
@@ -33,6 +38,9 @@ final class Listener implements AutoCloseable {
     private final ProvingService service;
     private final ProverPool provers;
     private final List<ServerServiceDefinition> others;
+    /** Whether Curio could have another address, and would go to it if this port closed. */
+    private final boolean canStepAside;
+    /** How long it stays open while it is stranded. Zero is for ever. */
     private final Duration patience;
     /** Those that no longer listen, and may still hold calls. */
     private final List<GrpcServer> retired = new ArrayList<>();
@@ -46,39 +54,62 @@ final class Listener implements AutoCloseable {
         this.service = service;
         this.provers = provers;
         this.others = others;
-        this.patience = settings.cluster().stepAside().orElse(remote(this.settings) ? USUAL_PATIENCE : Duration.ZERO);
+        Optional<Duration> stepAside = settings.cluster().stepAside();
+        this.canStepAside = !ListeningSocket.isInherited() // Nothing can make such a socket refuse.
+                && (stepAside.filter(Duration::isPositive).isPresent() || remote(this.settings.endpoint()));
+        this.patience = stepAside.orElse(USUAL_PATIENCE);
         open();
     }
 
-    /** To be called a few times a second. */
-    void follow(Standing standing, boolean warm) {
+    void serve(Standing standing, boolean warm) {
         if (standing != Standing.STRANDED || patience.isZero()) {
             lastNotStranded = System.nanoTime();
-            reopenIfClosed();
-        } else if (current != null && System.nanoTime() - lastNotStranded >= patience.toNanos()) {
-            LOG.warn("cut off from the cluster: no longer listening, so that clients try another gateway");
-            shutdown();
         }
-        if (current != null) {
-            current.setReady(warm && standing == Standing.INSIDE);
-        }
-        List<GrpcServer> idle = retired.stream()
-                .filter(server -> server.awaitCalls(Duration.ZERO))
-                .toList();
-        idle.forEach(GrpcServer::close);
-        retired.removeAll(idle);
+        boolean stranded = patience.isPositive() && System.nanoTime() - lastNotStranded >= patience.toNanos();
+        follow(stranded, "cut off from the cluster", warm && standing == Standing.INSIDE);
     }
 
-    /** Takes no new calls, and waits until those that have begun are answered, or until a time by the nano clock. */
-    void drain(long deadline) {
-        shutdown();
-        retired.forEach(server -> server.awaitCalls(Duration.ofNanos(deadline - System.nanoTime())));
+    /** While it stays open it takes PoSt and holds new sealing, which would keep the stop from ever ending. */
+    void windDown(boolean anotherIsReady) {
+        follow(anotherIsReady, "stopping", false);
+        intake.holdSealing(current != null);
+    }
+
+    /** Whether a request of these kinds is on its way in, and so is not yet a job. */
+    boolean receiving(Predicate<ProofKind> kinds) {
+        return Arrays.stream(ProofKind.values()).filter(kinds).anyMatch(intake::receiving);
+    }
+
+    /** Takes no new calls. */
+    void shutdown() {
+        if (current != null) {
+            current.shutdown();
+            retired.add(current);
+            current = null;
+        }
     }
 
     @Override
     public void close() {
         shutdown();
         retired.forEach(GrpcServer::close);
+    }
+
+    private void follow(boolean betterElsewhere, String why, boolean ready) {
+        if (!betterElsewhere || !canStepAside) {
+            reopenIfClosed();
+        } else if (current != null) {
+            LOG.warn("{}: no longer listening, so that clients try another gateway", why);
+            shutdown();
+        }
+        if (current != null) {
+            current.setReady(ready);
+        }
+        List<GrpcServer> idle = retired.stream()
+                .filter(server -> server.awaitCalls(Duration.ZERO))
+                .toList();
+        idle.forEach(GrpcServer::close);
+        retired.removeAll(idle);
     }
 
     private void open() {
@@ -91,22 +122,13 @@ final class Listener implements AutoCloseable {
             try {
                 open();
             } catch (SluiceException e) {
-                LOG.error("{}; trying again", e.getMessage());
+                intake.refusals().write("listen", e.getMessage() + "; trying again");
             }
         }
     }
 
-    private void shutdown() {
-        if (current != null) {
-            current.shutdown();
-            retired.add(current);
-            current = null;
-        }
-    }
-
-    private static boolean remote(ListenerSettings settings) {
-        return !ListeningSocket.isInherited() // Nothing can make such a socket refuse.
-                && settings.endpoint() instanceof Endpoint.Tcp tcp
+    private static boolean remote(Endpoint endpoint) {
+        return endpoint instanceof Endpoint.Tcp tcp
                 && !new NodeAddress(tcp.host(), tcp.port()).resolve().isLoopbackAddress();
     }
 }

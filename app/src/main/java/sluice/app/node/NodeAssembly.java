@@ -190,6 +190,11 @@ final class NodeAssembly implements AutoCloseable {
         return runtime.ready();
     }
 
+    /** Tells the gateways that this process's end was ordered, so that no job is blamed for it. */
+    void announceStop() {
+        runtime.announceStop(runtime.process()).join();
+    }
+
     /** Loads on this process's device what the settings ask for. It blocks meanwhile. */
     void preload() {
         for (String device : devices) {

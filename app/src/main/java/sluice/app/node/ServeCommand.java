@@ -8,7 +8,10 @@ import sluice.app.cli.BaseCommand;
 import sluice.app.config.NodeOptions;
 import sluice.app.config.Settings;
 
-@Command(name = "serve", description = "Runs a node that Curio can use in place of cuzk. SIGTERM drains it.")
+@Command(
+        name = "serve",
+        description =
+                "Runs a node that Curio can use in place of cuzk. SIGTERM drains it, and a second stops it at once.")
 public final class ServeCommand extends BaseCommand {
     @Mixin
     private final NodeOptions options = new NodeOptions();

@@ -8,6 +8,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
 final class Waiting {
+    /** How often a node looks at what gives no notice of a change. */
+    static final Duration PULSE = Duration.ofMillis(250);
+
     private Waiting() {}
 
     /** Whether the event came in time. Unlike a copy with a timeout, it leaves nothing attached to the future. */

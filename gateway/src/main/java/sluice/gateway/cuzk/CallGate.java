@@ -18,6 +18,8 @@ import io.grpc.netty.shaded.io.netty.handler.codec.http2.Http2Exception;
 import io.grpc.netty.shaded.io.netty.util.AsciiString;
 import java.io.IOException;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 
 /** gRPC's side of an {@link InboundCall}: it parses the call's messages for the handler, or answers with its refusal. */
@@ -29,6 +31,8 @@ final class CallGate extends ServerStreamTracer.Factory implements ServerInterce
 
     /** Bound while gRPC handles a stream's headers, which is when it makes that stream's tracers. */
     private static final ScopedValue<AtomicReference<InboundCall>> STARTING = ScopedValue.newInstance();
+
+    private final Set<ServerCall<?, ?>> open = ConcurrentHashMap.newKeySet();
 
     interface Headers {
         void passToGrpc() throws Http2Exception;
@@ -59,6 +63,13 @@ final class CallGate extends ServerStreamTracer.Factory implements ServerInterce
         CURRENT.get().refuse(status);
     }
 
+    /** Ends every call that is still open, and says why. Their jobs are not touched. */
+    void dismissCallers() {
+        Status stopping =
+                Status.UNAVAILABLE.withDescription("the gateway is stopping and its drain is over; try again");
+        open.forEach(call -> call.close(stopping, new Metadata()));
+    }
+
     @Override
     public <Q, R> ServerCall.Listener<Q> interceptCall(
             ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
@@ -68,6 +79,8 @@ final class CallGate extends ServerStreamTracer.Factory implements ServerInterce
         if (inbound.refusal().isDone()) {
             return new ServerCall.Listener<>() {};
         }
+        open.add(guarded);
+        Context.current().addListener(_ -> open.remove(guarded), Runnable::run);
         MethodDescriptor<Q, R> method = call.getMethodDescriptor();
         return new SimpleForwardingServerCallListener<>(next.startCall(guarded, headers)) {
             @Override

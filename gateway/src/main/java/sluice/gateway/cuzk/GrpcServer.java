@@ -31,11 +31,12 @@ public final class GrpcServer implements AutoCloseable {
     private static final int MAX_CALLS_PER_CONNECTION = 16_384;
 
     private static final Duration HANDSHAKE = Duration.ofSeconds(10);
-    private static final Duration LAST_ANSWERS = Duration.ofSeconds(2);
+    private static final Duration LAST_ANSWERS = Duration.ofSeconds(1);
 
     private final HealthStatusManager health = new HealthStatusManager();
     private final EventLoopGroup loops = EventLoops.create("grpc-server");
     private final ProvingEngine engine;
+    private final CallGate gate = new CallGate();
     private final Server server;
     private final Endpoint endpoint;
 
@@ -104,7 +105,6 @@ public final class GrpcServer implements AutoCloseable {
     }
 
     private Server configure(NettyServerBuilder builder, Connections connections) {
-        var gate = new CallGate();
         return builder.bossEventLoopGroup(loops)
                 .workerEventLoopGroup(loops)
                 .protocolNegotiator(connections)
@@ -155,7 +155,7 @@ public final class GrpcServer implements AutoCloseable {
     public void close() {
         shutdown();
         if (!awaitCalls(LAST_ANSWERS)) {
-            engine.dismissCallers();
+            gate.dismissCallers();
         }
         if (!awaitCalls(LAST_ANSWERS)) {
             server.shutdownNow();

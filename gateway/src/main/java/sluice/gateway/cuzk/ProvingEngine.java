@@ -24,12 +24,10 @@ import io.grpc.StatusRuntimeException;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
 import java.time.Duration;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
@@ -45,7 +43,6 @@ final class ProvingEngine extends ProvingEngineGrpc.ProvingEngineImplBase {
 
     private final ProvingService service;
     private final Provers provers;
-    private final Map<StreamObserver<?>, CompletableFuture<?>> openCalls = new ConcurrentHashMap<>();
 
     ProvingEngine(ProvingService service, ProverPool pool) {
         this.service = service;
@@ -136,27 +133,16 @@ final class ProvingEngine extends ProvingEngineGrpc.ProvingEngineImplBase {
         answer(replyTo, () -> provers.evict(request.getCircuitId()));
     }
 
-    /** Ends the calls that still wait, and says why. Their jobs are not touched. */
-    void dismissCallers() {
-        StatusRuntimeException stopping = Status.UNAVAILABLE
-                .withDescription("the gateway is stopping and its drain is over; try again")
-                .asRuntimeException();
-        openCalls.values().forEach(answer -> answer.completeExceptionally(stopping));
-    }
-
     /** Runs {@code action} when the current call is answered, cancelled or cut off, or now if it has been. */
     private static void whenCallEnds(Runnable action) {
         Context.current().addListener(_ -> action.run(), Runnable::run);
     }
 
-    private <R> void answer(StreamObserver<R> replyTo, Supplier<CompletableFuture<R>> work) {
+    private static <R> void answer(StreamObserver<R> replyTo, Supplier<CompletableFuture<R>> work) {
         // With a handler set, answering a caller who has gone does nothing instead of throwing.
         ((ServerCallStreamObserver<R>) replyTo).setOnCancelHandler(() -> {});
         try {
-            CompletableFuture<R> answer = work.get();
-            openCalls.put(replyTo, answer);
-            whenCallEnds(() -> openCalls.remove(replyTo));
-            var _ = answer.whenComplete((response, failure) -> {
+            var _ = work.get().whenComplete((response, failure) -> {
                 if (failure == null) {
                     replyTo.onNext(response);
                     replyTo.onCompleted();

@@ -85,10 +85,8 @@ public final class Intake {
         lane(Traffic.SEALING).pause(hold);
     }
 
-    /** Whether a proof request is on its way in, and so is not yet a job. */
-    public boolean receiving() {
-        return lanes.entrySet().stream()
-                .anyMatch(
-                        lane -> lane.getKey().carriesProofs() && lane.getValue().busy());
+    /** Whether a request that may be of this kind is on its way in, and so is not yet a job. */
+    public boolean receiving(ProofKind kind) {
+        return lane(Traffic.UNSORTED).busy() || lane(Traffic.of(kind)).busy();
     }
 }

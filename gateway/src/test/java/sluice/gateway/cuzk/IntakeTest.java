@@ -96,7 +96,7 @@ class IntakeTest {
                 .mapToObj(number -> send(number == 1 ? zeros(ProofKind.SNAP_DEALS_UPDATE, 10) : SEALING))
                 .toList();
         eventually(() -> gauge("sealing", "waiting") == 20);
-        assertThat(intake.receiving()).isFalse();
+        assertThat(intake.receiving(sluice.filecoin.ProofKind.POREP)).isFalse();
 
         assertArrives(send(POST));
         assertArrives(send(zeros(ProofKind.WINNING_POST, 200_000)));
@@ -164,7 +164,7 @@ class IntakeTest {
     @Test
     void connectionsThatMakeNoCallCrowdOutOnlyEachOther() throws Exception {
         start(NEVER);
-        assertThat(other.submit("first", POST).join()).isEqualTo("OK");
+        assertThat(other.submit("first", SEALING).join()).isEqualTo("OK");
         var address = (Endpoint.Tcp) server.endpoint();
         List<Socket> idle = new ArrayList<>();
         try {
@@ -179,7 +179,7 @@ class IntakeTest {
             idle.getFirst().setSoTimeout(50_000); // Sooner than the keep-alive would close it.
             idle.getFirst().getInputStream().readAllBytes();
 
-            assertThat(other.submit("second", POST).join()).isEqualTo("OK");
+            assertThat(other.submit("second", SEALING).join()).isEqualTo("OK");
             assertArrives(send(POST));
         } finally {
             for (Socket socket : idle) {

@@ -151,6 +151,41 @@ class ProvingEngineTest {
     }
 
     @Test
+    void snarkMarketJobsAreKnownByTheirIds() {
+        SubmitProofRequest own = fixture("snap-1000-1", "snap-2k");
+        String customers = engine.submitProof(
+                        own.toBuilder().setRequestId("ps-snap-1000-1-7").build())
+                .getJobId();
+
+        assertThat(gateway.service().job(customers).orElseThrow().info().market())
+                .isTrue();
+        assertThat(engine.submitProof(own).getQueuePosition()).isZero();
+    }
+
+    @Test
+    void aWindowPostThatFailsAgainIsHeldButAnsweredWithinItsDeadline() throws Exception {
+        byte[] sector = WINDOW.getVanillaProofs(0).toByteArray();
+        sector[sector.length - 40] ^= 1;
+        ProveRequest damaged = prove(WINDOW.toBuilder()
+                .setVanillaProofs(0, ByteString.copyFrom(sector))
+                .build());
+        AwaitProofResponse first = engine.prove(damaged).getResult();
+        assertThat(first.getStatus()).isEqualTo(Status.FAILED);
+
+        // Without the deadline it would be held for minutes.
+        var second = ProvingEngineGrpc.newFutureStub(client.channel())
+                .withDeadlineAfter(Duration.ofSeconds(15))
+                .prove(damaged);
+        eventually(() ->
+                gateway.jobs().stream().filter(job -> job.result().isPresent()).count() == 2);
+        String repaired = engine.submitProof(WINDOW).getJobId();
+        eventually(() -> gateway.service().job(repaired).orElseThrow().state() == JobView.State.QUEUED);
+        assertThat(second).isNotDone();
+
+        assertThat(second.get().getResult().getErrorMessage()).startsWith(first.getErrorMessage());
+    }
+
+    @Test
     void shutdownAnswersTheCallsThatHaveBegunAndTakesNoMore() throws Exception {
         var call = ProvingEngineGrpc.newFutureStub(client.channel()).prove(prove(WINDOW));
         eventually(() -> !gateway.jobs().isEmpty());
