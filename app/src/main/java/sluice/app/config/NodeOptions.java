@@ -22,6 +22,22 @@ public final class NodeOptions extends DeviceOptions {
         override("--http", "http.listen", address);
     }
 
+    @Option(
+            names = "--lotus-listen",
+            paramLabel = "HOST:PORT",
+            description = "Work for the lotus-miner in MINER_API_INFO, which calls this address.")
+    void lotusListen(String address) {
+        override("--lotus-listen", "lotus.listen", address);
+    }
+
+    @Option(
+            names = "--lotus-tasks",
+            paramLabel = "TASK,TASK",
+            description = "Any of c2, pr2, wpost and winning (default: c2,pr2).")
+    void lotusTasks(String tasks) {
+        override("--lotus-tasks", "lotus.tasks", List.of(tasks.split(",", -1)));
+    }
+
     @Option(names = "--log-format", paramLabel = "FORMAT", description = "text (the default) or json.")
     void logFormat(String format) {
         override("--log-format", "log-format", format);

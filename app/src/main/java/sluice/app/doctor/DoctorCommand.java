@@ -19,7 +19,7 @@ import sluice.params.ParameterStore;
 @Command(
         name = "doctor",
         description =
-                "Checks this machine before it serves: devices, memory, disk, parameters, ports, certificates, peers.")
+                "Checks this machine before it serves: devices, memory, disk, parameters, ports, certificates, peers, miners.")
 public final class DoctorCommand extends BaseCommand {
     @Mixin
     private final NodeOptions options = new NodeOptions();
@@ -34,6 +34,7 @@ public final class DoctorCommand extends BaseCommand {
         List<Finding> findings = new ArrayList<>(preflight(settings, store));
         findings.addAll(new HostChecks(settings).run());
         findings.addAll(new NetworkChecks(settings).run());
+        findings.addAll(new LotusChecks(settings, store).run());
         findings.addAll(new ParameterChecks(settings, store).run());
         findings.addAll(new ProverChecks(settings, store, progress()).run());
         if (format.json()) {

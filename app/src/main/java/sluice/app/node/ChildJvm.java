@@ -4,6 +4,7 @@ import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import sluice.app.config.LotusOptions;
 
 /** Another {@code sluice} process, on this one's runtime, jars and JVM options. */
 public final class ChildJvm {
@@ -19,6 +20,8 @@ public final class ChildJvm {
         command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
         command.addAll(List.of("-cp", System.getProperty("java.class.path"), mainClass));
         command.addAll(arguments);
-        return new ProcessBuilder(command);
+        var builder = new ProcessBuilder(command);
+        builder.environment().remove(LotusOptions.VARIABLE); // It has a miner's token.
+        return builder;
     }
 }

@@ -15,6 +15,7 @@ import sluice.filecoin.ProofKind;
 import sluice.gateway.jobs.JobInfo;
 import sluice.gateway.jobs.JobView;
 import sluice.gateway.jobs.Readiness;
+import sluice.gateway.lotus.LotusWorker;
 
 /**
  * What a stopping node waits for: its own jobs, and then the partitions that its workers hold for others. It waits for
@@ -55,6 +56,10 @@ final class Drain {
             serveWhile(() -> !within(workers, Duration.ZERO) || busyWith(_ -> true), deadline);
             workers.cancel(false);
             LOG.info("leaving the cluster");
+        });
+        listener.flatMap(Listener::lotus).ifPresent(worker -> {
+            worker.leave();
+            serveWhile(worker::busy, System.nanoTime() + LotusWorker.GOODBYE.toNanos());
         });
         serveWhile(() -> busyWith(ProofKind.WINNING_POST::equals), System.nanoTime() + LAST_CALLS.toNanos());
     }

@@ -10,6 +10,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import sluice.app.config.LotusOptions;
 import sluice.app.config.Settings;
 import sluice.cluster.NodeAddress;
 import sluice.cluster.Standing;
@@ -21,6 +22,7 @@ import sluice.gateway.cuzk.ListenerSettings;
 import sluice.gateway.cuzk.ListeningSocket;
 import sluice.gateway.cuzk.ProverPool;
 import sluice.gateway.intake.Intake;
+import sluice.gateway.lotus.LotusWorker;
 import sluice.groth16.SluiceException;
 
 /**
@@ -45,6 +47,8 @@ final class Listener implements AutoCloseable {
     /** Those that no longer listen, and may still hold calls. */
     private final List<GrpcServer> retired = new ArrayList<>();
 
+    private final Optional<LotusWorker> lotus;
+
     private @Nullable GrpcServer current;
     private long lastNotStranded = System.nanoTime();
 
@@ -59,6 +63,7 @@ final class Listener implements AutoCloseable {
                 && (stepAside.filter(Duration::isPositive).isPresent() || remote(this.settings.endpoint()));
         this.patience = stepAside.orElse(USUAL_PATIENCE);
         open();
+        this.lotus = LotusOptions.read(settings).map(miners -> LotusWorker.start(miners, intake, service));
     }
 
     void serve(Standing standing, boolean warm) {
@@ -72,7 +77,13 @@ final class Listener implements AutoCloseable {
     /** While it stays open it takes PoSt and holds new sealing, which would keep the stop from ever ending. */
     void windDown(boolean anotherIsReady) {
         follow(anotherIsReady, "stopping", false);
+        lotus.ifPresent(LotusWorker::leaveSealing);
         intake.holdSealing(current != null);
+    }
+
+    /** The gateway's other door, which shares this one's limits. */
+    Optional<LotusWorker> lotus() {
+        return lotus;
     }
 
     /** Whether a request of these kinds is on its way in, and so is not yet a job. */
@@ -92,6 +103,7 @@ final class Listener implements AutoCloseable {
     @Override
     public void close() {
         shutdown();
+        lotus.ifPresent(LotusWorker::close);
         retired.forEach(GrpcServer::close);
     }
 

@@ -22,6 +22,7 @@ import org.apache.pekko.ConfigurationException;
 import org.apache.pekko.actor.ActorSystem;
 import sluice.app.cli.Advice;
 import sluice.app.cli.Failures;
+import sluice.app.config.LotusOptions;
 import sluice.app.config.Settings;
 import sluice.cluster.MemberSettings;
 import sluice.cluster.NodeAddress;
@@ -29,6 +30,7 @@ import sluice.cluster.NodeRole;
 import sluice.filecoin.CircuitId;
 import sluice.gateway.cuzk.Endpoint;
 import sluice.gateway.cuzk.ListenerSettings;
+import sluice.gateway.lotus.LotusSettings;
 import sluice.groth16.SluiceException;
 import sluice.params.ParameterFolder;
 import sluice.params.ParameterStore;
@@ -84,6 +86,7 @@ public final class Preflight {
     private List<String> run() {
         if (gateway) {
             require(this::listener);
+            require(this::lotusPort);
             require(this::dataFolder);
         }
         require(this::dashboard);
@@ -121,6 +124,12 @@ public final class Preflight {
                 }
             }
         }
+    }
+
+    private void lotusPort() {
+        LotusOptions.read(settings)
+                .map(LotusSettings::listen)
+                .ifPresent(port -> claim(new NodeAddress(port.getHost(), port.getPort()), "lotus.listen"));
     }
 
     /** A run as root leaves files there that the service's own user cannot open. */

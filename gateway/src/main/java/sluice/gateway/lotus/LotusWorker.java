@@ -2,6 +2,7 @@ package sluice.gateway.lotus;
 
 import io.micrometer.core.instrument.Gauge;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -21,6 +22,9 @@ import sluice.groth16.SluiceException;
 
 /** The front door for lotus-miners: to each of them, a gateway is what {@code lotus-worker} would be. */
 public final class LotusWorker implements AutoCloseable {
+    /** How long to wait after {@link #leave}: one of the miner's heartbeats, and a PoSt that came just before it. */
+    public static final Duration GOODBYE = Duration.ofSeconds(30);
+
     private static final Logger LOG = LoggerFactory.getLogger(LotusWorker.class);
 
     private final ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
