@@ -58,7 +58,7 @@ class TroubleTest {
         cluster.close();
 
         browser.see("dialog .disconnected", "Disconnected");
-        browser.see("dialog .facts", "StateUnknown", "Expected finishunknown");
+        browser.see("dialog .facts", "▲Unknown", "Expected finishunknown");
     }
 
     @Test
@@ -69,7 +69,7 @@ class TroubleTest {
         cluster.close();
 
         browser.see("dialog .disconnected", "Disconnected");
-        browser.see("dialog .facts", "StateUnknown");
+        browser.see("dialog .facts", "▲Unknown");
     }
 
     @Test

@@ -84,6 +84,14 @@ public record Snapshot(
         return present().stream().filter(node -> node.report().jobs() != null).toList();
     }
 
+    /** Whether some gateway should be able to prove a circuit. */
+    public boolean needs(String circuit) {
+        return nodes.stream()
+                .flatMap(node -> Stream.ofNullable(node.report().health()))
+                .flatMap(health -> health.circuits().stream())
+                .anyMatch(one -> one.circuit().equals(circuit));
+    }
+
     /** A deposed one may still answer for a moment. */
     public Optional<CoordinatorStatus> coordinator() {
         return statuses.coordinators().stream()

@@ -100,7 +100,7 @@ public final class ClusterMetrics {
                 "worker.cpu.fallback",
                 "Whether the prover fell back to the CPU with full-size circuits",
                 cluster.statuses().devices().stream()
-                        .map(device -> row(NodeView.tooSlow(device), "worker", device.name())));
+                        .map(device -> row(NodeView.tooSlow(device, cluster), "worker", device.name())));
         byNode(
                 "node.restarts",
                 "Restarts of a device's process",

@@ -36,7 +36,7 @@ final class NodeAlerts {
             }
             if (node.answering()) {
                 actors(node, alerts);
-                workers(node, alerts);
+                workers(node, cluster, alerts);
                 upkeep(node, cluster.at(), alerts);
             }
         }
@@ -75,7 +75,7 @@ final class NodeAlerts {
         }
     }
 
-    private static void workers(NodeState node, List<Alert> alerts) {
+    private static void workers(NodeState node, Snapshot cluster, List<Alert> alerts) {
         for (NodeView.Worker worker : NodeView.workers(node)) {
             if (worker.mode().equals(ApiJson.word(Mode.SET_ASIDE))) {
                 String suspect = worker.role() == Role.GPU ? "the card" : "the machine's memory";
@@ -87,7 +87,7 @@ final class NodeAlerts {
             }
         }
         node.report().statuses().devices().stream()
-                .filter(NodeView::tooSlow)
+                .filter(device -> NodeView.tooSlow(device, cluster))
                 .forEach(device -> alerts.add(Alert.critical(
                         node.name(),
                         device.name() + " has fallen back to the CPU",

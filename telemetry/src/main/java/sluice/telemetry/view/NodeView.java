@@ -167,11 +167,13 @@ public record NodeView(
                 .toList();
     }
 
-    /** Whether a prover fell back to the CPU where it is asked for full-size circuits, which there take too long. */
-    static boolean tooSlow(GpuStatus device) {
+    /** Whether a prover fell back to the CPU, and serves a full-size circuit or refuses one that a gateway needs. */
+    static boolean tooSlow(GpuStatus device, Snapshot cluster) {
         return !device.fallback().isEmpty()
                 && CircuitId.all().stream()
                         .filter(circuit -> circuit.size().isProduction())
-                        .anyMatch(circuit -> device.offer().circuits().containsKey(circuit.toString()));
+                        .map(CircuitId::toString)
+                        .anyMatch(circuit -> device.offer().circuits().containsKey(circuit)
+                                || (device.offer().refusals().containsKey(circuit) && cluster.needs(circuit)));
     }
 }

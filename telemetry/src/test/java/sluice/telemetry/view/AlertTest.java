@@ -6,6 +6,8 @@ import static sluice.telemetry.Reports.GIB;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -150,7 +152,21 @@ class AlertTest {
                 "asked",
                 node -> node.statuses.add(Reports.device("asked/cpu", "", Reports.offer(Mode.SERVING, "wpost-32g"))));
 
+        var refusing = new Offer(
+                Mode.SERVING,
+                "",
+                false,
+                Credits.NONE,
+                Map.of(),
+                Map.of(),
+                Set.of(),
+                Set.of(),
+                Map.of("snap-32g", "too large"));
+        report("small", node -> node.statuses.add(Reports.device("small/cpu", "no driver", refusing)));
         assertThat(alertsAfter(0)).containsExactly("full/cpu has fallen back to the CPU");
+
+        report(Reports.gateway("gate", new GatewayHealth.Circuit("snap-32g", true, false, "")));
+        assertThat(alertsAfter(0)).hasSize(2).contains("small/cpu has fallen back to the CPU");
     }
 
     @Test
