@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -68,10 +69,11 @@ final class Catalogue {
         open = false;
     }
 
+    /** What it knew of circuits whose files have changed is forgotten. */
     void open(ProvingDevice.Equipment fresh) {
-        failures.keySet().removeIf(circuit -> !fresh.inventory().agrees(equipment.inventory(), circuit));
-        retries.keySet().retainAll(failures.keySet());
-        examined.clear();
+        for (Set<String> known : List.of(examined, failures.keySet(), retries.keySet())) {
+            known.removeIf(circuit -> !fresh.inventory().agrees(equipment.inventory(), circuit));
+        }
         equipment = fresh;
         latest = fresh.inventory();
         open = true;
