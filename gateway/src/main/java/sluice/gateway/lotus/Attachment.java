@@ -37,6 +37,7 @@ final class Attachment implements AutoCloseable {
     private final AdminTokens tokens;
     private final StorageWatch storage;
     private final Deliveries deliveries;
+    private final SealingCalls sealing;
     private final List<Registration> registrations = new ArrayList<>();
     private final Function<CircuitId, Optional<String>> whyUnprovable;
     private final Executor threads;
@@ -62,7 +63,7 @@ final class Attachment implements AutoCloseable {
         tokens = new AdminTokens(miner);
         storage = new StorageWatch(miner.storage());
         deliveries = new Deliveries(miner, service, threads, pace);
-        var sealing = new SealingCalls(miner.toString(), service, deliveries, pace, urls::mark);
+        sealing = new SealingCalls(miner.toString(), service, deliveries, pace, urls::mark);
         entry.tasks().stream()
                 .sorted()
                 .collect(Collectors.groupingBy(LotusTask::scheduler, TreeMap::new, Collectors.toList()))
@@ -98,6 +99,7 @@ final class Attachment implements AutoCloseable {
     }
 
     void leave(boolean postToo) {
+        sealing.stopWaiting();
         registrations.stream().filter(one -> postToo || !one.isPost()).forEach(Registration::leave);
     }
 

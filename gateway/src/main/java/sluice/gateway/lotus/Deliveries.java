@@ -86,30 +86,40 @@ final class Deliveries {
         for (CallId call : open.keySet()) {
             if (wasTakenHere.test(call) && !owed.contains(call)) {
                 LotusTask task = LotusTask.C2.taskType().equals(open.get(call)) ? LotusTask.C2 : LotusTask.PR2;
-                LOG.warn(
-                        "The miner at {} waits for {} of sector {}, which is not in the job store. It is told to try again",
-                        miner,
-                        task,
-                        call.sector().number());
-                var lost = new CallError(CallError.WORKER_RESTARTED, "Sluice has lost this call");
-                miner.returnResult(task.method(), call, null, lost);
+                giveBack(task, call, "Sluice has lost this call");
             }
+        }
+    }
+
+    /** Fails a call that is not in the store. If the miner cannot be told now, it is told of a lost call when next attached. */
+    void giveBack(LotusTask task, CallId call, String why) throws InterruptedException {
+        LOG.warn(
+                "The miner at {} must ask again for {} of sector {}: {}",
+                miner,
+                task,
+                call.sector().number(),
+                why);
+        try {
+            miner.returnResult(task.method(), call, null, new CallError(CallError.WORKER_RESTARTED, why));
+        } catch (SluiceException e) {
+            LOG.warn("The miner at {} cannot be told so: {}", miner, e.getMessage());
         }
     }
 
     private void deliver(OwedAnswer answer, ReturnAddress address) throws InterruptedException {
         long sector = address.call().sector().number();
-        boolean warned = false;
-        for (Optional<JobResult> result = await(answer); result.isPresent(); result = await(answer)) {
+        for (boolean warned = false; ; warned = true) {
             try {
-                report(address, result.get());
-                service.delivered(answer);
-                LOG.info("The miner at {} has its answer for {} of sector {}", miner, address.task(), sector);
+                Optional<JobResult> result = await(answer);
+                if (result.isPresent()) {
+                    report(address, result.get());
+                    service.delivered(answer);
+                    LOG.info("The miner at {} has its answer for {} of sector {}", miner, address.task(), sector);
+                }
                 return;
-            } catch (SluiceException e) {
+            } catch (RuntimeException e) {
                 if (!warned) {
                     LOG.warn("{} of sector {} waits to be delivered: {}", address.task(), sector, e.getMessage());
-                    warned = true;
                 }
                 Thread.sleep(pace.poll());
             }

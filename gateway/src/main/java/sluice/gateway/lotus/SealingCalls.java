@@ -28,8 +28,9 @@ import sluice.gateway.lotus.miner.WorkerTypes.SectorRef;
 import sluice.gateway.lotus.port.RpcCall;
 
 /**
- * C2 and PR2. A call is acknowledged once it is stored, and its result is delivered later. An error would cost the sector
- * one of its tries, so a call for which there is no room waits, and the miner is asked to send no more meanwhile.
+ * C2 and PR2. A call is acknowledged once it is stored, and its result is delivered later. A call that is not acknowledged
+ * costs the sector all three of its tries, since Lotus's call tracker then fails every equal call until the miner restarts.
+ * So one for which there is no room waits, and the miner is asked to send no more meanwhile.
  */
 final class SealingCalls implements TaskRunner {
     private static final Logger LOG = LoggerFactory.getLogger(SealingCalls.class);
@@ -41,6 +42,7 @@ final class SealingCalls implements TaskRunner {
     private final Pace pace;
     private final LongSupplier mark;
     private final Map<CallId, String> waitingForRoom = new ConcurrentHashMap<>();
+    private volatile boolean stopping;
 
     /** @param mark the first half of every call's id, by which this gateway knows its own after a loss of its store */
     SealingCalls(String miner, ProvingService service, Deliveries deliveries, Pace pace, LongSupplier mark) {
@@ -59,8 +61,12 @@ final class SealingCalls implements TaskRunner {
         var address = new ReturnAddress(miner, task, id);
         // The same name each time, so a miner that asks again after its restart joins the job that it began.
         String name = "lotus-" + task + "-" + sector.miner() + "-" + sector.number();
-        String job = store(Submission.of(name, request).owedTo(address.toString()), id);
-        deliveries.start(new OwedAnswer(job, address.toString()), address);
+        Optional<String> job = store(Submission.of(name, request).owedTo(address.toString()), id);
+        if (job.isPresent()) {
+            deliveries.start(new OwedAnswer(job.get(), address.toString()), address);
+        } else {
+            deliveries.giveBack(task, id, "Sluice is stopping, and has no room to store this call");
+        }
         return id;
     }
 
@@ -74,13 +80,20 @@ final class SealingCalls implements TaskRunner {
                         .findAny());
     }
 
-    private String store(Submission submission, CallId call) throws InterruptedException {
+    /** The gateway is stopping, so a call that has no room must be answered before its connection is cut. */
+    void stopWaiting() {
+        stopping = true;
+    }
+
+    private Optional<String> store(Submission submission, CallId call) throws InterruptedException {
         try {
             while (true) {
                 try {
-                    return service.submit(submission).jobId();
+                    return Optional.of(service.submit(submission).jobId());
                 } catch (RefusedException e) {
-                    if (waitingForRoom.put(call, String.valueOf(e.getMessage())) == null) {
+                    if (stopping) {
+                        return Optional.empty();
+                    } else if (waitingForRoom.put(call, String.valueOf(e.getMessage())) == null) {
                         LOG.warn("{} waits for room: {}", submission.requestId(), e.getMessage());
                     }
                     Thread.sleep(pace.poll());

@@ -133,6 +133,23 @@ class SealingTest {
     }
 
     @Test
+    void aCallThatStillWaitsForRoomAtAStopIsAcknowledgedAndGivenBack() throws Exception {
+        rig.jobs = WorkerRig.withSpool(folder, 1);
+        rig.start();
+        var waiting = new FutureTask<>(() -> commit(1));
+        Thread.startVirtualThread(waiting);
+        eventually(() -> sessionError().contains("the spool is full"));
+
+        rig.worker.leaveSealing();
+
+        JsonNode call = waiting.get().get("result");
+        assertThat(miner.returns).singleElement().satisfies(answer -> {
+            assertThat(answer.get("call")).isEqualTo(call);
+            assertThat(answer.at("/error/Message").asText()).contains("no room");
+        });
+    }
+
+    @Test
     void aSectorsSecondFailureOfOursWaitsUntilAnotherSectorIsProved() throws Exception {
         rig.start();
         failOurselves();

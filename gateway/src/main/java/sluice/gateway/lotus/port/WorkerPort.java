@@ -68,7 +68,7 @@ public final class WorkerPort implements AutoCloseable {
     }
 
     /**
-     * A stopping gateway holds sealing back, and then cuts it off. That would cost a miner one of a sector's three tries,
+     * A stopping gateway holds sealing back, and then cuts it off. That would have a miner seal the sector again,
      * so from now on its calls do not wait for their lane.
      */
     public void stopHolding() {
