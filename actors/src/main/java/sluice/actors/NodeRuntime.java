@@ -128,14 +128,14 @@ public final class NodeRuntime implements AutoCloseable {
 
     /**
      * Tells every gateway that the end of a process was ordered, so that the jobs there are not suspected of killing it.
-     * The future completes when that has been said once. It is repeated for a few ticks, in case it is lost.
+     * The future completes when that has been said once. It is repeated for 60 ticks, since a gateway may be cut off.
      */
     public CompletableFuture<Void> announceStop(String stopping) {
         ActorSystem<?> current = system;
         if (current == null || current.getWhenTerminated().toCompletableFuture().isDone()) {
             return CompletableFuture.completedFuture(null);
         }
-        for (int ticks = 1; ticks <= 3; ticks++) {
+        for (int ticks = 1; ticks <= 60; ticks++) {
             CompletableFuture.delayedExecutor(ticks * timing.tick(), TimeUnit.MILLISECONDS)
                     .execute(() -> {
                         var _ = tellGateways(current, new Message.Stopped(stopping));

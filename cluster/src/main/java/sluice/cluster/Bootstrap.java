@@ -9,12 +9,12 @@ import java.util.stream.StreamSupport;
 import org.apache.pekko.actor.typed.ActorRefResolver;
 import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.actor.typed.Behavior;
-import org.apache.pekko.actor.typed.SupervisorStrategy;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
 import org.apache.pekko.cluster.Cluster;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import sluice.actors.model.Timing;
+import sluice.actors.vitals.Supervision;
 import sluice.cluster.BootstrapPolicy.Step;
 import sluice.cluster.FirstRelease.OldAnswer;
 import sluice.cluster.FirstRelease.OldHello;
@@ -24,8 +24,8 @@ import sluice.cluster.Greeting.Hello;
 /**
  * The actor around a {@link BootstrapPolicy}: it carries greetings, takes the steps, and logs who comes and goes.
  *
- * <p>When it throws it restarts from Pekko's list of members, with only its promise and the nodes that it knows. If that
- * keeps failing it stops, and {@link Membership} starts a new actor system.
+ * <p>When it throws it restarts from Pekko's list of members, with only its promise and the nodes that it knows. If it
+ * keeps failing, the node is unhealthy.
  */
 final class Bootstrap {
     static final String NAME = "greeter";
@@ -34,8 +34,6 @@ final class Bootstrap {
     private static final Duration PULSE = Duration.ofMillis(250);
     private static final int PULSES_PER_GREETING = 2;
     private static final int PULSES_PER_OLD_GREETING = 4 * PULSES_PER_GREETING;
-    private static final SupervisorStrategy ON_FAILURE =
-            SupervisorStrategy.restart().withLimit(50, Duration.ofSeconds(10));
     /** Pekko drops a welcome that comes after it has been told to join elsewhere. */
     private static final long JOIN_PATIENCE = 1_500;
 
@@ -79,7 +77,7 @@ final class Bootstrap {
             timers.startTimerWithFixedDelay(Pulse.INSTANCE, PULSE);
             return Behaviors.receiveMessage(bootstrap::receive);
         }));
-        return Behaviors.supervise(life).onFailure(ON_FAILURE);
+        return Supervision.restarting(life);
     }
 
     private Behavior<Command> receive(Command command) {

@@ -65,6 +65,10 @@ public final class Membership implements AutoCloseable {
         this.keeper = Thread.ofPlatform().daemon().name("sluice-membership").start(this::keep);
     }
 
+    public NodeRuntime runtime() {
+        return runtime;
+    }
+
     /** With the port that it was given. */
     public MemberSettings settings() {
         return settings;
@@ -182,7 +186,7 @@ public final class Membership implements AutoCloseable {
                             .withRole(NodeRole.COORDINATOR.toString()));
             context.watch(context.spawn(
                     runtime.behavior(ClusterSingleton.get(context.getSystem()).init(coordinator)), "site"));
-            context.watch(context.spawn(Bootstrap.create(current, runtime.timing(), new News()), Bootstrap.NAME));
+            context.spawn(Bootstrap.create(current, runtime.timing(), new News()), Bootstrap.NAME);
             return Behaviors.receive(BootstrapPolicy.class)
                     .onSignal(Terminated.class, lost -> {
                         LOG.error(

@@ -171,13 +171,14 @@ class MembershipTest {
     }
 
     @Test
-    void aBootstrapThatKeepsFailingGetsANewActorSystem() throws InterruptedException {
+    void aBootstrapThatKeepsFailingMakesItsNodeUnhealthy() throws InterruptedException {
         founder.membership.joined().join();
-        ActorSystem<?> before = founder.membership.system();
+        assertThat(founder.runtime.health()).isEmpty();
 
-        poison(before, 1_000);
+        poison(founder.membership.system(), 5);
 
-        await(() -> !founder.membership.system().equals(before) && founder.membership.standing() == Standing.INSIDE);
+        await(() -> !founder.runtime.health().isEmpty());
+        assertThat(founder.runtime.health()).singleElement().asString().contains(Bootstrap.NAME);
     }
 
     @Test

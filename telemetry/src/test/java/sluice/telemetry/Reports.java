@@ -9,6 +9,7 @@ import sluice.actors.model.Mode;
 import sluice.actors.model.Offer;
 import sluice.actors.protocol.Status;
 import sluice.actors.protocol.Status.GpuStatus;
+import sluice.cluster.child.ChildStatus;
 import sluice.groth16.prover.Backend;
 import sluice.telemetry.jobs.Workload;
 import sluice.telemetry.report.GatewayHealth;
@@ -23,7 +24,7 @@ public final class Reports {
     public Host.Life life = Host.Life.READY;
     public long residentBytes = GIB;
     public Long certificateExpiry;
-    public List<Host.Child> children = List.of();
+    public List<ChildStatus> children = List.of();
     public List<String> faults = List.of();
     public GatewayHealth health;
     public Workload jobs;

@@ -16,6 +16,8 @@ import sluice.cluster.Membership;
 import sluice.cluster.NodeAddress;
 import sluice.cluster.NodeInfo;
 import sluice.cluster.Standing;
+import sluice.cluster.child.ChildStatus;
+import sluice.cluster.child.Supervisor;
 import sluice.dashboard.Dashboard;
 import sluice.dashboard.HttpSettings;
 import sluice.gateway.GatewaySettings;
@@ -31,18 +33,10 @@ import sluice.telemetry.report.NodeState;
 public final class NodeStatus implements Host, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(NodeStatus.class);
 
-    /** A device's process, from its parent's side. */
-    public interface Supervised {
-        Child describe();
-
-        /** False if it is not running. */
-        boolean restart();
-    }
-
     private final TelemetryAgent agent;
 
     private volatile Optional<Membership> membership = Optional.empty();
-    private volatile List<? extends Supervised> children = List.of();
+    private volatile List<Supervisor> children = List.of();
     private volatile Life life = Life.STARTING;
     private Optional<Dashboard> dashboard = Optional.empty();
 
@@ -59,7 +53,7 @@ public final class NodeStatus implements Host, AutoCloseable {
         membership = Optional.of(joined);
     }
 
-    public void follow(List<? extends Supervised> processes) {
+    public void follow(List<Supervisor> processes) {
         children = processes;
     }
 
@@ -130,15 +124,15 @@ public final class NodeStatus implements Host, AutoCloseable {
     }
 
     @Override
-    public List<Child> children() {
-        return children.stream().map(Supervised::describe).toList();
+    public List<ChildStatus> children() {
+        return children.stream().map(Supervisor::status).toList();
     }
 
     @Override
     public boolean restart(String name) {
         return children.stream()
-                .filter(child -> child.describe().name().equals(name))
-                .anyMatch(Supervised::restart);
+                .filter(child -> child.status().name().equals(name))
+                .anyMatch(Supervisor::restart);
     }
 
     @Override

@@ -1,12 +1,10 @@
 package sluice.app.node;
 
-import java.lang.management.ManagementFactory;
-import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import sluice.app.config.LotusOptions;
+import sluice.cluster.child.JavaCommand;
 
-/** Another {@code sluice} process, on this one's runtime, jars and JVM options. */
+/** Another {@code sluice} process. */
 public final class ChildJvm {
     private ChildJvm() {}
 
@@ -15,12 +13,7 @@ public final class ChildJvm {
     }
 
     static ProcessBuilder of(String mainClass, List<String> arguments) {
-        List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
-        command.addAll(List.of("-cp", System.getProperty("java.class.path"), mainClass));
-        command.addAll(arguments);
-        var builder = new ProcessBuilder(command);
+        ProcessBuilder builder = JavaCommand.of(mainClass, arguments);
         builder.environment().remove(LotusOptions.VARIABLE); // It has a miner's token.
         return builder;
     }

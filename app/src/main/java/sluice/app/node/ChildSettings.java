@@ -41,11 +41,11 @@ record ChildSettings(
         join.add(parent.address());
         List<GpuSettings> shares = HostShares.of(settings, devices);
         int firstPort = settings.cluster().firstDevicePort();
-        List<ChildSettings> briefings = new ArrayList<>();
+        List<ChildSettings> children = new ArrayList<>();
         for (DeviceSpec device : devices) {
-            int index = briefings.size();
+            int index = children.size();
             String id = device instanceof DeviceSpec.Cpu ? device.id() + index : device.id();
-            briefings.add(new ChildSettings(
+            children.add(new ChildSettings(
                     id,
                     parent.name() + "/" + id,
                     roles,
@@ -56,15 +56,15 @@ record ChildSettings(
                     narrow(share(settings, shares.get(index), devices.size()), device)
                             .render()));
         }
-        return briefings;
+        return children;
     }
 
     static ChildSettings parse(String line) throws IOException {
         return JSON.readValue(line, ChildSettings.class);
     }
 
-    String toLine() throws IOException {
-        return JSON.writeValueAsString(this);
+    String toLine() {
+        return JSON.valueToTree(this).toString();
     }
 
     MemberSettings member() {

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
@@ -59,10 +60,14 @@ final class NodeAssembly implements AutoCloseable {
     private @Nullable ProvingService service;
 
     NodeAssembly(String name, Settings settings, Wiring wiring) {
+        this(name, UUID.randomUUID().toString(), settings, wiring);
+    }
+
+    private NodeAssembly(String name, String process, Settings settings, Wiring wiring) {
         this.wiring = wiring;
         this.settings = settings;
-        this.runtime =
-                new NodeRuntime(name, settings.timing(), settings.cluster().chunkBytes(), wiring.link());
+        this.runtime = new NodeRuntime(
+                name, process, settings.timing(), settings.cluster().chunkBytes(), wiring.link());
         this.parameters = settings.params().newStore();
         this.circuits = FolderCircuits.of(settings, parameters);
         this.observer = new NodeStatus(name, runtime);
@@ -93,11 +98,12 @@ final class NodeAssembly implements AutoCloseable {
         }
     }
 
-    /** The parties of a device's process. */
-    static NodeAssembly ofDevice(ChildSettings briefing, DeviceSpec device, Wiring wiring, Consumer<String> onFault) {
-        var node = new NodeAssembly(briefing.name(), Settings.parse(briefing.settings()), wiring);
+    /** The actors of a device's process. */
+    static NodeAssembly ofDevice(
+            ChildSettings child, String process, DeviceSpec device, Wiring wiring, Consumer<String> onFault) {
+        var node = new NodeAssembly(child.name(), process, Settings.parse(child.settings()), wiring);
         node.addDevice("device", device, onFault);
-        if (briefing.roles().contains(NodeRole.SYNTH)) {
+        if (child.roles().contains(NodeRole.SYNTH)) {
             node.addSynthesis();
         } else {
             node.addWinningSynthesis();

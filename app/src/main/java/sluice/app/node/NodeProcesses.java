@@ -13,6 +13,7 @@ import sluice.app.config.Settings;
 import sluice.cluster.MemberSettings;
 import sluice.cluster.Membership;
 import sluice.cluster.Standing;
+import sluice.cluster.child.Supervisor;
 
 /** A node's processes and what joins them: its membership of a cluster, and a supervised child for each device. */
 final class NodeProcesses {
@@ -54,8 +55,7 @@ final class NodeProcesses {
         if (!apart.isEmpty()) {
             Duration watchdog = settings.workers().gpu().watchdog();
             children = ChildSettings.forEach(apart, settings, self).stream()
-                    .map(child -> new Supervisor(
-                            child, wiring.mainClass(), watchdog, () -> joining.declareDead(child.name())))
+                    .map(child -> DeviceProcess.supervise(child, wiring, watchdog, joining))
                     .toList();
         }
         node.observer().follow(children);

@@ -8,6 +8,7 @@ import org.slf4j.LoggerFactory;
 import sluice.app.config.ClusterSettings;
 import sluice.app.config.Settings;
 import sluice.cluster.NodeRole;
+import sluice.cluster.child.ChildProcess;
 
 /** Which actors a serving node's roles call for, in its own process. */
 record Roles(Settings settings) {
@@ -24,7 +25,7 @@ record Roles(Settings settings) {
             node.addGateway(settings.service().jobs());
         }
         if (provesHere) {
-            node.addDevice(devices.getFirst().id(), devices.getFirst(), DeviceProcess::onFault);
+            node.addDevice(devices.getFirst().id(), devices.getFirst(), ChildProcess::halt);
         } else if (hedges) {
             node.addHedge();
         }

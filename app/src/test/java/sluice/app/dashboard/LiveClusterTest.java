@@ -194,7 +194,8 @@ class LiveClusterTest {
         browser.open(page, "actors");
         order("Restart gate/cpu0");
 
-        browser.see("[data-node='gate/cpu0'] header", "Up", "1 restart", "Drain");
+        browser.see("[data-node='gate/cpu0'] header", "Restarting");
+        browser.see("[data-node='gate/cpu0'] header", "Up", "Drain");
         browser.see(".totals", "2/2 devices");
     }
 

@@ -48,7 +48,9 @@ final class NodeProcess implements AutoCloseable {
                                 "--params=" + Cli.parameters("wpost-2k"),
                                 "--allow-test-params",
                                 "--backend=cpu",
-                                "--http=off",
+                                Cli.words(flags).stream().anyMatch(flag -> flag.startsWith("--http="))
+                                        ? List.of()
+                                        : "--http=off",
                                 "--set=jobs.disk-reserve=0",
                                 "--set=gpu.cpu-threads=1",
                                 "--set=gpu.circuits=[wpost-2k]",

@@ -86,9 +86,9 @@ class PerDeviceTest {
         parent.addGateway(GatewaySettings.temporary());
         MemberSettings self = parent.join(MemberSettings.closed("box", EnumSet.allOf(NodeRole.class)))
                 .settings();
-        for (ChildSettings briefing : ChildSettings.forEach(List.of(card(0), card(1)), settings, self)) {
-            nodes.add(NodeAssembly.ofDevice(briefing, new DeviceSpec.Cpu(2), Wiring.PLAIN, _ -> {}));
-            nodes.getLast().join(briefing.member());
+        for (ChildSettings child : ChildSettings.forEach(List.of(card(0), card(1)), settings, self)) {
+            nodes.add(NodeAssembly.ofDevice(child, child.id(), new DeviceSpec.Cpu(2), Wiring.PLAIN, _ -> {}));
+            nodes.getLast().join(child.member());
         }
         nodes.forEach(node -> node.ready().join());
         return parent;

@@ -4,18 +4,23 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static sluice.app.client.Proofs.assertProves;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import cuzk.v1.ProveResponse;
 import cuzk.v1.ProvingEngineGrpc;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.cert.X509Certificate;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Future;
-import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.X509TrustManager;
@@ -44,6 +49,7 @@ class SupervisionTest {
         node = new NodeProcess(
                 folder,
                 List.of(),
+                "--http=127.0.0.1:0",
                 "--set=cluster.cpu-processes=1",
                 "--set=gpu.per-device=[{device = 3}]",
                 "--set=gpu.circuits=[wpost-2k, wpost-32g]");
@@ -75,14 +81,42 @@ class SupervisionTest {
         }
     }
 
+    /** Two deaths would fail the job. */
     @Test
     @Order(2)
+    void twoOrderedRestartsInMidProofAreNoDeaths() throws Exception {
+        ProofRequest request = Requests.window(0, 2);
+        Trigger.HOLD_PROOF.set(node.folder);
+        Future<ProveResponse> call = prove(request);
+
+        for (int restart = 0; restart < 2; restart++) {
+            node.await("a proof to start", () -> Trigger.HOLDING.isSet(node.folder) || call.isDone());
+            long old = child();
+            assertThat(api("controls/restart", "{\"target\": \"local/cpu0\"}")
+                            .at("/results/0/changed")
+                            .asBoolean())
+                    .isTrue();
+            node.await("it to show", () -> card().get("state").asText().equals("restarting"));
+            lives++;
+            assertThat(child()).isNotEqualTo(old);
+            Trigger.HOLDING.clear(node.folder);
+            node.await("it to be up again", () -> card().get("state").asText().equals("up"));
+        }
+        node.release();
+
+        assertProves(call.get().getResult(), request);
+        assertThat(card().get("restarts").asInt()).isZero();
+        assertThat(node.log()).doesNotContain(" ERROR ", "local/cpu0 is down");
+    }
+
+    @Test
+    @Order(3)
     void aDeviceProcessKilledInMidProofCostsOnlyTime() throws Exception {
         provesAcross(() -> NodeProcess.signal("KILL", child()), 137);
     }
 
     @Test
-    @Order(3)
+    @Order(4)
     void aStickyErrorCostsOnlyTime() throws Exception {
         provesAcross(() -> Trigger.DEVICE_FAULT.set(node.folder), 70);
 
@@ -90,7 +124,7 @@ class SupervisionTest {
     }
 
     @Test
-    @Order(4)
+    @Order(5)
     void aDrainedNodeKeepsItsCallsUntilItIsResumed() throws Exception {
         assertThat(node.cluster("cordon", "local/cpu0/device").succeeds().out()).contains("device: cordoned");
         assertThat(node.cluster("drain", "local").succeeds().out()).contains("local: drained");
@@ -106,7 +140,7 @@ class SupervisionTest {
     }
 
     @Test
-    @Order(5)
+    @Order(6)
     void aDeviceProcessEndsWithItsParent() throws Exception {
         Path state = Path.of("/proc/" + child(), "cmdline");
 
@@ -128,18 +162,6 @@ class SupervisionTest {
         assertThat(node.log())
                 .contains("gpu.circuits names wpost-32g, whose parameters are missing")
                 .doesNotContain("gpu.circuits names wpost-2k");
-    }
-
-    @Test
-    void restartsBackOffUntilOneLasts() {
-        Duration brief = Duration.ofSeconds(3);
-
-        assertThat(Stream.iterate(Duration.ZERO, delay -> Supervisor.nextDelay(delay, brief))
-                        .limit(11)
-                        .map(Duration::toMillis))
-                .containsExactly(0L, 250L, 500L, 1_000L, 2_000L, 4_000L, 8_000L, 16_000L, 32_000L, 60_000L, 60_000L);
-        assertThat(Supervisor.nextDelay(Duration.ofMinutes(1), Duration.ofHours(1)))
-                .hasMillis(250);
     }
 
     private interface Blow {
@@ -165,6 +187,28 @@ class SupervisionTest {
 
     private static Future<ProveResponse> prove(ProofRequest request) {
         return ProvingEngineGrpc.newFutureStub(client.channel()).prove(Requests.prove("", request));
+    }
+
+    private static JsonNode card() throws Exception {
+        return api("nodes?q=local/cpu0", "").at("/nodes/0");
+    }
+
+    /** With a body it is a POST. */
+    private static JsonNode api(String route, String body) throws Exception {
+        var request = HttpRequest.newBuilder(
+                        URI.create(node.awaitLog("dashboard at (\\S+)", 1).group(1))
+                                .resolve("/api/" + route))
+                .header(
+                        "Authorization",
+                        "Bearer "
+                                + Files.readString(node.folder.resolve("data/http-token"))
+                                        .strip())
+                .method(body.isEmpty() ? "GET" : "POST", BodyPublishers.ofString(body));
+        try (var http = HttpClient.newHttpClient()) {
+            return new ObjectMapper()
+                    .readTree(
+                            http.send(request.build(), BodyHandlers.ofString()).body());
+        }
     }
 
     private static long child() throws Exception {

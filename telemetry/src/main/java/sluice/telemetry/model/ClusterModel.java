@@ -13,6 +13,7 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import sluice.cluster.NodeInfo;
+import sluice.cluster.child.ChildStatus;
 import sluice.telemetry.flow.Flow;
 import sluice.telemetry.report.Host;
 import sluice.telemetry.report.NodeReport;
@@ -166,7 +167,7 @@ public final class ClusterModel {
         String own = node.report.name();
         Optional<NodeReport> parent =
                 Optional.ofNullable(heard.get(Host.parentOf(own))).map(Heard::report);
-        Host.Child supervision = parent.stream()
+        ChildStatus supervision = parent.stream()
                 .flatMap(report -> report.children().stream())
                 .filter(child -> child.name().equals(own))
                 .findFirst()

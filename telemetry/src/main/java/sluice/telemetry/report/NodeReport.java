@@ -20,6 +20,7 @@ import sluice.actors.protocol.Status.SynthStatus;
 import sluice.actors.protocol.Status.TransferStatus;
 import sluice.actors.protocol.Wire;
 import sluice.actors.vitals.Failure;
+import sluice.cluster.child.ChildStatus;
 import sluice.telemetry.jobs.Workload;
 
 /**
@@ -40,7 +41,7 @@ public record NodeReport(
         Host.Life life,
         Memory memory,
         @Nullable Long certificateExpiry,
-        List<Host.Child> children,
+        List<ChildStatus> children,
         List<Actor> actors,
         Statuses statuses,
         Set<String> stale,

@@ -6,6 +6,7 @@ import sluice.actors.model.Resident;
 import sluice.actors.protocol.Status.GpuStatus;
 import sluice.actors.protocol.Status.SynthStatus;
 import sluice.cluster.NodeInfo;
+import sluice.cluster.child.ChildStatus;
 
 /**
  * A node as the cluster model last knew it.
@@ -19,7 +20,7 @@ public record NodeState(
         Probe probe,
         State state,
         long silentMillis,
-        Host.@Nullable Child supervision,
+        @Nullable ChildStatus supervision,
         @Nullable NodeInfo member) {
     public enum State {
         STARTING,

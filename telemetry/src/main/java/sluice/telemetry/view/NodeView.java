@@ -14,10 +14,10 @@ import sluice.actors.protocol.Status.TransferStatus;
 import sluice.actors.vitals.Failure;
 import sluice.cluster.NodeInfo;
 import sluice.cluster.NodeRole;
+import sluice.cluster.child.ChildStatus;
 import sluice.filecoin.CircuitId;
 import sluice.groth16.prover.Backend;
 import sluice.telemetry.report.GatewayHealth;
-import sluice.telemetry.report.Host;
 import sluice.telemetry.report.NodeReport;
 import sluice.telemetry.report.NodeState;
 import sluice.telemetry.report.Snapshot;
@@ -80,15 +80,15 @@ public record NodeView(
 
     public static NodeView of(NodeState node) {
         NodeReport report = node.report();
-        Optional<Host.Child> supervision = Optional.ofNullable(node.supervision());
+        Optional<ChildStatus> supervision = Optional.ofNullable(node.supervision());
         return new NodeView(
                 node.name(),
                 node.state(),
                 roles(node),
                 report.memory().pid(),
                 node.silentMillis(),
-                supervision.map(Host.Child::restarts).orElse(0),
-                supervision.map(Host.Child::lastFailure).orElse(null),
+                supervision.map(ChildStatus::restarts).orElse(0),
+                supervision.map(ChildStatus::lastFailure).orElse(null),
                 supervision.isPresent(),
                 report.certificateExpiry(),
                 (int) node.stuckActors().count(),

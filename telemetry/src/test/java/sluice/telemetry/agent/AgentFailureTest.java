@@ -21,6 +21,7 @@ import sluice.actors.model.Timing;
 import sluice.actors.vitals.MeteredMailbox;
 import sluice.actors.vitals.Reading;
 import sluice.cluster.NodeInfo;
+import sluice.cluster.child.ChildStatus;
 import sluice.telemetry.report.Host;
 import sluice.telemetry.report.NodeReport;
 import sluice.telemetry.view.Alert;
@@ -47,7 +48,7 @@ class AgentFailureTest {
         }
 
         @Override
-        public List<Child> children() {
+        public List<ChildStatus> children() {
             return List.of();
         }
 

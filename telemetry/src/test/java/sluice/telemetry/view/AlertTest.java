@@ -21,6 +21,7 @@ import sluice.cluster.NodeAddress;
 import sluice.cluster.NodeInfo;
 import sluice.cluster.NodeRole;
 import sluice.cluster.Release;
+import sluice.cluster.child.ChildStatus;
 import sluice.gateway.jobs.Trouble;
 import sluice.telemetry.Reports;
 import sluice.telemetry.model.ClusterModel;
@@ -186,7 +187,7 @@ class AlertTest {
     @Test
     void aDeviceThatWasToldToRestartIsNeitherUpNorAnAlarmUnlessItStaysAway() {
         var box = new Reports("box");
-        box.children = List.of(new Host.Child("box/gpu0", 0, true, null));
+        box.children = List.of(new ChildStatus("box/gpu0", 0, true, null));
         report(new Reports("box/gpu0"));
 
         for (int second = 1; second < 120; second++) {
