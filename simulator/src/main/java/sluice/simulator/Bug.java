@@ -26,7 +26,7 @@ enum Bug {
     NO_SLICES,
     /** The oldest job goes next, whatever parameters it needs. */
     NO_TENURE,
-    /** A node keeps a credit for a party that has gone silent. */
+    /** A node keeps a credit for a peer that has gone silent. */
     NO_EXPIRY,
     /** A job is retried however many nodes it kills. */
     NO_POISON_RULE,

@@ -7,7 +7,7 @@ public enum Ending {
     CANCELLED,
     /** A node had no credit, no parameters or a newer epoch. This is not held against the job. */
     REFUSED,
-    /** A node heard nothing from the party upstream, and took its credit back. */
+    /** A node heard nothing from the actor upstream, and took its credit back. */
     EXPIRED,
     GPU_LOST,
     SYNTH_LOST,
