@@ -46,6 +46,12 @@ class SimulatorTest {
         assertThat(run.exit).isZero();
     }
 
+    /** A new Coordinator that had heard only of a lying card gave it a partition's last try. */
+    @Test
+    void aSeedThatOnceBrokeARuleDoesNot() {
+        assertThat(Chaos.world(4720, Bug.NONE).finish()).isEmpty();
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"early-credit", "stale-epoch"})
     void aPlantedBugIsCaughtAndItsSeedReplays(String bug) throws IOException {

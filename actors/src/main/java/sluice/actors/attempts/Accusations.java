@@ -7,6 +7,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BiPredicate;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import sluice.actors.model.JobSpec;
@@ -63,6 +65,25 @@ final class Accusations {
         if (job.work() == WorkClass.SEALING && partition.badProofs.size() == 1) {
             partition.probe = chooseProbe(partition.badProofs.getFirst(), now);
         }
+    }
+
+    /**
+     * Whether this pair has a worker that had a hand in every wrong proof of the partition, when another could take its
+     * place now or soon. That other may be restarting, or a new Coordinator may have yet to hear of it.
+     */
+    boolean needlesslyRisky(Partition partition, Peer gpu, Peer synth) {
+        JobSpec job = partition.job.spec;
+        Predicate<String> inEvery = name -> partition.badProofs.stream()
+                .allMatch(failure ->
+                        failure.gpu.name().equals(name) || failure.synth.name().equals(name));
+        BiPredicate<Peer, Peer> replaceable = (suspect, partner) -> inEvery.test(suspect.name())
+                && (coverage.undecided(job.circuit())
+                        || coverage.covers(
+                                job.circuit(),
+                                job.keyId(),
+                                other -> other.offer().mode().takes(job.work())
+                                        && (other.name().equals(partner.name()) || !inEvery.test(other.name()))));
+        return replaceable.test(gpu, synth) || replaceable.test(synth, gpu);
     }
 
     /** Gives a strike for each wrong proof of a partition that has now been proved, and weighs all the evidence. */

@@ -44,8 +44,8 @@ import sluice.actors.protocol.Status.GatewayStatus;
  * GPU slot until the sums arrive. WinningPoSt skips the Coordinator and goes to several nodes at once.
  */
 public final class AttemptTracker implements StateMachine<ToGateway> {
-    /** The longest that a retry waits for the suspect that it is to test. */
-    private static final int PROBE_TICKS = 30;
+    /** The longest that a retry waits for a worker: the suspect that it is to test, or one that is no suspect. */
+    private static final int PATIENCE_TICKS = 30;
 
     private final Timing timing;
     private final AttemptPolicy policy;
@@ -239,16 +239,32 @@ public final class AttemptTracker implements StateMachine<ToGateway> {
         if (partition.nextNumber != assign.attempt().number()) {
             return;
         }
+        boolean risky = !partition.badProofs.isEmpty()
+                && partition.badProofs.size() == policy.badProofs() - 1
+                && patient(partition, now)
+                && accusations.needlesslyRisky(partition, assign.gpu(), assign.synth());
+        if (risky && partition.ignoredNumber != partition.nextNumber) {
+            // The last try is kept for a better pair. Only the repeat is declined, so that this recurs once a tick.
+            partition.ignoredNumber = partition.nextNumber;
+            return;
+        }
         List<Peer> stopped =
                 Stream.of(assign.gpu(), assign.synth()).filter(roster::stopped).toList();
         stopped.forEach(worker -> sender.out().toCoordinator(new Stopped(worker.process())));
-        if (stopped.isEmpty() && job.mayStart(partition, policy.deaths()) && attempts.hasCredit(job.spec.work())) {
+        if (!risky
+                && stopped.isEmpty()
+                && job.mayStart(partition, policy.deaths())
+                && attempts.hasCredit(job.spec.work())) {
             attempts.start(partition, assign.epoch(), assign.gpu(), assign.synth(), now);
         } else {
             // Passing over the number tells the Coordinator that this assignment is void.
             partition.nextNumber++;
             queue.touch(job);
         }
+    }
+
+    private boolean patient(Partition partition, long now) {
+        return now - partition.lastBadProofAt <= PATIENCE_TICKS * timing.tick();
     }
 
     private void hear(Presence presence, long now) {
@@ -350,7 +366,7 @@ public final class AttemptTracker implements StateMachine<ToGateway> {
             if (partition.deaths.removeIf(roster::outlived)) {
                 queue.touch(job);
             }
-            if (!partition.probe.isEmpty() && now - partition.lastBadProofAt > PROBE_TICKS * timing.tick()) {
+            if (!partition.probe.isEmpty() && !patient(partition, now)) {
                 partition.probe = "";
                 queue.touch(job);
             }

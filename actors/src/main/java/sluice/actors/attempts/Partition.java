@@ -34,6 +34,9 @@ final class Partition {
     final List<String> failures = new ArrayList<>(0);
 
     int nextNumber;
+    /** The number of the last assignment that was left unanswered. */
+    int ignoredNumber = -1;
+
     long retryAt = Long.MIN_VALUE;
     long lastBadProofAt = Long.MIN_VALUE;
     /** Set once verified. The partition is done when that has been committed. */

@@ -9,9 +9,12 @@ import sluice.actors.model.AttemptId;
 import sluice.actors.model.BufferRef;
 import sluice.actors.model.Mode;
 import sluice.actors.model.Role;
+import sluice.actors.model.Stage;
+import sluice.actors.model.Want;
 import sluice.actors.protocol.Message.Blame;
 import sluice.actors.protocol.Message.Doubt;
 import sluice.actors.protocol.Message.Reprieve;
+import sluice.actors.protocol.Message.Stopped;
 import sluice.actors.protocol.Status.Running;
 
 class AccusationsTest extends TrackerRig {
@@ -152,6 +155,24 @@ class AccusationsTest extends TrackerRig {
         pass(3 * TIMING.tick());
 
         assertThat(tracker.status(now).attempts()).extracting(Running::synth).containsExactly("sound");
+    }
+
+    @Test
+    void theLastTryWaitsAWhileForTheSoundCardToBeRestarted() {
+        gpus("liar", "sound");
+        synths("x");
+        tracker.receive(new Stopped(speaking.remove("sound").from().process()), now);
+        String job = submit(WINDOW);
+        wrong(job, "liar", "x");
+        wrong(job, "liar", "x");
+
+        run(job, "liar", "x", Stage.PROVING);
+        run(job, "liar", "x", Stage.PROVING);
+        assertThat(wanted(job)).isEqualTo(new Want.Part(0, 3, List.of("liar", "x"), "", null));
+
+        pass(31_000);
+        run(job, "liar", "x", Stage.PROVING);
+        assertThat(wanted(job).placed()).isNotNull();
     }
 
     @Test
