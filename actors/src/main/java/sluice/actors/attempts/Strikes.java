@@ -96,17 +96,18 @@ final class Strikes {
     }
 
     /**
-     * The different partners with which a worker has failed, if there are several and one has proved that circuit since.
-     * So two devices that read one damaged file are no evidence against the synthesis that feeds both.
+     * The different partners with which a worker has failed, if there are several. Against synthesis, one of them must
+     * have proved that circuit since: two devices may be reading one damaged file.
      */
     List<String> damningPartners(String worker) {
         List<Strike> own =
                 strikes.values().stream().filter(strike -> strike.names(worker)).toList();
         List<String> partners =
                 own.stream().map(strike -> strike.partnerOf(worker)).distinct().toList();
-        boolean oneCleared =
-                own.stream().anyMatch(strike -> rightSince(strike.partnerOf(worker), strike.circuit(), strike.since));
-        return partners.size() > 1 && oneCleared ? partners : List.of();
+        boolean telling = own.stream()
+                .anyMatch(strike -> strike.attempt.gpu.name().equals(worker)
+                        || rightSince(strike.attempt.gpu.name(), strike.circuit(), strike.since));
+        return partners.size() > 1 && telling ? partners : List.of();
     }
 
     /** Whether the partner has proved the circuit since this strike's latest failure began, and the worker has not. */
