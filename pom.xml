@@ -3,7 +3,7 @@
   <modelVersion>4.0.0</modelVersion>
   <groupId>sluice</groupId>
   <artifactId>sluice</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <description>A Groth16 proving cluster for Filecoin storage providers</description>
 

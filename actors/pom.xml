@@ -4,7 +4,7 @@
   <parent>
     <groupId>sluice</groupId>
     <artifactId>sluice</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>sluice-actors</artifactId>
   <description>Messages, credits, the scheduler, the Coordinator and the Finalizer</description>

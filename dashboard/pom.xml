@@ -4,7 +4,7 @@
   <parent>
     <groupId>sluice</groupId>
     <artifactId>sluice</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>sluice-dashboard</artifactId>
   <description>The HTTP port and the operator's page</description>

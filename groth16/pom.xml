@@ -4,7 +4,7 @@
   <parent>
     <groupId>sluice</groupId>
     <artifactId>sluice</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>sluice-groth16</artifactId>
   <description>Fields, curves, circuit shapes, compact witnesses, parameter files, the CPU prover and the verifier</description>

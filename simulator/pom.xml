@@ -4,7 +4,7 @@
   <parent>
     <groupId>sluice</groupId>
     <artifactId>sluice</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>sluice-simulator</artifactId>
   <description>A virtual clock, network and faults around the real scheduler</description>

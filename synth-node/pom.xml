@@ -4,7 +4,7 @@
   <parent>
     <groupId>sluice</groupId>
     <artifactId>sluice</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>sluice-synth-node</artifactId>
   <description>The SynthesisWorker and its buffers</description>

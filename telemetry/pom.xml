@@ -4,7 +4,7 @@
   <parent>
     <groupId>sluice</groupId>
     <artifactId>sluice</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>sluice-telemetry</artifactId>
   <description>Each node's agent, the cluster model, and the status, alerts and metrics drawn from it</description>

@@ -1,4 +1,4 @@
-# From the checkout's root: deploy/bundle && docker build -t sluice:0.1.0 -f deploy/docker/Dockerfile .
+# From the checkout's root: deploy/bundle && docker build -t sluice:0.2.0 -f deploy/docker/Dockerfile .
 # The NVIDIA Container Toolkit supplies the driver, which is all of CUDA that Sluice needs.
 FROM debian:12-slim
 

@@ -2,7 +2,7 @@
 name: sluice
 
 x-node: &node
-  image: sluice:0.1.0
+  image: sluice:0.2.0
   init: true
   restart: unless-stopped
   # Above jobs.drain-timeout.
@@ -21,7 +21,7 @@ x-params: &params
 services:
   # Runs once. The authority's key is thrown away, since every node can read this volume.
   certificates:
-    image: sluice:0.1.0
+    image: sluice:0.2.0
     build: {context: ../.., dockerfile: deploy/docker/Dockerfile}
     working_dir: /etc/sluice
     entrypoint: [sh, -ec]

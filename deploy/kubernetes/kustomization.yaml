@@ -5,7 +5,7 @@ namespace: sluice
 resources: [network.yaml, gateway.yaml, synth.yaml, gpu.yaml]
 
 images:
-  - {name: sluice, newName: sluice, newTag: 0.1.0}
+  - {name: sluice, newName: sluice, newTag: 0.2.0}
 
 configMapGenerator:
   - {name: sluice, files: [sluice.conf]}
