@@ -133,6 +133,16 @@ class ReleasedAnswersTest {
         eventually(() -> text("/metrics").contains("sluice_can_prove{circuit=\"wpost-2k\"} 1"));
     }
 
+    @Test
+    void malformedInputIsOneLineOfTheLog() throws Exception {
+        assertThat(json("/api/jobs?miner=a%0Ab").get("error").asText()).contains("f01000");
+
+        assertThat(node.log().lines().filter(line -> line.contains("refused GET /api/jobs")))
+                .singleElement()
+                .asString()
+                .contains("400", "miner must be");
+    }
+
     private void look() throws Exception {
         for (String route : ROUTES) {
             note(route.replaceFirst("\\?.*", ""), "", json(route));

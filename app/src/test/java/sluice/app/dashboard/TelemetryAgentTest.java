@@ -7,15 +7,15 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.HttpURLConnection;
 import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.actor.typed.Props;
@@ -28,14 +28,21 @@ import org.junit.jupiter.api.io.TempDir;
 import sluice.actors.NodeRuntime;
 import sluice.actors.host.ActorHost;
 import sluice.actors.model.AttemptId;
+import sluice.actors.model.Credits;
 import sluice.actors.model.Epoch;
+import sluice.actors.model.Held;
+import sluice.actors.model.Offer;
 import sluice.actors.model.Role;
+import sluice.actors.model.Stage;
 import sluice.actors.model.Timing;
+import sluice.actors.model.WorkClass;
+import sluice.actors.protocol.ControlResult;
 import sluice.actors.protocol.Message;
 import sluice.actors.protocol.Status;
-import sluice.actors.protocol.Status.FinalizerStatus;
+import sluice.actors.protocol.Status.GpuStatus;
 import sluice.actors.vitals.Vitals;
 import sluice.cluster.NodeAddress;
+import sluice.groth16.prover.Backend;
 
 /** Real actors, one of which misbehaves, as the API shows them. */
 @Timeout(600)
@@ -50,6 +57,8 @@ class TelemetryAgentTest {
     private final Semaphore release = new Semaphore(0);
     private ActorSystem<Void> system;
     private URI page;
+    private volatile List<Held> held = List.of();
+    private final AtomicInteger queries = new AtomicInteger();
 
     private final class Patient extends ActorHost<Message> {
         Patient() {
@@ -70,7 +79,28 @@ class TelemetryAgentTest {
 
         @Override
         protected Status status(long now) {
-            return new FinalizerStatus(name(), 1, 0, 0, 0, 0);
+            queries.incrementAndGet();
+            return new GpuStatus(
+                    name(),
+                    "a device",
+                    "",
+                    Offer.STARTING,
+                    Credits.NONE,
+                    0,
+                    held,
+                    List.of(),
+                    new Backend.DeviceMemory(0, 0, 0, 0),
+                    0,
+                    0,
+                    0,
+                    List.of());
+        }
+
+        /** It has taken a partition just before each order. */
+        @Override
+        protected void control(Message.Control order, long now) {
+            held = List.of(new Held(new AttemptId("job", 0, 0), "wpost-2k", WorkClass.WINDOW, Stage.PROVING, false));
+            order.replyTo().tell(ControlResult.done(name(), true));
         }
     }
 
@@ -81,6 +111,9 @@ class TelemetryAgentTest {
         page = observer.serve(
                         new HttpOptions(false, anyPort, folder.resolve("token"), Optional.empty(), true, Set.of()))
                 .orElseThrow();
+        assertThat(get("api/nodes").at("/nodes/0/state").asText())
+                .as("before any actor runs")
+                .isEqualTo("starting");
         system = ActorSystem.create(runtime.standalone(), "sluice");
         eventually(() -> assertThat(get("api/actors").findValuesAsText("party")).contains("node/patient"));
     }
@@ -122,6 +155,29 @@ class TelemetryAgentTest {
     }
 
     @Test
+    void healthFailsOnceRestartsDoNotBringAnActorBack() throws IOException {
+        assertThat(status("healthz")).isEqualTo(200);
+        IntStream.range(0, 5).forEach(_ -> tell(THROW));
+
+        eventually(() -> assertThat(status("healthz")).isEqualTo(503));
+        eventually(
+                () -> assertThat(get("api/summary").findValuesAsText("title")).contains("node is unhealthy"));
+    }
+
+    @Test
+    void aStoppingNodeIsNotFooledByTheIdleReportFromBeforeItsOrder() {
+        CompletableFuture<Void> finished = observer.administration().finishWork("node");
+        eventually(() -> assertThat(held).isNotEmpty());
+        assertThat(observer.administration().devices().join().getFirst().held()).hasSize(1);
+        int asked = queries.get();
+        eventually(() -> assertThat(queries).hasValueGreaterThan(asked + 3));
+        assertThat(finished).isNotDone();
+
+        held = List.of();
+        finished.join();
+    }
+
+    @Test
     void anActorThatNobodyListedAppears() {
         system.systemActorOf(Behaviors.ignore(), "newcomer", Props.empty());
 
@@ -129,20 +185,17 @@ class TelemetryAgentTest {
     }
 
     @Test
-    void readinessFollowsTheNodesLife() throws Exception {
-        try (var client = HttpClient.newHttpClient()) {
-            Callable<Integer> status = () -> client.send(
-                            HttpRequest.newBuilder(page.resolve("readyz")).build(),
-                            HttpResponse.BodyHandlers.discarding())
-                    .statusCode();
+    void readinessFollowsTheNodesLife() throws IOException {
+        assertThat(status("readyz")).isEqualTo(503);
+        observer.ready();
+        assertThat(status("readyz")).isEqualTo(200);
+        observer.stopping();
+        assertThat(status("readyz")).isEqualTo(503);
+        assertThat(get("api/nodes").at("/nodes/0/state").asText()).isEqualTo("stopping");
+    }
 
-            assertThat(status.call()).isEqualTo(503);
-            observer.ready();
-            assertThat(status.call()).isEqualTo(200);
-            observer.stopping();
-            assertThat(status.call()).isEqualTo(503);
-            assertThat(get("api/nodes").at("/nodes/0/state").asText()).isEqualTo("stopping");
-        }
+    private int status(String path) throws IOException {
+        return ((HttpURLConnection) page.resolve(path).toURL().openConnection()).getResponseCode();
     }
 
     private void tell(Message message) {
