@@ -1,9 +1,11 @@
 package sluice.actors;
 
 import java.lang.foreign.MemorySegment;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -38,6 +40,9 @@ import sluice.groth16.prover.GroupSums;
  */
 public abstract class AttemptHost extends ActorHost<Message> {
     private static final Logger LOG = LoggerFactory.getLogger(AttemptHost.class);
+
+    private static final Set<Ending> ROUTINE =
+            EnumSet.of(Ending.PROVED, Ending.CANCELLED, Ending.REFUSED, Ending.STOPPED);
 
     private record Unverified(JobSpec job, PartitionSource source, GroupSums sums) {}
 
@@ -192,7 +197,7 @@ public abstract class AttemptHost extends ActorHost<Message> {
         @Override
         public void attemptEnded(JobSpec job, AttemptRecord record) {
             Ending ending = record.ending();
-            if (ending != Ending.PROVED && ending != Ending.CANCELLED && ending != Ending.REFUSED) {
+            if (!ROUTINE.contains(ending)) {
                 LOG.warn("Attempt {} ended as {}: {}", record.attempt(), ending, record.reason());
             } else {
                 LOG.debug("Attempt {} ended as {}", record.attempt(), ending);

@@ -85,7 +85,7 @@ final class GatewayActor extends AttemptHost {
             boolean cancelled = request.wasCancelled();
             post(now -> {
                 if (cancelled) {
-                    finish(job, Failures.cancelled(job, "cancelled"), now);
+                    finish(job, NoProof.cancelled(job, "cancelled"), now);
                 } else {
                     begin(job);
                 }
@@ -98,7 +98,7 @@ final class GatewayActor extends AttemptHost {
         return ask(now -> {
             table.add(job);
             Ticket ticket = claim(job);
-            fault.ifPresentOrElse(cause -> finish(job, Failures.of(job, cause), now), () -> begin(job));
+            fault.ifPresentOrElse(cause -> finish(job, NoProof.of(job, cause), now), () -> begin(job));
             return ticket;
         });
     }
@@ -123,7 +123,7 @@ final class GatewayActor extends AttemptHost {
             if (job.ending != null || !job.tickets.containsAll(which.stream().toList())) {
                 return false;
             } else if (job.tickets.size() <= 1) {
-                finish(job, Failures.cancelled(job, "cancelled"), now);
+                finish(job, NoProof.cancelled(job, "cancelled"), now);
                 return true;
             }
             Ticket detached = which.orElseGet(job.tickets::getFirst);
@@ -136,7 +136,7 @@ final class GatewayActor extends AttemptHost {
     }
 
     void cancel(Job job) {
-        post(now -> finish(job, Failures.cancelled(job, "cancelled"), now));
+        post(now -> finish(job, NoProof.cancelled(job, "cancelled"), now));
     }
 
     void abandon(Job job, Ticket ticket) {
@@ -179,7 +179,7 @@ final class GatewayActor extends AttemptHost {
         jobs.stream()
                 .filter(job -> job.tickets.isEmpty() && job.owed.isEmpty() && now - job.abandonedAt >= grace)
                 .forEach(job ->
-                        finish(job, Failures.cancelled(job, "cancelled: its caller left and did not come back"), now));
+                        finish(job, NoProof.cancelled(job, "cancelled: its caller left and did not come back"), now));
         results.tidy(settings.keepResults());
         if (!surveying) {
             surveying = true;
@@ -218,7 +218,7 @@ final class GatewayActor extends AttemptHost {
                     if (Threads.cause(failure) instanceof CheckedJob.KeyReplacedException) {
                         beginAgain(job, now);
                     } else {
-                        finish(job, Failures.of(job, failure), now);
+                        finish(job, NoProof.of(job, failure), now);
                     }
                 });
     }
@@ -232,7 +232,7 @@ final class GatewayActor extends AttemptHost {
                 decide(job, job.result(Outcome.COMPLETED, completed.proof(), "", null));
             }
             case Conclusion.Failed failed ->
-                decide(job, Failures.of(job, Diagnosis.of(failed.cause()), failed.reason()));
+                decide(job, NoProof.of(job, Diagnosis.of(failed.cause()), failed.reason()));
             case Conclusion.Cancelled _ -> {} // By this actor, which knows why.
         }
     }
@@ -256,7 +256,7 @@ final class GatewayActor extends AttemptHost {
             if (job.check != check) {
                 return;
             } else if (failure != null) {
-                finish(job, Failures.of(job, failure), now);
+                finish(job, NoProof.of(job, failure), now);
                 return;
             }
             job.checked = checked;

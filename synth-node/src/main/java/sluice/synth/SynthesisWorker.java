@@ -31,9 +31,11 @@ import sluice.actors.model.AttemptId;
 import sluice.actors.model.BufferRef;
 import sluice.actors.model.Credits;
 import sluice.actors.model.Ending;
+import sluice.actors.model.Held;
 import sluice.actors.model.Offer;
 import sluice.actors.model.Order;
 import sluice.actors.model.Role;
+import sluice.actors.model.Stage;
 import sluice.actors.model.Timing;
 import sluice.actors.model.WorkClass;
 import sluice.actors.protocol.Message.ToSynthesisWorker;
@@ -89,6 +91,9 @@ public final class SynthesisWorker extends WorkerHost<ToSynthesisWorker> {
     /** Whether it has restarted, and its threads have yet to let go. */
     private boolean interrupted;
 
+    /** When each attempt that has ended, and still holds its credit, was given up. */
+    private final Map<AttemptId, Long> releasing = new HashMap<>();
+
     private long synthesized;
     private long busyMillis;
 
@@ -123,6 +128,21 @@ public final class SynthesisWorker extends WorkerHost<ToSynthesisWorker> {
             ledger.equip(equipment, now);
         }
         super.tick(now);
+        requireThreadsToLetGo(now);
+    }
+
+    /** A thread cannot be ended, so a worker with one that hangs stops offering, and says why. */
+    private void requireThreadsToLetGo(long now) {
+        List<AttemptId> ended = ledger.held().stream()
+                .filter(held -> held.stage() == Stage.RELEASING)
+                .map(Held::attempt)
+                .toList();
+        releasing.keySet().retainAll(ended);
+        for (AttemptId attempt : ended) {
+            if (now - releasing.computeIfAbsent(attempt, _ -> now) > timing.stall()) {
+                throw new IllegalStateException("a thread has not let go of " + attempt);
+            }
+        }
     }
 
     @Override

@@ -1,5 +1,6 @@
 package sluice.app.bench;
 
+import java.util.function.Supplier;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import sluice.app.client.BatchCommand;
@@ -24,12 +25,13 @@ import sluice.app.client.SingleCommand;
             MetricsCommand.class,
             PreloadCommand.class
         })
-public final class BenchCommand {
+public final class BenchCommand implements Supplier<ServerOptions> {
     @Mixin
     private ServerOptions server = new ServerOptions();
 
     /** The flags given before the subcommand, which is where cuzk-bench takes them. */
-    public ServerOptions server() {
+    @Override
+    public ServerOptions get() {
         return server;
     }
 }

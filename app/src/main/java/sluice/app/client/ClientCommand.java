@@ -2,9 +2,9 @@ package sluice.app.client;
 
 import com.google.errorprone.annotations.FormatMethod;
 import java.util.Locale;
+import java.util.function.Supplier;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.ParentCommand;
-import sluice.app.bench.BenchCommand;
 import sluice.app.cli.BaseCommand;
 import sluice.gateway.cuzk.EngineClient;
 
@@ -15,10 +15,10 @@ abstract class ClientCommand extends BaseCommand {
 
     @ParentCommand
     @SuppressWarnings("NullAway.Init") // Set by picocli.
-    private BenchCommand bench;
+    private Supplier<ServerOptions> bench;
 
     final EngineClient connect() {
-        return server.connect(bench.server());
+        return server.connect(bench.get());
     }
 
     /** Prints one line. Scripts read these, so numbers look the same in every locale. */

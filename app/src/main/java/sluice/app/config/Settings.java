@@ -11,8 +11,6 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.slf4j.LoggerFactory;
 import sluice.actors.model.Timing;
-import sluice.app.dashboard.HttpOptions;
-import sluice.app.dashboard.JsonLog;
 import sluice.filecoin.CircuitId;
 import sluice.params.ParameterStore;
 

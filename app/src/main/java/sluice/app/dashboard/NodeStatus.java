@@ -10,6 +10,7 @@ import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import sluice.actors.NodeRuntime;
+import sluice.app.config.HttpOptions;
 import sluice.cluster.Credentials;
 import sluice.cluster.MemberSettings;
 import sluice.cluster.Membership;

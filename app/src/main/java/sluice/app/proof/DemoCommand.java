@@ -13,7 +13,6 @@ import sluice.app.cli.OutputFile;
 import sluice.app.cli.RequestOptions;
 import sluice.app.config.DeviceOptions;
 import sluice.app.config.Settings;
-import sluice.app.dashboard.LiveDemo;
 import sluice.app.node.Devices;
 import sluice.app.node.LocalProver;
 import sluice.app.params.TestParameters;

@@ -41,6 +41,7 @@ import sluice.actors.protocol.Message;
 import sluice.actors.protocol.Status;
 import sluice.actors.protocol.Status.GpuStatus;
 import sluice.actors.vitals.Vitals;
+import sluice.app.config.HttpOptions;
 import sluice.cluster.NodeAddress;
 import sluice.groth16.prover.Backend;
 

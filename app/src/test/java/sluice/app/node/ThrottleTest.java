@@ -24,7 +24,7 @@ import sluice.actors.AttemptSettings;
 import sluice.actors.NodeRuntime;
 import sluice.actors.model.Timing;
 import sluice.app.Cli;
-import sluice.app.dashboard.HttpOptions;
+import sluice.app.config.HttpOptions;
 import sluice.app.dashboard.NodeStatus;
 import sluice.cluster.NodeAddress;
 import sluice.filecoin.CircuitId;

@@ -102,7 +102,7 @@ public final class Download implements AutoCloseable {
     private Copy complete(OfficialFile file, PartFile part) throws IOException {
         String title = "fetching " + file;
         boolean whole = progress.track(title, reached -> {
-            try (var transfer = new Transfer(client, URI.create(gateway + file.cid()), part, pieceBytes, reached)) {
+            try (var transfer = new FileTransfer(client, URI.create(gateway + file.cid()), part, pieceBytes, reached)) {
                 return transfer.run(patience, notice -> progress.say(title + ": " + notice));
             } catch (InterruptedException _) {
                 Thread.currentThread().interrupt();

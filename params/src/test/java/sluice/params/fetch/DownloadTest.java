@@ -78,7 +78,7 @@ class DownloadTest {
 
     @Test
     void usesSeveralConnectionsAtOnce() throws IOException {
-        var together = new CountDownLatch(Transfer.CONNECTIONS - 1);
+        var together = new CountDownLatch(FileTransfer.CONNECTIONS - 1);
         Answer honest = gateway.usual;
         gateway.script.add(honest);
         gateway.usual = exchange -> {
@@ -110,7 +110,7 @@ class DownloadTest {
     void resumesWhatAnEarlierReleaseLeft() throws IOException {
         leavePart();
         fetchesTheWholeFile();
-        assertThat(gateway.requests).allMatch(request -> FakeGateway.from(request) >= FETCHED - Transfer.OVERLAP);
+        assertThat(gateway.requests).allMatch(request -> FakeGateway.from(request) >= FETCHED - FileTransfer.OVERLAP);
     }
 
     @Test

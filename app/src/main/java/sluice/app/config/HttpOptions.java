@@ -1,4 +1,4 @@
-package sluice.app.dashboard;
+package sluice.app.config;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -9,7 +9,6 @@ import java.security.SecureRandom;
 import java.util.HexFormat;
 import java.util.Optional;
 import java.util.Set;
-import sluice.app.config.Values;
 import sluice.cluster.NodeAddress;
 import sluice.groth16.SluiceException;
 

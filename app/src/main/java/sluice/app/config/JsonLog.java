@@ -1,4 +1,4 @@
-package sluice.app.dashboard;
+package sluice.app.config;
 
 import ch.qos.logback.classic.LoggerContext;
 import ch.qos.logback.classic.spi.ILoggingEvent;

@@ -1,4 +1,4 @@
-package sluice.app.dashboard;
+package sluice.app.proof;
 
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -11,6 +11,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import sluice.app.cli.Progress;
 import sluice.app.config.Settings;
+import sluice.app.dashboard.NodeStatus;
 import sluice.app.node.Devices;
 import sluice.app.node.LocalProver;
 import sluice.app.params.TestParameters;

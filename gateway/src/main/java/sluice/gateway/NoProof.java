@@ -14,10 +14,10 @@ import sluice.groth16.SluiceException;
 import sluice.params.UnusableParametersException;
 
 /** The results of jobs that end without a proof. */
-final class Failures {
-    private static final Logger LOG = LoggerFactory.getLogger(Failures.class);
+final class NoProof {
+    private static final Logger LOG = LoggerFactory.getLogger(NoProof.class);
 
-    private Failures() {}
+    private NoProof() {}
 
     static JobResult cancelled(Job job, String reason) {
         return job.result(JobResult.Outcome.CANCELLED, new byte[0], reason, null);

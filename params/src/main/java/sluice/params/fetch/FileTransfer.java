@@ -25,7 +25,7 @@ import sluice.groth16.SluiceException;
  * Brings a {@link PartFile} to its end. Other connections fetch the next pieces into memory, once each. This thread
  * appends those in order and itself fetches whatever they failed to bring, so all waiting and trying again is here.
  */
-final class Transfer implements AutoCloseable {
+final class FileTransfer implements AutoCloseable {
     static final int CONNECTIONS = 8;
 
     /** Asked for again before the first new byte, to see that the gateway's file is the one on disk. */
@@ -47,7 +47,7 @@ final class Transfer implements AutoCloseable {
     private final Deque<Piece> ahead = new ArrayDeque<>();
     private long total = UNKNOWN;
 
-    Transfer(RangeClient client, URI source, PartFile part, int pieceBytes, DoubleConsumer progress) {
+    FileTransfer(RangeClient client, URI source, PartFile part, int pieceBytes, DoubleConsumer progress) {
         this.client = client;
         this.source = source;
         this.part = part;

@@ -1,4 +1,4 @@
-package sluice.app.dashboard;
+package sluice.app.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

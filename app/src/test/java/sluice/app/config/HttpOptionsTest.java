@@ -1,4 +1,4 @@
-package sluice.app.dashboard;
+package sluice.app.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -15,7 +15,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import sluice.app.cli.Progress;
-import sluice.app.config.SettingsOptions;
 
 class HttpOptionsTest {
     @TempDir
