@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import sluice.actors.attempts.AttemptHistory;
 import sluice.actors.attempts.AttemptTracker;
 import sluice.actors.credit.GpuLedger;
@@ -116,7 +117,9 @@ public final class Rehearsal {
     }
 
     private SimulatedMachine machine(String name) {
-        return world.machines().stream()
+        return Stream.concat(
+                        world.machines().stream(),
+                        world.network.nodes().stream().map(node -> node.machine))
                 .filter(machine -> machine.name.equals(name))
                 .findFirst()
                 .orElseThrow();
