@@ -17,7 +17,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import sluice.simulator.Rehearsal.Shape;
+import sluice.simulator.world.Rehearsal.Shape;
 import sluice.telemetry.view.ApiJson;
 
 /** The HTTP port as scripts and browsers meet it. */

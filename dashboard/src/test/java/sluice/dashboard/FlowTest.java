@@ -9,7 +9,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import sluice.simulator.Rehearsal.Shape;
+import sluice.simulator.world.Rehearsal.Shape;
 import sluice.telemetry.flow.Cause;
 import sluice.telemetry.flow.Flow;
 import sluice.telemetry.jobs.JobRow;

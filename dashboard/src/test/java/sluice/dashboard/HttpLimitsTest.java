@@ -14,7 +14,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import sluice.simulator.Rehearsal;
+import sluice.simulator.world.Rehearsal;
 
 /** Callers that stop half way, on the test's own port. */
 @Timeout(120)

@@ -6,7 +6,7 @@ import java.io.IOException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.openqa.selenium.Keys;
-import sluice.simulator.Rehearsal.Shape;
+import sluice.simulator.world.Rehearsal.Shape;
 
 /** 200 nodes and 10,000 jobs, in Chromium. The page stays quick because what it fetches and draws does not grow. */
 @Timeout(900)

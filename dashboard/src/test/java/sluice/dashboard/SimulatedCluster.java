@@ -22,7 +22,7 @@ import sluice.gateway.jobs.JobResult;
 import sluice.gateway.jobs.JobView;
 import sluice.gateway.jobs.Priority;
 import sluice.gateway.jobs.Timings;
-import sluice.simulator.Rehearsal;
+import sluice.simulator.world.Rehearsal;
 import sluice.telemetry.Telemetry;
 import sluice.telemetry.admin.Administration;
 import sluice.telemetry.jobs.JobIndex;

@@ -13,7 +13,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.openqa.selenium.Keys;
-import sluice.simulator.Rehearsal;
+import sluice.simulator.world.Rehearsal;
 import sluice.telemetry.report.Host;
 
 /** The page when something is wrong, in Chromium: unknown is shown as unknown, and each wait has its reason. */

@@ -3,8 +3,8 @@ package sluice.gpu;
 import static org.assertj.core.api.Assertions.assertThat;
 import static sluice.gpu.Rig.await;
 import static sluice.gpu.Rig.proved;
-import static sluice.gpu.Samples.POREP;
-import static sluice.gpu.Samples.WINNING;
+import static sluice.gpu.ToyCircuits.POREP;
+import static sluice.gpu.ToyCircuits.WINNING;
 
 import java.time.Duration;
 import java.util.List;

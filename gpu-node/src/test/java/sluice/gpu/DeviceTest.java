@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static sluice.gpu.Rig.await;
 import static sluice.gpu.Rig.failure;
 import static sluice.gpu.Rig.proved;
-import static sluice.gpu.Samples.POREP;
-import static sluice.gpu.Samples.SNAP;
-import static sluice.gpu.Samples.WINDOW;
-import static sluice.gpu.Samples.WINNING;
 import static sluice.gpu.TestCard.LEAST;
 import static sluice.gpu.TestCard.RESIDENT;
+import static sluice.gpu.ToyCircuits.POREP;
+import static sluice.gpu.ToyCircuits.SNAP;
+import static sluice.gpu.ToyCircuits.WINDOW;
+import static sluice.gpu.ToyCircuits.WINNING;
 
 import java.io.IOException;
 import java.nio.file.Files;

@@ -3,8 +3,8 @@ package sluice.gpu;
 import static org.assertj.core.api.Assertions.assertThat;
 import static sluice.gpu.Rig.await;
 import static sluice.gpu.Rig.proved;
-import static sluice.gpu.Samples.POREP;
-import static sluice.gpu.Samples.WINNING;
+import static sluice.gpu.ToyCircuits.POREP;
+import static sluice.gpu.ToyCircuits.WINNING;
 
 import java.util.List;
 import java.util.Random;
@@ -146,7 +146,7 @@ class NetworkTest extends RigTest {
         await(
                 "the credits to run out",
                 () -> rig.statuses(FinalizerStatus.class).getFirst().pending() == credits);
-        proved(rig.submit(Samples.WINDOW, 1));
+        proved(rig.submit(ToyCircuits.WINDOW, 1));
         assertThat(synthesized()).isEqualTo(credits + 1);
 
         release.complete(null);

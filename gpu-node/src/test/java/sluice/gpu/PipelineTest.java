@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static sluice.gpu.Rig.await;
 import static sluice.gpu.Rig.failure;
 import static sluice.gpu.Rig.proved;
-import static sluice.gpu.Samples.POREP;
-import static sluice.gpu.Samples.WINDOW;
-import static sluice.gpu.Samples.WINNING;
+import static sluice.gpu.ToyCircuits.POREP;
+import static sluice.gpu.ToyCircuits.WINDOW;
+import static sluice.gpu.ToyCircuits.WINNING;
 
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -172,7 +172,7 @@ class PipelineTest extends RigTest {
                 (cause, data) -> failure(cause, rig.gateway().submit(rig.spec(POREP, 1), data, AttemptHistory.NONE));
 
         assertThat(reason.apply(Cause.GATEWAY, unreadable)).isEqualTo("the spool file is gone");
-        assertThat(reason.apply(Cause.REQUEST, rig.samples.new Data(POREP, Samples.UNUSABLE)))
+        assertThat(reason.apply(Cause.REQUEST, rig.samples.new Data(POREP, ToyCircuits.UNUSABLE)))
                 .isEqualTo("partition 0: the input is of another version");
         assertThat(reason.apply(Cause.PAIRING, falseStatement)).contains("failed the pairing check 3 times");
         assertThat(failure(

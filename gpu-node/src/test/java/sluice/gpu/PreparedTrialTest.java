@@ -3,7 +3,7 @@ package sluice.gpu;
 import static org.assertj.core.api.Assertions.assertThat;
 import static sluice.gpu.Rig.failure;
 import static sluice.gpu.Rig.proved;
-import static sluice.gpu.Samples.POREP;
+import static sluice.gpu.ToyCircuits.POREP;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -106,7 +106,7 @@ class PreparedTrialTest extends RigTest {
         try (var cpu = new CpuBackend(1);
                 GeneratorMultiplier multiplier = cpu.generatorMultiplier();
                 ParameterFile parameters = rig.samples.parameters(POREP)) {
-            PreparedGenerator.generate(rig.samples.shape(POREP), Samples.SEED, parameters, multiplier, _ -> {});
+            PreparedGenerator.generate(rig.samples.shape(POREP), ToyCircuits.SEED, parameters, multiplier, _ -> {});
         }
     }
 

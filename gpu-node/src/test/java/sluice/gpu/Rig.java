@@ -57,7 +57,7 @@ final class Rig implements AutoCloseable {
             """);
     private static final int CHUNK_BYTES = 256;
 
-    final Samples samples;
+    final ToyCircuits samples;
     final List<String> faults = new CopyOnWriteArrayList<>();
     volatile Link link = Link.DIRECT;
 
@@ -68,7 +68,7 @@ final class Rig implements AutoCloseable {
     private ActorTestKit kit;
     private TestGateway gateway;
 
-    Rig(Samples samples) {
+    Rig(ToyCircuits samples) {
         this.samples = samples;
     }
 
@@ -156,13 +156,13 @@ final class Rig implements AutoCloseable {
         return new JobSpec("job" + number, circuit, samples.work(circuit), "", partitions, Rank.ORDINARY, 1000, number);
     }
 
-    Samples.Data data(JobSpec job) {
+    ToyCircuits.Data data(JobSpec job) {
         return samples.new Data(job.circuit(), 100 * job.acceptedAt());
     }
 
     /** The outcome is checked, if it is a proof, independently of the Finalizer. */
     CompletableFuture<Conclusion> submit(JobSpec job) {
-        Samples.Data data = data(job);
+        ToyCircuits.Data data = data(job);
         return gateway.submit(job, data, AttemptHistory.NONE).thenApply(outcome -> {
             if (outcome instanceof Conclusion.Completed completed) {
                 assertThat(completed.proof()).hasSize(job.partitions() * Proof.BYTES);

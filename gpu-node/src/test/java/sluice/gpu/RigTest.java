@@ -10,13 +10,13 @@ import org.junit.jupiter.api.io.TempDir;
 /** Gives each test a fresh rig on the same sample circuits. */
 @Timeout(120)
 abstract class RigTest {
-    private static Samples samples;
+    private static ToyCircuits samples;
 
     Rig rig;
 
     @BeforeAll
     static void makeParameters(@TempDir Path folder) {
-        samples = new Samples(folder);
+        samples = new ToyCircuits(folder);
     }
 
     @BeforeEach

@@ -8,6 +8,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import sluice.simulator.world.Bug;
+import sluice.simulator.world.World;
 
 /**
  * The result of running many seeds.

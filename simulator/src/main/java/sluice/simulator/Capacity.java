@@ -1,6 +1,9 @@
 package sluice.simulator;
 
 import java.util.SplittableRandom;
+import sluice.simulator.world.Meters;
+import sluice.simulator.world.Plan;
+import sluice.simulator.world.World;
 
 /**
  * What a cluster sustains with its queue always full, and what limits it.

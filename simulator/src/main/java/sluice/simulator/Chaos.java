@@ -7,6 +7,12 @@ import sluice.actors.model.Credits;
 import sluice.actors.model.JobSpec;
 import sluice.actors.model.Mode;
 import sluice.actors.model.Role;
+import sluice.simulator.world.Bug;
+import sluice.simulator.world.Fault;
+import sluice.simulator.world.Plan;
+import sluice.simulator.world.SimulatedMachine;
+import sluice.simulator.world.WorkerNode;
+import sluice.simulator.world.World;
 
 /** A small cluster, a mix of jobs and a minute of faults, all drawn from one seed. */
 final class Chaos {

@@ -6,6 +6,7 @@ import picocli.CommandLine.Option;
 import sluice.actors.attempts.AttemptPolicy;
 import sluice.actors.model.Credits;
 import sluice.groth16.SluiceException;
+import sluice.simulator.world.Plan;
 
 /** The cluster and the stage times of a capacity question. */
 final class ClusterOptions {

@@ -3,6 +3,8 @@ package sluice.simulator;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import sluice.actors.model.Credits;
+import sluice.simulator.world.Plan;
+import sluice.simulator.world.World;
 
 /**
  * The three ways in which cuzk has joined its synthesis workers to its GPU. Each allows a number of witnesses to exist

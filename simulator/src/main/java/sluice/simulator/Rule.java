@@ -7,6 +7,10 @@ import sluice.actors.model.Credits;
 import sluice.actors.model.JobSpec;
 import sluice.actors.model.Role;
 import sluice.actors.model.WorkClass;
+import sluice.simulator.world.Bug;
+import sluice.simulator.world.Card;
+import sluice.simulator.world.Plan;
+import sluice.simulator.world.World;
 
 /** A rule of the protocol, with a scenario that passes under it and fails with the bug that leaves it out. */
 enum Rule {

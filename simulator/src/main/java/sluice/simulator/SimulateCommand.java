@@ -20,6 +20,7 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 import sluice.groth16.SluiceException;
+import sluice.simulator.world.Bug;
 
 /** {@code sluice simulate}. It exits with 1 if a rule is broken. */
 @Command(

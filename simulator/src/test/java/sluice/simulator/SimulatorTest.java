@@ -18,6 +18,12 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import picocli.CommandLine;
 import sluice.actors.model.Credits;
+import sluice.simulator.world.Bug;
+import sluice.simulator.world.Fault;
+import sluice.simulator.world.Judge;
+import sluice.simulator.world.Plan;
+import sluice.simulator.world.WorkerNode;
+import sluice.simulator.world.World;
 
 class SimulatorTest {
     private record Run(int exit, String out, String err) {

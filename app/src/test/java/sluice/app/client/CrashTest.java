@@ -2,9 +2,9 @@ package sluice.app.client;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static sluice.app.client.Proofs.assertProves;
-import static sluice.app.client.Requests.prove;
-import static sluice.app.client.Requests.submit;
-import static sluice.app.client.Requests.window;
+import static sluice.app.client.RequestFlags.prove;
+import static sluice.app.client.RequestFlags.submit;
+import static sluice.app.client.RequestFlags.window;
 import static sluice.app.client.ServerProcess.eventually;
 
 import cuzk.v1.AwaitProofResponse;

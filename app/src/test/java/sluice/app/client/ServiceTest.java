@@ -2,9 +2,9 @@ package sluice.app.client;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static sluice.app.client.Proofs.assertProves;
-import static sluice.app.client.Requests.prove;
-import static sluice.app.client.Requests.submit;
-import static sluice.app.client.Requests.window;
+import static sluice.app.client.RequestFlags.prove;
+import static sluice.app.client.RequestFlags.submit;
+import static sluice.app.client.RequestFlags.window;
 import static sluice.app.client.ServerProcess.eventually;
 
 import cuzk.v1.AwaitProofResponse;
@@ -163,7 +163,7 @@ class ServiceTest {
     @Test
     void aFailedProofExitsNonZero() throws Exception {
         Path file = folder.resolve("other.json");
-        Fixtures.write(Requests.WINDOW, 7, file);
+        Fixtures.write(RequestFlags.WINDOW, 7, file);
         List<String> wrongRandomness = List.of("-t", "wpost", "--registered-proof", "10", "--vanilla", file.toString());
 
         assertThat(bench(1, "single", wrongRandomness)).contains("status:    FAILED", "error:     ", "sluice: ");

@@ -10,7 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import sluice.app.Cli;
 import sluice.app.client.Proofs;
-import sluice.app.client.Requests;
+import sluice.app.client.RequestFlags;
 import sluice.filecoin.request.ProofRequest;
 import sluice.gateway.cuzk.EngineClient;
 
@@ -101,13 +101,13 @@ final class FiveNodes implements AutoCloseable {
     }
 
     Job submit(int partitions) {
-        return submit(Requests.window(++seeds, partitions));
+        return submit(RequestFlags.window(++seeds, partitions));
     }
 
     Job submit(ProofRequest request) {
         try (EngineClient client = gateway.connect()) {
             return new Job(
-                    client.call(engine -> engine.submitProof(Requests.submit("", request)))
+                    client.call(engine -> engine.submitProof(RequestFlags.submit("", request)))
                             .getJobId(),
                     request);
         }

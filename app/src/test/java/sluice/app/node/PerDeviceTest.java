@@ -19,7 +19,7 @@ import sluice.actors.protocol.ControlResult;
 import sluice.actors.protocol.Status.GpuStatus;
 import sluice.app.Cli;
 import sluice.app.cli.Progress;
-import sluice.app.client.Requests;
+import sluice.app.client.RequestFlags;
 import sluice.app.config.Settings;
 import sluice.app.config.SettingsOptions;
 import sluice.cluster.MemberSettings;
@@ -63,7 +63,7 @@ class PerDeviceTest {
                 .map(Resident::circuit)
                 .containsExactly(WINDOW);
 
-        assertThat(provers(parent, Requests.window(1, 2))).containsExactly(SECOND, SECOND);
+        assertThat(provers(parent, RequestFlags.window(1, 2))).containsExactly(SECOND, SECOND);
         assertThat(parent.admin().evict(WINDOW).join())
                 .map(ControlResult::error)
                 .containsExactly("", WINDOW + " is kept loaded");

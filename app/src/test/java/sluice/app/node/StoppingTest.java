@@ -14,7 +14,7 @@ import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
-import sluice.app.client.Requests;
+import sluice.app.client.RequestFlags;
 import sluice.filecoin.CircuitId;
 import sluice.filecoin.fixture.Fixtures;
 import sluice.filecoin.request.ProofRequest;
@@ -24,17 +24,17 @@ import sluice.gateway.cuzk.EngineClient;
 @Timeout(600)
 class StoppingTest {
     private static final String DISMISSED = "UNAVAILABLE: the gateway is stopping";
-    private static final ProofRequest WINDOW = Requests.window(1, 1);
+    private static final ProofRequest WINDOW = RequestFlags.window(1, 1);
 
     @TempDir
     Path folder;
 
     private static Future<ProveResponse> send(EngineClient curio, ProofRequest request) {
-        return ProvingEngineGrpc.newFutureStub(curio.channel()).prove(Requests.prove("call", request));
+        return ProvingEngineGrpc.newFutureStub(curio.channel()).prove(RequestFlags.prove("call", request));
     }
 
     private static String submit(EngineClient curio, ProofRequest request) {
-        return curio.call(engine -> engine.submitProof(Requests.submit("call", request)))
+        return curio.call(engine -> engine.submitProof(RequestFlags.submit("call", request)))
                 .getJobId();
     }
 
@@ -50,7 +50,7 @@ class StoppingTest {
 
     @Test
     void aStoppingGatewayProvesPostAndHoldsNewSealingUntilItExits() throws Exception {
-        ProofRequest late = Requests.window(2, 1);
+        ProofRequest late = RequestFlags.window(2, 1);
         try (var node = new NodeProcess(folder, List.of(), "--set=jobs.drain-timeout=1d");
                 EngineClient curio = node.connect();
                 EngineClient newcomer = node.connect()) {
@@ -83,7 +83,7 @@ class StoppingTest {
             Future<ProveResponse> call = catchInMidProof(node, curio);
             node.signal("TERM");
             node.awaitLog("asked to stop", 1);
-            submit(curio, Requests.window(2, 1));
+            submit(curio, RequestFlags.window(2, 1));
             Thread.sleep(StopSignals.ECHO); // Or it would count as the first, delivered twice.
             assertThat(node.stop()).isZero();
             assertThat(node.log()).contains("with 2 jobs left");
@@ -94,7 +94,7 @@ class StoppingTest {
             node.awaitReady();
             node.cluster("drain", "local").succeeds();
             try (EngineClient later = node.connect()) {
-                submit(later, Requests.window(3, 1));
+                submit(later, RequestFlags.window(3, 1));
             }
             assertThat(node.stop()).isZero();
             node.awaitLog("with [1-3] jobs left", 2);

@@ -32,7 +32,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
-import sluice.app.client.Requests;
+import sluice.app.client.RequestFlags;
 import sluice.filecoin.request.ProofRequest;
 import sluice.gateway.cuzk.EngineClient;
 
@@ -85,7 +85,7 @@ class SupervisionTest {
     @Test
     @Order(2)
     void twoOrderedRestartsInMidProofAreNoDeaths() throws Exception {
-        ProofRequest request = Requests.window(0, 2);
+        ProofRequest request = RequestFlags.window(0, 2);
         Trigger.HOLD_PROOF.set(node.folder);
         Future<ProveResponse> call = prove(request);
 
@@ -129,7 +129,7 @@ class SupervisionTest {
         assertThat(node.cluster("cordon", "local/cpu0/device").succeeds().out()).contains("device: cordoned");
         assertThat(node.cluster("drain", "local").succeeds().out()).contains("local: drained");
         node.cluster("drain", "nobody").fails("no worker of 'nobody' answers");
-        ProofRequest request = Requests.window(0, 1);
+        ProofRequest request = RequestFlags.window(0, 1);
         Future<ProveResponse> call = prove(request);
         node.await("the job", () -> node.status().at("/gateways/0/pending").asInt() == 1);
 
@@ -170,7 +170,7 @@ class SupervisionTest {
 
     private static void provesAcross(Blow blow, int exitStatus) throws Exception {
         long victim = child();
-        ProofRequest request = Requests.window(lives, 2);
+        ProofRequest request = RequestFlags.window(lives, 2);
         Trigger.HOLD_PROOF.set(node.folder);
         Future<ProveResponse> call = prove(request);
         node.await("a proof to start", () -> Trigger.HOLDING.isSet(node.folder));
@@ -186,7 +186,7 @@ class SupervisionTest {
     }
 
     private static Future<ProveResponse> prove(ProofRequest request) {
-        return ProvingEngineGrpc.newFutureStub(client.channel()).prove(Requests.prove("", request));
+        return ProvingEngineGrpc.newFutureStub(client.channel()).prove(RequestFlags.prove("", request));
     }
 
     private static JsonNode card() throws Exception {

@@ -1,4 +1,4 @@
-package sluice.simulator;
+package sluice.simulator.world;
 
 import java.util.ArrayList;
 import java.util.Collection;
@@ -10,7 +10,7 @@ import sluice.actors.protocol.Message;
 import sluice.actors.protocol.Message.ToGateway;
 
 /** Carries messages, at most once when it behaves, and otherwise not at all, twice or late. */
-final class Network {
+public final class Network {
     private static final long LONGEST_DELAY = 4_000;
 
     private final World world;
@@ -42,7 +42,7 @@ final class Network {
         return gateways;
     }
 
-    Collection<SimulatedNode> nodes() {
+    public Collection<SimulatedNode> nodes() {
         return nodes.values();
     }
 

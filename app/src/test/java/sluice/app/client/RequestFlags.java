@@ -9,10 +9,10 @@ import sluice.filecoin.request.ProofRequest;
 import sluice.gateway.cuzk.EngineClient;
 
 /** Real PoSt requests, and their gRPC messages. */
-public final class Requests {
+public final class RequestFlags {
     static final CircuitId WINDOW = CircuitId.parse("wpost-2k");
 
-    private Requests() {}
+    private RequestFlags() {}
 
     public static ProofRequest window(long seed, int partitions) {
         return Fixtures.create(RegisteredProof.usual(WINDOW), seed, partitions * WINDOW.sectors());

@@ -1,4 +1,4 @@
-package sluice.simulator;
+package sluice.simulator.world;
 
 import java.util.function.LongConsumer;
 import sluice.actors.model.AttemptId;
@@ -16,11 +16,11 @@ import sluice.actors.protocol.Outbox;
 import sluice.actors.protocol.StateMachine;
 
 /** One life of one actor: a real state machine, in a host that stands in for its mailbox, threads and memory. */
-abstract class SimulatedNode implements Outbox {
-    final SimulatedMachine machine;
+public abstract class SimulatedNode implements Outbox {
+    public final SimulatedMachine machine;
     final World world;
     final Plan plan;
-    final Peer self;
+    public final Peer self;
 
     /** The highest epoch that has been delivered here, kept apart from the state machine's own idea of it. */
     private Epoch highest = Epoch.NONE;
@@ -36,7 +36,7 @@ abstract class SimulatedNode implements Outbox {
         this.self = new Peer(machine.name + "/" + actor, process, world.nextIncarnation(), process + "/" + actor);
     }
 
-    abstract StateMachine<?> stateMachine();
+    public abstract StateMachine<?> stateMachine();
 
     /** Hands a message to the state machine. One that is not of its protocol throws. */
     abstract void receive(Message message, long now);

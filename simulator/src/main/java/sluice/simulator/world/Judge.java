@@ -1,4 +1,4 @@
-package sluice.simulator;
+package sluice.simulator.world;
 
 import static java.util.Objects.requireNonNull;
 
@@ -26,7 +26,7 @@ import sluice.actors.model.WorkClass;
 import sluice.groth16.prover.GroupSums;
 
 /** Knows what really happened in a run, and says where the actors' behaviour broke a rule. */
-final class Judge {
+public final class Judge {
     /** What is known of an accepted job. */
     private static final class Case {
         final long acceptedAt;
@@ -66,7 +66,7 @@ final class Judge {
     private boolean mended;
 
     /** The acceptable ways for a job to end. */
-    enum Verdict {
+    public enum Verdict {
         PROVED,
         CANCELLED,
         POISON,
@@ -95,7 +95,7 @@ final class Judge {
 
     /** The first one. A run stops there, since what follows would only be its consequences. */
     @Nullable
-    String violation() {
+    public String violation() {
         return violation;
     }
 
@@ -105,11 +105,11 @@ final class Judge {
         }
     }
 
-    Map<Fault, Long> faults() {
+    public Map<Fault, Long> faults() {
         return faults;
     }
 
-    Map<Verdict, Long> verdicts() {
+    public Map<Verdict, Long> verdicts() {
         return verdicts;
     }
 
@@ -125,7 +125,7 @@ final class Judge {
         return outages.stream().mapToLong(Outage::until).max().orElse(0);
     }
 
-    void count(Fault fault) {
+    public void count(Fault fault) {
         faults.merge(fault, 1L, Long::sum);
     }
 
@@ -150,7 +150,7 @@ final class Judge {
     }
 
     /** Makes a job one whose input does not satisfy the circuit. */
-    void makeUnsound(JobSpec job) {
+    public void makeUnsound(JobSpec job) {
         count(Fault.BAD_REQUEST);
         unsoundJobs.add(job.id());
     }

@@ -1,4 +1,4 @@
-package sluice.simulator;
+package sluice.simulator.world;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -17,20 +17,20 @@ import sluice.actors.model.Role;
 import sluice.actors.model.WorkClass;
 
 /** One simulated cluster. A plan, a seed and the same calls give the same run. */
-final class World {
+public final class World {
     /** How long after the last planned event every job must have ended. */
     private static final long PATIENCE = 3_600_000;
 
     final Plan plan;
     final RandomGenerator random;
-    final Agenda agenda = new Agenda();
-    final Meters meters = new Meters(agenda);
-    final Network network = new Network(this);
-    final Judge judge = new Judge(this);
-    final List<SimulatedMachine> gateways = new ArrayList<>();
-    final List<SimulatedMachine> gpus = new ArrayList<>();
-    final List<SimulatedMachine> synths = new ArrayList<>();
-    final List<Card> cards = new ArrayList<>();
+    public final Agenda agenda = new Agenda();
+    public final Meters meters = new Meters(agenda);
+    public final Network network = new Network(this);
+    public final Judge judge = new Judge(this);
+    public final List<SimulatedMachine> gateways = new ArrayList<>();
+    public final List<SimulatedMachine> gpus = new ArrayList<>();
+    public final List<SimulatedMachine> synths = new ArrayList<>();
+    public final List<Card> cards = new ArrayList<>();
 
     private @Nullable Consumer<String> tracer;
     private SimulatedMachine coordinator;
@@ -39,7 +39,7 @@ final class World {
     private int unsent;
     private long lastPlanned;
 
-    World(Plan plan, RandomGenerator random) {
+    public World(Plan plan, RandomGenerator random) {
         this.plan = plan;
         this.random = random;
         for (int i = 0; i < plan.gateways; i++) {
@@ -61,18 +61,18 @@ final class World {
     }
 
     /** All but the Coordinator's. */
-    List<SimulatedMachine> machines() {
+    public List<SimulatedMachine> machines() {
         return Stream.of(gateways, gpus, synths).flatMap(List::stream).toList();
     }
 
     /** Those that synthesise. */
-    List<SimulatedMachine> synthesizers() {
+    public List<SimulatedMachine> synthesizers() {
         return Stream.concat(gpus.stream().limit(plan.synthsBeside), synths.stream())
                 .toList();
     }
 
     /** Those that are up. */
-    Stream<WorkerNode> workers() {
+    public Stream<WorkerNode> workers() {
         return network.nodes().stream().filter(WorkerNode.class::isInstance).map(WorkerNode.class::cast);
     }
 
@@ -101,7 +101,7 @@ final class World {
         return Math.round(millis * (1 + plan.jitter * (2 * random.nextDouble() - 1)));
     }
 
-    void traceTo(Consumer<String> lines) {
+    public void traceTo(Consumer<String> lines) {
         tracer = lines;
     }
 
@@ -112,23 +112,23 @@ final class World {
     }
 
     /** Plans something that the run must wait for. */
-    void at(long time, Runnable action) {
+    public void at(long time, Runnable action) {
         lastPlanned = Math.max(lastPlanned, time);
         agenda.at(time, action);
     }
 
-    JobSpec job(long time, String circuit, int partitions) {
+    public JobSpec job(long time, String circuit, int partitions) {
         return job(time, circuit, partitions, 1000, false);
     }
 
-    JobSpec job(long time, String circuit, int partitions, long owner, boolean yields) {
+    public JobSpec job(long time, String circuit, int partitions, long owner, boolean yields) {
         WorkClass work = plan.work(circuit);
         var rank = new Rank(yields, work == Plan.trueClass(circuit) ? 0 : 1);
         return new JobSpec("job%06d".formatted(jobs++), circuit, work, "", partitions, rank, owner, time);
     }
 
     /** Plans a job's arrival. Its client tries again for as long as the gateway is down. */
-    void submit(int gateway, JobSpec job, @Nullable Role poisons) {
+    public void submit(int gateway, JobSpec job, @Nullable Role poisons) {
         unsent++;
         at(
                 job.acceptedAt(),
@@ -139,11 +139,11 @@ final class World {
                 }));
     }
 
-    void submit(JobSpec job) {
+    public void submit(JobSpec job) {
         submit(0, job, null);
     }
 
-    void cancel(long time, int gateway, JobSpec job) {
+    public void cancel(long time, int gateway, JobSpec job) {
         at(
                 time,
                 () -> call(gateway, node -> {
@@ -154,7 +154,7 @@ final class World {
                 }));
     }
 
-    void call(int gateway, Consumer<GatewayNode> request) {
+    public void call(int gateway, Consumer<GatewayNode> request) {
         SimulatedMachine machine = gateways.get(gateway);
         if (machine.responsive()) {
             request.accept((GatewayNode) machine.nodes().getFirst());
@@ -167,7 +167,7 @@ final class World {
      * Replaces the Coordinator after a gap. Each machine learns of that in its own time. The old one either dies, or is
      * frozen and wakes to act for a few seconds more.
      */
-    void changeCoordinator(long gap, boolean oldOneThaws) {
+    public void changeCoordinator(long gap, boolean oldOneThaws) {
         judge.count(Fault.COORDINATOR_CHANGE);
         SimulatedMachine old = coordinator;
         SimulatedMachine next = coordinatorMachine();
@@ -194,7 +194,7 @@ final class World {
     }
 
     /** Runs until every job has ended and the cluster has settled, and returns the violation if there is one. */
-    Optional<String> finish() {
+    public Optional<String> finish() {
         BooleanSupplier broken = () -> judge.violation() != null;
         agenda.run(
                 lastPlanned + PATIENCE,

@@ -1,4 +1,4 @@
-package sluice.simulator;
+package sluice.simulator.world;
 
 import java.util.HashMap;
 import java.util.List;
@@ -32,7 +32,7 @@ final class SynthNode extends WorkerNode implements SynthLedger.Effects {
     }
 
     @Override
-    Ledger<ToSynthesisWorker> stateMachine() {
+    public Ledger<ToSynthesisWorker> stateMachine() {
         return ledger;
     }
 
@@ -52,7 +52,7 @@ final class SynthNode extends WorkerNode implements SynthLedger.Effects {
     }
 
     @Override
-    boolean lies() {
+    public boolean lies() {
         return machine.memory.lies();
     }
 

@@ -1,4 +1,4 @@
-package sluice.simulator;
+package sluice.simulator.world;
 
 import java.util.Collections;
 import java.util.HashSet;
@@ -29,10 +29,10 @@ import sluice.actors.protocol.StateMachine;
 import sluice.groth16.prover.GroupSums;
 
 /** A real {@link AttemptTracker}, with time in place of a disk and a Finalizer. */
-final class GatewayNode extends SimulatedNode implements GatewayOrders {
+public final class GatewayNode extends SimulatedNode implements GatewayOrders {
     private static final BufferRef INPUT = new BufferRef("", "", 0, 0);
 
-    final Disk disk;
+    public final Disk disk;
 
     private final AttemptTracker tracker;
     private final Set<AttemptId> inputs = new HashSet<>();
@@ -48,7 +48,7 @@ final class GatewayNode extends SimulatedNode implements GatewayOrders {
     }
 
     @Override
-    StateMachine<ToGateway> stateMachine() {
+    public StateMachine<ToGateway> stateMachine() {
         return tracker;
     }
 
@@ -97,7 +97,7 @@ final class GatewayNode extends SimulatedNode implements GatewayOrders {
         tracker.cancel(job, machine.now());
     }
 
-    void stallFinalizer(long millis) {
+    public void stallFinalizer(long millis) {
         world.judge.count(Fault.STALLED_FINALIZER);
         threadsFreeAt.clear();
         threadsFreeAt.addAll(Collections.nCopies(plan.finalizerThreads, world.agenda.now() + millis));

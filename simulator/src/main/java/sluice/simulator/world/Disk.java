@@ -1,4 +1,4 @@
-package sluice.simulator;
+package sluice.simulator.world;
 
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -13,10 +13,10 @@ import sluice.actors.model.Ending;
 import sluice.actors.model.JobSpec;
 
 /** A gateway's job store, which survives its crashes. */
-final class Disk {
+public final class Disk {
     /** An accepted job that has not ended. */
-    static final class Entry {
-        final JobSpec spec;
+    public static final class Entry {
+        public final JobSpec spec;
         final Map<AttemptId, AttemptRecord> attempts = new LinkedHashMap<>();
         final List<PartitionProof> proofs = new ArrayList<>();
 
@@ -24,12 +24,12 @@ final class Disk {
             this.spec = spec;
         }
 
-        AttemptHistory history() {
+        public AttemptHistory history() {
             return new AttemptHistory(List.copyOf(proofs), List.copyOf(attempts.values()));
         }
     }
 
-    final Map<String, Entry> jobs = new LinkedHashMap<>();
+    public final Map<String, Entry> jobs = new LinkedHashMap<>();
 
     /** Gives every open attempt an ending, as a gateway does when it starts and when it stops in good order. */
     void endOpenAttempts(Ending ending) {

@@ -1,4 +1,4 @@
-package sluice.simulator;
+package sluice.simulator.world;
 
 import java.util.EnumMap;
 import java.util.Map;
@@ -14,61 +14,61 @@ import sluice.actors.model.Timing;
 import sluice.actors.model.WorkClass;
 
 /** The cluster, its speeds and its limits, for one run. It is filled in before the run. Times are in milliseconds. */
-final class Plan {
-    static final String POREP = "porep-32g";
-    static final String SNAP = "snap-32g";
-    static final String WINDOW = "wpost-32g";
-    static final String WINNING = "winning-32g";
+public final class Plan {
+    public static final String POREP = "porep-32g";
+    public static final String SNAP = "snap-32g";
+    public static final String WINDOW = "wpost-32g";
+    public static final String WINNING = "winning-32g";
 
     static final Map<String, WorkClass> CIRCUITS = Map.of(
             POREP, WorkClass.SEALING, SNAP, WorkClass.SEALING, WINDOW, WorkClass.WINDOW, WINNING, WorkClass.WINNING);
 
-    int gateways = 1;
-    int gpus = 2;
+    public int gateways = 1;
+    public int gpus = 2;
     /** Machines that only synthesise. */
-    int synthNodes = 1;
+    public int synthNodes = 1;
     /** How many of the GPU machines, counting from the first, also synthesise. */
-    int synthsBeside;
+    public int synthsBeside;
 
-    int synthThreads = 4;
-    Credits synthSlots = new Credits(4, 2, 6);
-    Credits gpuSlots = new Credits(4, 2, 8);
-    int batch = 4;
+    public int synthThreads = 4;
+    public Credits synthSlots = new Credits(4, 2, 6);
+    public Credits gpuSlots = new Credits(4, 2, 8);
+    public int batch = 4;
     /** How many circuits fit a device beside WinningPoSt's. */
-    int residentCircuits = 1;
+    public int residentCircuits = 1;
 
-    int finalizerThreads = 2;
-    AttemptPolicy policy = AttemptPolicy.DEFAULT;
-    Bug bug = Bug.NONE;
+    public int finalizerThreads = 2;
+    public AttemptPolicy policy = AttemptPolicy.DEFAULT;
+    public Bug bug = Bug.NONE;
 
-    long synthesis = 1_000;
-    long transfer = 100;
-    long proving = 700;
+    public long synthesis = 1_000;
+    public long transfer = 100;
+    public long proving = 700;
     long winning = 50;
-    long load = 5_000;
-    long finalizing = 10;
+    public long load = 5_000;
+    public long finalizing = 10;
     long disk = 3;
     long slice = 20;
     long watchdog = 20_000;
     long restart = 4_000;
     /** Stage times vary evenly by this share either way. */
-    double jitter = 0.1;
+    public double jitter = 0.1;
 
     /** The chances that a message is lost, repeated or held up for seconds, until {@link #calmFrom}. */
-    double loss;
+    public double loss;
 
-    double repeats;
-    double delays;
-    long calmFrom = Long.MAX_VALUE;
+    public double repeats;
+    public double delays;
+    public long calmFrom = Long.MAX_VALUE;
 
     /** A job that is not done within its class's deadline is a violation. */
-    final Map<WorkClass, Long> deadlines = new EnumMap<>(WorkClass.class);
+    public final Map<WorkClass, Long> deadlines = new EnumMap<>(WorkClass.class);
     /** Devices that spend more of their working time loading are a violation. */
-    double mostLoading = 1;
+    public double mostLoading = 1;
 
     /** If set, the run ends with an {@link Audit}, and this is what the operator does in it. */
     @Nullable
-    Consumer<World> audit;
+    public Consumer<World> audit;
 
     /** Where every device has synthesis beside it, that needs no buffers for others. */
     boolean localOnly() {
@@ -105,7 +105,7 @@ final class Plan {
         return bug == Bug.ONE_POOL && circuit.equals(WINDOW) ? WorkClass.SEALING : trueClass(circuit);
     }
 
-    static WorkClass trueClass(String circuit) {
+    public static WorkClass trueClass(String circuit) {
         return Objects.requireNonNull(CIRCUITS.get(circuit));
     }
 

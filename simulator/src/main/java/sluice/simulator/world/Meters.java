@@ -1,14 +1,14 @@
-package sluice.simulator;
+package sluice.simulator.world;
 
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import org.jspecify.annotations.Nullable;
 
 /** Totals over a window of virtual time, so that the start and the end of a run can be left out. */
-final class Meters {
+public final class Meters {
     /** A sum of amounts that occur within the window. */
-    final class Count {
-        long total;
+    public final class Count {
+        public long total;
 
         void add(long amount) {
             total += inWindow() ? amount : 0;
@@ -16,7 +16,7 @@ final class Meters {
     }
 
     /** A sum of stretches of time, each starting now and cut to the window. */
-    final class Busy {
+    public final class Busy {
         long millis;
 
         void add(long length) {
@@ -24,20 +24,20 @@ final class Meters {
         }
 
         /** The share of the window for which this many threads or devices were busy. */
-        double share(int workers) {
+        public double share(int workers) {
             return (double) millis / workers / (until - from);
         }
     }
 
-    final Busy proving = new Busy();
+    public final Busy proving = new Busy();
     final Busy loading = new Busy();
-    final Busy synthesis = new Busy();
-    final Busy finalizing = new Busy();
-    final Count partitions = new Count();
-    final Count reports = new Count();
-    final Count schedulerNanos = new Count();
+    public final Busy synthesis = new Busy();
+    public final Busy finalizing = new Busy();
+    public final Count partitions = new Count();
+    public final Count reports = new Count();
+    public final Count schedulerNanos = new Count();
     /** The most witness slots in use on one GPU node, at any time. */
-    int peakWitnesses;
+    public int peakWitnesses;
 
     private final Agenda agenda;
     private long from;
@@ -49,7 +49,7 @@ final class Meters {
     }
 
     /** Sets the window, and starts measuring the scheduler's real CPU time within it. */
-    void measure(long start, long end) {
+    public void measure(long start, long end) {
         from = start;
         until = end;
         cpu = ManagementFactory.getThreadMXBean();

@@ -1,10 +1,10 @@
-package sluice.simulator;
+package sluice.simulator.world;
 
 /**
  * A rule left out on purpose, to show that the simulator notices. Each is planted in a simulated node's host or in its
  * settings, so the real state machines carry no switches for them.
  */
-enum Bug {
+public enum Bug {
     NONE,
     /** A synthesis credit returns when the witness is computed, before it is accepted. */
     EARLY_CREDIT,

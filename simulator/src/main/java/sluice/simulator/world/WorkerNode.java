@@ -1,4 +1,4 @@
-package sluice.simulator;
+package sluice.simulator.world;
 
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
@@ -17,7 +17,7 @@ import sluice.actors.protocol.Message.Release;
 import sluice.actors.protocol.Message.Reprieve;
 
 /** A simulated worker's memory. It counts the buffers that exist, whatever the ledger believes. */
-abstract class WorkerNode extends SimulatedNode {
+public abstract class WorkerNode extends SimulatedNode {
     private final Credits slots;
     private final int[] alive = new int[WorkClass.values().length];
     /** Attempts that have had a buffer here, or been released here, and so must never get one. */
@@ -29,12 +29,12 @@ abstract class WorkerNode extends SimulatedNode {
     }
 
     @Override
-    abstract Ledger<?> stateMachine();
+    public abstract Ledger<?> stateMachine();
 
     /** Whether it is the cause of wrong proofs. */
-    abstract boolean lies();
+    public abstract boolean lies();
 
-    boolean setAside() {
+    public boolean setAside() {
         return stateMachine().offer().mode() == Mode.SET_ASIDE;
     }
 

@@ -1,11 +1,11 @@
-package sluice.simulator;
+package sluice.simulator.world;
 
 /** The hardware of one GPU machine, which stays the same across restarts. */
-final class Card {
+public final class Card {
     /** How many times longer than the plan's it takes to prove. */
-    double slowness = 1;
+    public double slowness = 1;
     /** Its sums for real circuits are wrong, although it passes the known-answer test. */
-    boolean lies;
+    public boolean lies;
     /** Its next proof never ends. */
-    boolean hangs;
+    public boolean hangs;
 }

@@ -1,4 +1,4 @@
-package sluice.simulator;
+package sluice.simulator.world;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -8,13 +8,13 @@ import sluice.actors.bulk.Buffers;
 import sluice.actors.protocol.Message.Stopped;
 
 /** One process, which can be killed, stopped on an order, frozen and cut off. Its actors share its buffers. */
-final class SimulatedMachine {
+public final class SimulatedMachine {
     /** How many ticks a parent goes on saying that its child was stopped on an order. */
     private static final int STOP_NOTICES = 60;
 
-    final String name;
+    public final String name;
     final World world;
-    final HostMemory memory = new HostMemory();
+    public final HostMemory memory = new HostMemory();
     /** The Coordinator that this machine takes to be the singleton. */
     @Nullable
     SimulatedNode coordinator;
@@ -35,7 +35,7 @@ final class SimulatedMachine {
         this.roles = roles;
     }
 
-    List<SimulatedNode> nodes() {
+    public List<SimulatedNode> nodes() {
         return nodes;
     }
 
@@ -48,7 +48,7 @@ final class SimulatedMachine {
     }
 
     /** Its own clock, which like a real node's does not count a freeze. */
-    long now() {
+    public long now() {
         return world.agenda.now() - unnoticedMillis;
     }
 
@@ -56,7 +56,7 @@ final class SimulatedMachine {
         return up && world.agenda.now() >= cutUntil;
     }
 
-    boolean responsive() {
+    public boolean responsive() {
         return connected() && world.agenda.now() >= frozenUntil;
     }
 
@@ -68,7 +68,7 @@ final class SimulatedMachine {
     }
 
     /** Ends the process for good. */
-    void stop() {
+    public void stop() {
         up = false;
         life++;
         frozenUntil = 0;
@@ -77,7 +77,7 @@ final class SimulatedMachine {
     }
 
     /** Kills the process, and starts it again after a time. */
-    void crash(long downMillis) {
+    public void crash(long downMillis) {
         if (up) {
             world.judge.outage(Fault.CRASH, downMillis);
             stop();
@@ -86,7 +86,7 @@ final class SimulatedMachine {
     }
 
     /** Restarts the process on an order. Its parent first says so after {@code noticeDelay}. */
-    void restartInOrder(long downMillis, long noticeDelay) {
+    public void restartInOrder(long downMillis, long noticeDelay) {
         if (!responsive()) {
             return;
         }
@@ -104,7 +104,7 @@ final class SimulatedMachine {
     }
 
     /** One actor throws, and goes on as a new incarnation with a fresh state machine. */
-    void restartActor(int index) {
+    public void restartActor(int index) {
         if (!responsive()) {
             return;
         }
@@ -121,7 +121,7 @@ final class SimulatedMachine {
         next.start();
     }
 
-    void freeze(long millis) {
+    public void freeze(long millis) {
         if (responsive()) {
             world.judge.outage(Fault.FREEZE, millis);
             frozenUntil = world.agenda.now() + millis;
@@ -129,7 +129,7 @@ final class SimulatedMachine {
         }
     }
 
-    void cutOff(long millis) {
+    public void cutOff(long millis) {
         world.judge.outage(Fault.PARTITION, millis);
         cutUntil = Math.max(cutUntil, world.agenda.now() + millis);
     }

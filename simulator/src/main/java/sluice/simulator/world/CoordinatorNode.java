@@ -1,4 +1,4 @@
-package sluice.simulator;
+package sluice.simulator.world;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -19,7 +19,7 @@ final class CoordinatorNode extends SimulatedNode {
     }
 
     @Override
-    StateMachine<ToCoordinator> stateMachine() {
+    public StateMachine<ToCoordinator> stateMachine() {
         return scheduler;
     }
 

@@ -1,10 +1,10 @@
-package sluice.simulator;
+package sluice.simulator.world;
 
 import java.util.PriorityQueue;
 import java.util.function.BooleanSupplier;
 
 /** The virtual clock, and what is due. Events at the same time run in the order in which they were planned. */
-final class Agenda {
+public final class Agenda {
     private record Event(long time, long order, Runnable action) implements Comparable<Event> {
         @Override
         public int compareTo(Event other) {
@@ -16,7 +16,7 @@ final class Agenda {
     private long now;
     private long planned;
 
-    long now() {
+    public long now() {
         return now;
     }
 
@@ -29,7 +29,7 @@ final class Agenda {
     }
 
     /** Runs events until a time, or until the condition holds. Returns whether it does. */
-    boolean run(long until, BooleanSupplier done) {
+    public boolean run(long until, BooleanSupplier done) {
         while (!done.getAsBoolean()) {
             Event next = events.peek();
             if (next == null || next.time > until) {

@@ -29,7 +29,7 @@ import sluice.groth16.shape.WitnessLayout;
 import sluice.synth.Synthesizer;
 
 /** Small real circuits under the names of the four kinds. A partition's input is its witness's seed, and padding. */
-final class Samples implements CircuitSource, Synthesizer {
+final class ToyCircuits implements CircuitSource, Synthesizer {
     static final String POREP = "porep-test";
     static final String SNAP = "snap-test";
     static final String WINDOW = "wpost-test";
@@ -53,7 +53,7 @@ final class Samples implements CircuitSource, Synthesizer {
     private final Map<String, SampleCircuits.Sample> samples = new HashMap<>();
     private final Map<String, VerifyingKey> keys = new HashMap<>();
 
-    Samples(Path folder) {
+    ToyCircuits(Path folder) {
         this.folder = folder;
         behave();
         try (var cpu = new CpuBackend(1);

@@ -1,14 +1,14 @@
-package sluice.simulator;
+package sluice.simulator.world;
 
 import java.util.random.RandomGenerator;
 
 /** What one machine's memory does to the witnesses that are made there. It stays the same across restarts. */
-final class HostMemory {
+public final class HostMemory {
     private double chance;
     private int left;
 
     /** From now on it spoils each witness with this chance, until it has spoilt so many. */
-    void spoil(double newChance, int most) {
+    public void spoil(double newChance, int most) {
         chance = newChance;
         left = most;
     }

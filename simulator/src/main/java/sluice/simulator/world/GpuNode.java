@@ -1,4 +1,4 @@
-package sluice.simulator;
+package sluice.simulator.world;
 
 import static java.util.Objects.requireNonNull;
 
@@ -54,7 +54,7 @@ final class GpuNode extends WorkerNode implements DeviceOrders {
     }
 
     @Override
-    Ledger<ToGpuWorker> stateMachine() {
+    public Ledger<ToGpuWorker> stateMachine() {
         return ledger;
     }
 
@@ -75,7 +75,7 @@ final class GpuNode extends WorkerNode implements DeviceOrders {
     }
 
     @Override
-    boolean lies() {
+    public boolean lies() {
         return card.lies;
     }
 

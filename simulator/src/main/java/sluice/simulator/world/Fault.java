@@ -1,7 +1,7 @@
-package sluice.simulator;
+package sluice.simulator.world;
 
 /** What the simulator does to a cluster. */
-enum Fault {
+public enum Fault {
     LOST_MESSAGE,
     REPEATED_MESSAGE,
     DELAYED_MESSAGE,
