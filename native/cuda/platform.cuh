@@ -23,6 +23,13 @@ constexpr u32 BLOCK = 128;
 #define UNROLL _Pragma("unroll")
 #define ROLLED _Pragma("unroll 1")
 
+// Whether the tensor cores have the instructions of weigh_bytes.cuh.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
+constexpr bool WEIGHS_BYTES = false;
+#else
+constexpr bool WEIGHS_BYTES = true;
+#endif
+
 // Waits for every thread of the warp.
 DEVICE bool any_in_warp(bool condition) { return __any_sync(~0u, condition); }
 
@@ -61,4 +68,25 @@ DEVICE void mad_next(u32 &low, u32 &high, u32 a, u32 b) {
     asm volatile("madc.lo.cc.u32 %0, %2, %3, %0; madc.hi.cc.u32 %1, %2, %3, %1;"
                  : "+r"(low), "+r"(high)
                  : "r"(a), "r"(b));
+}
+
+DEVICE void multiply_wide(u32 &low, u32 &high, u32 a, u32 b) {
+    asm("{ .reg .u64 t; mul.wide.u32 t, %2, %3; mov.b64 {%0, %1}, t; }"
+        : "=r"(low), "=r"(high)
+        : "r"(a), "r"(b));
+}
+
+// x += y if the condition holds, in one instruction a limb.
+template <int N> DEVICE void add_if(bool condition, u32 (&x)[N], const u32 (&y)[N]) {
+    UNROLL for (int i = 0; i < N; i++) {
+        if (i == 0) {
+            asm volatile("{ .reg .pred p; setp.ne.u32 p, %2, 0; @p add.cc.u32 %0, %0, %1; }"
+                         : "+r"(x[i])
+                         : "r"(y[i]), "r"((u32)condition));
+        } else {
+            asm volatile("{ .reg .pred p; setp.ne.u32 p, %2, 0; @p addc.cc.u32 %0, %0, %1; }"
+                         : "+r"(x[i])
+                         : "r"(y[i]), "r"((u32)condition));
+        }
+    }
 }

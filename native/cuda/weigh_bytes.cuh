@@ -8,13 +8,11 @@ namespace tensor {
 // The 48 columns of the product are taken eight at a time.
 constexpr int TILES = 6;
 
-// Threads exchange 16 bytes at a time through four planes of shared memory. The two spare places
-// put the planes in different banks.
-using Planes = uint4[4][WARP + 2];
-
-DEVICE Planes &planes_of_warp() {
-    __shared__ Planes planes[BLOCK / WARP];
-    return planes[threadIdx.x / WARP];
+// A warp's threads exchange 16 bytes at a time through four planes of shared memory. The two spare
+// places put the planes in different banks.
+DEVICE uint4 &place(u32 plane, u32 thread) {
+    __shared__ uint4 planes[4][BLOCK + 2];
+    return planes[plane][thread];
 }
 
 // The constants as B operands, four registers to a load: a pair for the first 32 bytes of each
@@ -76,28 +74,28 @@ DEVICE uint4 joined(const u32 (&pairs)[TILES]) {
 
 } // namespace tensor
 
-// The sum over i of (byte i of x) * Table().weights[i]. It comes as `sum`, plus overflows[q] times
-// 2^(96 (q + 1)) for each q. Every thread of the warp must call this.
-template <class Table>
-DEVICE void weigh_bytes(const u32 (&x)[12], u32 (&sum)[12], u32 (&overflows)[4]) {
+// The sum over i of (byte i of x) * Table().weights[i]. It comes as the sum of quarters[q], of four
+// limbs, times 2^(96 q). Every thread of the warp must call this.
+template <class Table> DEVICE void weigh_bytes(const u32 (&x)[12], u32 (&quarters)[4][4]) {
     using namespace tensor;
-    u32 lane = threadIdx.x % WARP;
-    Planes &planes = planes_of_warp();
-
+    u32 thread = threadIdx.x, lane = thread % WARP;
+    UNROLL for (int i = 0; i < 3; i++) {
+        place(i, thread) = {x[4 * i], x[4 * i + 1], x[4 * i + 2], x[4 * i + 3]};
+    }
+    __syncwarp();
+    // These loads stay behind the barrier, where the product no longer needs their registers.
     alignas(16) u32 b[4 * Operands::LOADS];
     UNROLL for (int i = 0; i < Operands::LOADS; i++) {
-        *(uint4 *)&b[4 * i] = __ldg((const uint4 *)operands<Table>.words[i][lane]);
-    }
-    UNROLL for (int i = 0; i < 3; i++) {
-        planes[i][lane] = {x[4 * i], x[4 * i + 1], x[4 * i + 2], x[4 * i + 3]};
+        *(uint4 *)&b[4 * i] = __ldca((const uint4 *)operands<Table>.words[i][lane]);
     }
     u32 heads[2][4], tails[4];
-    __syncwarp();
-    load_transposed(&planes[lane / 16][lane % 16], heads[0]);
-    load_transposed(&planes[lane / 16][lane % 16 + 16], heads[1]);
-    load_transposed(&planes[2][lane], tails);
+    const uint4 *head = &place(lane / 16, thread & ~16u);
+    load_transposed(head, heads[0]);
+    load_transposed(head + 16, heads[1]);
+    load_transposed(&place(2, thread), tails);
     __syncwarp();
 
+    uint4 *results = &place(lane % 4, thread - lane + lane / 4);
     // Sixteen threads' numbers at a time. A column is at most 48 * 255^2 < 2^22.
     UNROLL for (int half = 0; half < 2; half++) {
         u32 upper[TILES], lower[TILES];
@@ -108,16 +106,16 @@ DEVICE void weigh_bytes(const u32 (&x)[12], u32 (&sum)[12], u32 (&overflows)[4])
             upper[tile] = columns[0] + (columns[1] << 8);
             lower[tile] = columns[2] + (columns[3] << 8);
         }
-        planes[lane % 4][lane / 4 + 16 * half] = joined(upper);
-        planes[lane % 4][lane / 4 + 16 * half + 8] = joined(lower);
+        results[16 * half] = joined(upper);
+        results[16 * half + 8] = joined(lower);
     }
     __syncwarp();
 
     UNROLL for (int q = 0; q < 4; q++) {
-        uint4 quarter = planes[q][lane];
-        sum[3 * q] = quarter.x;
-        sum[3 * q + 1] = quarter.y;
-        sum[3 * q + 2] = quarter.z;
-        overflows[q] = quarter.w;
+        uint4 quarter = place(q, thread);
+        quarters[q][0] = quarter.x;
+        quarters[q][1] = quarter.y;
+        quarters[q][2] = quarter.z;
+        quarters[q][3] = quarter.w;
     }
 }

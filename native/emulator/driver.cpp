@@ -52,11 +52,12 @@ template <class T> Result answer(T *target, T value) {
     return SUCCESS;
 }
 
-// Gpu.java passes twelve 64-bit arguments to every kernel, and the C calling convention lets a
+// Gpu.java passes fourteen 64-bit arguments to every kernel, and the C calling convention lets a
 // function take fewer or narrower ones.
 void call(void *kernel, u64 **a) {
-    reinterpret_cast<void (*)(u64, u64, u64, u64, u64, u64, u64, u64, u64, u64, u64, u64)>(kernel)(
-        *a[0], *a[1], *a[2], *a[3], *a[4], *a[5], *a[6], *a[7], *a[8], *a[9], *a[10], *a[11]);
+    reinterpret_cast<void (*)(u64, u64, u64, u64, u64, u64, u64, u64, u64, u64, u64, u64, u64,
+                              u64)>(kernel)(*a[0], *a[1], *a[2], *a[3], *a[4], *a[5], *a[6], *a[7],
+                                            *a[8], *a[9], *a[10], *a[11], *a[12], *a[13]);
 }
 
 // The pinned range that holds any of these bytes, or else the map's end.

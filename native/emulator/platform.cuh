@@ -9,6 +9,7 @@ using std::max;
 using std::min;
 
 constexpr u32 BLOCK = 128;
+constexpr bool WEIGHS_BYTES = true;
 
 #define DEVICE inline
 #define CONSTANT constexpr
@@ -30,6 +31,8 @@ inline struct {
 inline void __syncthreads() {}
 
 inline bool any_in_warp(bool condition) { return condition; }
+
+inline uint4 __ldg(const uint4 *address) { return *address; }
 
 inline u32 __popc(u32 x) { return __builtin_popcount(x); }
 
@@ -90,4 +93,15 @@ inline u32 sub_first(u32 a, u32 b) {
 inline void mad_first(u32 &low, u32 &high, u32 a, u32 b) {
     carry = false;
     mad_next(low, high, a, b);
+}
+
+inline void multiply_wide(u32 &low, u32 &high, u32 a, u32 b) {
+    low = high = 0;
+    mad_first(low, high, a, b);
+}
+
+template <int N> void add_if(bool condition, u32 (&x)[N], const u32 (&y)[N]) {
+    for (int i = 0; i < N && condition; i++) {
+        x[i] = i == 0 ? add_first(x[i], y[i]) : add_next(x[i], y[i]);
+    }
 }

@@ -2,7 +2,7 @@
 #pragma once
 #include <platform.cuh>
 
-template <class Table> void weigh_bytes(const u32 (&x)[12], u32 (&sum)[12], u32 (&overflows)[4]) {
+template <class Table> void weigh_bytes(const u32 (&x)[12], u32 (&quarters)[4][4]) {
     static constexpr Table table;
     u64 columns[12] = {};
     for (int i = 0; i < 48; i++) {
@@ -13,9 +13,9 @@ template <class Table> void weigh_bytes(const u32 (&x)[12], u32 (&sum)[12], u32 
     for (int q = 0; q < 4; q++) {
         u64 total = 0;
         for (int j = 3 * q; j < 3 * q + 3; j++) {
-            sum[j] = total += columns[j];
+            quarters[q][j % 3] = total += columns[j];
             total >>= 32;
         }
-        overflows[q] = total;
+        quarters[q][3] = total;
     }
 }

@@ -1,10 +1,10 @@
-// The additions of Pippenger's method: sorted bases into buckets, and buckets into one sum a bit.
+// The additions of Pippenger's method: sorted bases into buckets.
 #pragma once
-#include "curve.cuh"
-#include "sort.cuh"
+#include "keys.cuh"
+#include "parked.cuh"
 
 // How many spills one thread merges; Buckets.java steps by the same.
-constexpr u32 MERGE_FAN = 16;
+constexpr u32 MERGE_FAN = 8;
 
 // The sorted entries are cut into equal shares, one a thread, with no regard for where buckets end.
 // So every thread does the same work, whatever the scalars are.
@@ -39,73 +39,81 @@ struct Shares {
     }
 };
 
-template <class F> DEVICE Affine<F> signed_base(const Affine<F> *bases, u32 entry) {
-    Affine<F> base = bases[entry & ~NEGATED];
-    if (entry & NEGATED) {
-        base.y = -base.y;
-    }
-    return base;
-}
+// Where a thread stands in its share. The next entry and the next bucket's end are read early, so
+// that a step waits for memory once.
+struct alignas(8) Cursor {
+    u32 at, stop;
+    u32 entry;
+    u32 bucket, bucket_end, next_end;
+};
 
 // Adds each entry's base to its bucket: 8 M + 2 S an entry. A bucket belongs to the thread in whose
 // share it starts. A thread that starts inside a bucket puts that part in its own spill.
 //
 // Each thread walks alone to its next entry that needs arithmetic, and then the warp adds together.
-// A thread that has finished goes through the motions until all have.
+// A thread that has finished goes through the motions until all have. Its total and its cursor wait
+// in shared memory, since the products need the registers.
 template <class F>
 DEVICE void fill_buckets(const Affine<F> *bases, const u32 *entries, const u32 *ends, u32 count,
-                         Xyzz<F> *buckets, Xyzz<F> *spills) {
+                         Xyzz<F> *buckets, Xyzz<F> *spills, u32 *first_buckets) {
     Shares shares(ends, count, thread_count());
-    u32 at = thread_index() * shares.length;
-    u32 stop = min(at + shares.length, shares.entries);
-    // The next entry and the next bucket's end are read early, so that a step waits for memory
-    // once.
-    u32 entry = 0, bucket = 0, bucket_end = 0, next_end = 0;
-    Xyzz<F> *home = nullptr;
-    Xyzz<F> total = {};
-    if (at < stop) {
-        bucket = shares.bucket_of(at, 0);
-        bucket_end = ends[bucket];
-        next_end = ends[min(bucket + 1, count - 1)];
-        entry = entries[at];
-        bool owned = shares.start_of(bucket) == at;
-        home = owned ? buckets + bucket : spills + thread_index();
-        if (owned) {
-            total = *home;
-        }
+    u32 start = thread_index() * shares.length;
+    u32 stop = min(start + shares.length, shares.entries);
+    bool working = start < stop;
+    if (!any_in_warp(working)) {
+        return;
     }
+    u32 first = first_buckets[thread_index()] = working ? shares.bucket_of(start, 0) : 0;
+    bool spilling = shares.start_of(first) != start;
+    __shared__ Cursor cursors[BLOCK];
+    cursors[threadIdx.x] = {start,
+                            stop,
+                            entries[min(start, stop - 1)],
+                            first,
+                            min(ends[first], stop),
+                            ends[min(first + 1, count - 1)]};
+    __shared__ Parking<F> parking[3];
+    ParkedXyzz<F> total(parking);
+    total = spilling ? Xyzz<F>{} : buckets[first];
     while (true) {
-        Affine<F> base = {};
-        bool adding = false;
-        for (; at < stop && !adding; at++) {
-            u32 next_entry = entries[min(at + 1, stop - 1)];
-            if (at == bucket_end) {
-                *home = total;
-                bool skips = next_end == at;
-                bucket = skips ? shares.bucket_of(at, bucket + 2) : bucket + 1;
-                bucket_end = skips ? ends[bucket] : next_end;
-                next_end = ends[min(bucket + 1, count - 1)];
-                home = buckets + bucket;
-                total = *home;
+        Cursor now = cursors[threadIdx.x];
+        Affine<F> base;
+        bool trivial;
+        do {
+            base = bases[now.entry & ~NEGATED];
+            bool negated = now.entry & NEGATED;
+            now.entry = entries[min(now.at + 1, now.stop - 1)];
+            if (working && now.at == now.bucket_end) {
+                *(spilling ? spills + thread_index() : buckets + now.bucket) = total;
+                spilling = false;
+                working = now.at < now.stop;
+                if (working) {
+                    bool skips = now.next_end == now.at;
+                    now.bucket = skips ? shares.bucket_of(now.at, now.bucket + 2) : now.bucket + 1;
+                    now.bucket_end = min(skips ? ends[now.bucket] : now.next_end, now.stop);
+                    now.next_end = ends[min(now.bucket + 1, count - 1)];
+                    total = buckets[now.bucket];
+                }
             }
-            base = signed_base(bases, entry);
-            entry = next_entry;
-            if (total.is_identity()) {
+            now.at++;
+            if (negated) {
+                base.y = -base.y;
+            }
+            trivial = working && (total.is_identity() || base.is_identity());
+            if (trivial && total.is_identity()) {
                 total = lifted(base);
-            } else {
-                adding = !base.is_identity();
             }
-        }
-        if (home && !adding) {
-            *home = total;
-            home = nullptr;
-        }
-        if (!any_in_warp(adding)) {
+        } while (trivial);
+        if (!any_in_warp(working)) {
             return;
         }
-        Meeting meeting = add_if_apart<Lanes::TOGETHER>(total, base);
-        if (adding && meeting != Meeting::APART) {
-            total = sum_on_meeting(meeting, signed_base(bases, entries[at - 1]));
+        cursors[threadIdx.x] = now;
+        add_if_apart<Lanes::TOGETHER>(total, base);
+        if (working && total.is_identity()) {
+            u32 last = entries[cursors[threadIdx.x].at - 1];
+            base = bases[last & ~NEGATED];
+            total =
+                sum_on_meeting<F>(total.x, lifted<F>({base.x, last & NEGATED ? -base.y : base.y}));
         }
     }
 }
@@ -114,15 +122,15 @@ DEVICE void fill_buckets(const Affine<F> *bases, const u32 *entries, const u32 *
 // spills of a bucket are those of consecutive threads. This level merges those that lie `stride`
 // apart, and where that leaves one, adds it to the bucket. Most buckets have one spill or none.
 template <class F>
-DEVICE void merge_spills(const u32 *ends, u32 count, u32 stride, Xyzz<F> *buckets,
-                         Xyzz<F> *spills) {
+DEVICE void merge_spills(const u32 *ends, u32 count, u32 stride, Xyzz<F> *buckets, Xyzz<F> *spills,
+                         const u32 *first_buckets) {
     Shares shares(ends, count, thread_count());
     u32 thread = thread_index();
     u32 at = thread * shares.length;
     if (at >= shares.entries) {
         return;
     }
-    u32 bucket = shares.bucket_of(at, 0);
+    u32 bucket = first_buckets[thread];
     u32 first = shares.start_of(bucket) / shares.length + 1;
     u32 run = (ends[bucket] - 1) / shares.length + 1 - first;
     bool merged_before = stride > 1 && run <= stride;
@@ -137,31 +145,4 @@ DEVICE void merge_spills(const u32 *ends, u32 count, u32 stride, Xyzz<F> *bucket
         total = sum(total, spills[other]);
     }
     *home = total;
-}
-
-// One level of the fold that leaves, in each window of 2^log_buckets, the sum of all its buckets in
-// bucket 0, and in bucket 2^j the sum of those whose number has bit j. Levels run from
-// bit = log_buckets - 1 down to 0. Each halves the block at 0 and the blocks at the higher powers
-// of two, so the whole costs two additions a bucket, all of them parallel.
-template <class F>
-DEVICE void fold_buckets(Xyzz<F> *buckets, u32 windows, u32 log_buckets, u32 bit) {
-    u32 blocks = log_buckets - bit;
-    u32 block = (thread_index() >> bit) % blocks;
-    u32 window = (thread_index() >> bit) / blocks;
-    if (window >= windows) {
-        return;
-    }
-    u32 start = block == 0 ? 0 : 1u << (bit + block);
-    Xyzz<F> *low = buckets + (window << log_buckets) + start + (thread_index() & ((1u << bit) - 1));
-    *low = sum(*low, low[1u << bit]);
-}
-
-// Gathers what the fold left: for each window the total, and then the sum for each bit.
-template <class F>
-DEVICE void gather_folded(const Xyzz<F> *buckets, u32 windows, u32 log_buckets, Xyzz<F> *sums) {
-    u32 window = thread_index() / (log_buckets + 1);
-    u32 place = thread_index() % (log_buckets + 1);
-    if (window < windows) {
-        sums[thread_index()] = buckets[(window << log_buckets) + ((1u << place) >> 1)];
-    }
 }

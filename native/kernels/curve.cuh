@@ -7,7 +7,7 @@
 template <class F> struct Affine {
     F x, y;
 
-    DEVICE bool is_identity() const { return y.is_zero(); }
+    DEVICE bool is_identity() const { return y.is_blank(); }
 };
 
 // The point (x / zz, y / zzz), where zz^3 = zzz^2.
@@ -26,42 +26,35 @@ template <class F> OUTLINED Xyzz<F> doubled(Xyzz<F> p) {
     F m = squared(p.x);
     m = m + m + m;
     F x = squared(m) - s - s;
-    return {x, F::template dot<Lanes::ALONE>(m, s - x, w, -p.y), times(v, p.zz), times(w, p.zzz)};
+    return {x, cross(m, s - x, w, p.y), times(v, p.zz), times(w, p.zzz)};
 }
 
-// What both additions end with, 6 M + 2 S, of which two share a reduction. The first point has been
-// scaled to the common denominator. The second lies (dx, dy) from it, and dx is not zero.
-template <Lanes LANES, class F> DEVICE void add_difference(Xyzz<F> &p, const F &dx, const F &dy) {
-    F dx2 = squared<LANES>(dx);
-    F dx3 = times<LANES>(dx, dx2);
-    F q = times<LANES>(p.x, dx2);
-    p.zz = times<LANES>(p.zz, dx2);
-    p.zzz = times<LANES>(p.zzz, dx3);
-    p.x = squared<LANES>(dy) - dx3 - q - q;
-    p.y = F::template dot<LANES>(dy, q - p.x, dx3, -p.y);
-}
-
-enum class Meeting { APART, EQUAL, OPPOSITE };
-
-// p += q, where neither is the identity. madd-2008-s: 8 M + 2 S. It has no branch, so a warp can
-// run it together; p is of use afterwards only if the points were apart.
-template <Lanes LANES, class F> DEVICE Meeting add_if_apart(Xyzz<F> &p, const Affine<F> &q) {
+// p += q, where neither is the identity. madd-2008-s: 8 M + 2 S, of which two share a reduction.
+// It has no branch, so a warp can run it together. If the points have the same x, then p.zz is zero
+// afterwards, and p.x is zero only if they were equal. The order keeps few values alive.
+template <Lanes LANES, class Point, class F>
+DEVICE void add_if_apart(Point &p, const Affine<F> &q) {
     F dx = times<LANES>(q.x, p.zz) - p.x;
+    F dx2 = squared<LANES>(dx);
+    p.zz = times<LANES>(p.zz, dx2);
+    p.x = times<LANES>(p.x, dx2);
+    F dx3 = times<LANES>(dx, dx2);
     F dy = times<LANES>(q.y, p.zzz) - p.y;
-    Meeting meeting = !dx.is_zero()  ? Meeting::APART
-                      : dy.is_zero() ? Meeting::EQUAL
-                                     : Meeting::OPPOSITE;
-    add_difference<LANES>(p, dx, dy);
-    return meeting;
+    p.zzz = times<LANES>(dx3, p.zzz);
+    F x = squared<LANES>(dy) - dx3;
+    F scaled = p.x;
+    x = x - scaled - scaled;
+    p.x = x;
+    p.y = cross<LANES>(dy, scaled - x, dx3, p.y);
 }
 
 template <class F> DEVICE Xyzz<F> lifted(const Affine<F> &q) {
     return q.is_identity() ? Xyzz<F>{} : Xyzz<F>{q.x, q.y, F::one(), F::one()};
 }
 
-// The sum of q and a point that is not apart from it.
-template <class F> DEVICE Xyzz<F> sum_on_meeting(Meeting meeting, const Affine<F> &q) {
-    return meeting == Meeting::EQUAL ? doubled(lifted(q)) : Xyzz<F>{};
+// The sum of q and a point that was not apart from it, given the x that add_if_apart left.
+template <class F> DEVICE Xyzz<F> sum_on_meeting(const F &x, const Xyzz<F> &q) {
+    return x.is_zero() ? doubled(q) : Xyzz<F>{};
 }
 
 // p += q for any two points.
@@ -69,30 +62,24 @@ template <class F> DEVICE void add_affine(Xyzz<F> &p, const Affine<F> &q) {
     if (p.is_identity()) {
         p = lifted(q);
     } else if (!q.is_identity()) {
-        Meeting meeting = add_if_apart<Lanes::ALONE>(p, q);
-        if (meeting != Meeting::APART) {
-            p = sum_on_meeting(meeting, q);
+        add_if_apart<Lanes::ALONE>(p, q);
+        if (p.is_identity()) {
+            p = sum_on_meeting(p.x, lifted(q));
         }
     }
 }
 
-// p + q for any two points. add-2008-s: 12 M + 2 S.
+// p + q for any two points. add-2008-s: 12 M + 2 S. Once p is scaled by q's denominators, q's x and
+// y can be added as if they were affine.
 template <class F> DEVICE Xyzz<F> sum(Xyzz<F> p, const Xyzz<F> &q) {
-    if (q.is_identity()) {
-        return p;
-    }
-    if (p.is_identity()) {
-        return q;
+    if (p.is_identity() || q.is_identity()) {
+        return p.is_identity() ? q : p;
     }
     p.x = times(p.x, q.zz);
     p.y = times(p.y, q.zzz);
-    F dx = times(q.x, p.zz) - p.x;
-    F dy = times(q.y, p.zzz) - p.y;
-    p.zz = times(p.zz, q.zz);
-    p.zzz = times(p.zzz, q.zzz);
-    if (dx.is_zero()) {
-        return dy.is_zero() ? doubled(p) : Xyzz<F>{};
+    add_if_apart<Lanes::ALONE>(p, Affine<F>{q.x, q.y});
+    if (p.is_identity()) {
+        return sum_on_meeting(p.x, q);
     }
-    add_difference<Lanes::ALONE>(p, dx, dy);
-    return p;
+    return {p.x, p.y, times(p.zz, q.zz), times(p.zzz, q.zzz)};
 }

@@ -3,7 +3,7 @@
 #pragma once
 #include "curve.cuh"
 #include "grid.cuh"
-#include "selection.cuh"
+#include "subset.cuh"
 
 // The flag for the identity, bit 6 of the first byte, as it lies in the first word.
 constexpr u32 IDENTITY_FLAG = 0x40;
@@ -19,15 +19,15 @@ DEVICE Fp bytes_reversed(const Fp &x) {
 // Any flag bit makes a coordinate too large.
 DEVICE Fp decoded(const Fp &bytes, bool &valid) {
     Fp plain = bytes_reversed(bytes);
-    valid &= plain.is_reduced();
-    return plain * Fp::from(FpParameters::r_squared);
+    valid &= plain.is_canonical();
+    return times(plain, Fp::from(FpParameters::r_squared));
 }
 
 DEVICE Fp2 decoded(const Fp2 &bytes, bool &valid) {
     return {decoded(bytes.c1, valid), decoded(bytes.c0, valid)};
 }
 
-DEVICE Fp encoded(const Fp &x) { return bytes_reversed(x * Fp{{1}}); }
+DEVICE Fp encoded(const Fp &x) { return bytes_reversed(times(x, Fp{{1}}).canonical()); }
 
 DEVICE Fp2 encoded(const Fp2 &x) { return {encoded(x.c1), encoded(x.c0)}; }
 
@@ -45,28 +45,27 @@ template <class F>
 DEVICE Affine<F> decoded_point(Affine<F> bytes, bool may_be_identity, bool &valid) {
     if (may_be_identity && first_word(bytes.x) == IDENTITY_FLAG) {
         first_word(bytes.x) = 0;
-        valid &= bytes.x.is_zero() && bytes.y.is_zero();
+        valid &= bytes.x.is_blank() && bytes.y.is_blank();
         return {};
     }
     Affine<F> p = {decoded(bytes.x, valid), decoded(bytes.y, valid)};
     F half_b = quarter_of_b(p.x) + quarter_of_b(p.x);
-    valid &= (p.y.square() - p.x.square() * p.x - half_b - half_b).is_zero();
+    valid &= (squared(p.y) - times(squared(p.x), p.x) - half_b - half_b).is_zero();
     return p;
 }
 
 // Decodes the points numbered from `first`, and lowers *first_bad to the number of any that is not
-// on the curve. The `selected` members of the selection come out first and the others after them,
+// on the curve. The `selected` members of the subset come out first and the others after them,
 // both in order. One thread a point.
 template <class F>
-DEVICE void decode_points(const Affine<F> *bytes, u32 first, u32 count,
-                          const SelectionWord *selection, u32 selected, bool may_be_identity,
-                          Affine<F> *points, u32 *first_bad) {
+DEVICE void decode_points(const Affine<F> *bytes, u32 first, u32 count, const SubsetWord *subset,
+                          u32 selected, bool may_be_identity, Affine<F> *points, u32 *first_bad) {
     u32 i = thread_index();
     if (i >= count) {
         return;
     }
-    Membership member = look_up(selection, first + i);
-    u32 rank = member.rank - look_up(selection, first).rank;
+    Membership member = look_up(subset, first + i);
+    u32 rank = member.rank - look_up(subset, first).rank;
     bool valid = true;
     points[member.selected ? rank : selected + i - rank] =
         decoded_point(bytes[i], may_be_identity, valid);
@@ -97,7 +96,7 @@ template <class F> DEVICE void encode_points(const Xyzz<F> *points, u32 count, A
     for (; i < (int)count; i += step) {
         bytes[i].x = product;
         if (!points[i].is_identity()) {
-            product = product * points[i].zzz;
+            product = times(product, points[i].zzz);
         }
     }
     F inverted = inverse(product);
@@ -107,9 +106,10 @@ template <class F> DEVICE void encode_points(const Xyzz<F> *points, u32 count, A
         if (p.is_identity()) {
             first_word(result.x) = IDENTITY_FLAG;
         } else {
-            F over_zzz = inverted * bytes[i].x;
-            inverted = inverted * p.zzz;
-            result = {encoded(p.x * (p.zz * over_zzz).square()), encoded(p.y * over_zzz)};
+            F over_zzz = times(inverted, bytes[i].x);
+            inverted = times(inverted, p.zzz);
+            result = {encoded(times(p.x, squared(times(p.zz, over_zzz)))),
+                      encoded(times(p.y, over_zzz))};
         }
         bytes[i] = result;
     }

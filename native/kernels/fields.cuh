@@ -5,6 +5,7 @@
 struct FpParameters {
     static constexpr int LIMBS = 12;
     static constexpr int SPARE_BITS = 3;
+    static constexpr bool LOOSE = true;
     static constexpr u32 NEGATED_INVERSE = 0xfffcfffd;
 
     static CONSTANT u32 modulus(int i) {
@@ -32,6 +33,7 @@ struct FpParameters {
 struct FrParameters {
     static constexpr int LIMBS = 8;
     static constexpr int SPARE_BITS = 1;
+    static constexpr bool LOOSE = false;
     static constexpr u32 NEGATED_INVERSE = 0xffffffff;
 
     static CONSTANT u32 modulus(int i) {
@@ -41,28 +43,10 @@ struct FrParameters {
     }
 };
 
-// The field of coordinates.
+// The field of coordinates. R is 9.8 p, so a product of factors below 2 p is below 1.5 p, and the
+// sum of two such is below 1.9 p.
 using Fp = Montgomery<FpParameters>;
 
 // The field of scalars. Vectors hold plain values and constants are in Montgomery form, so that
 // their product is plain again and nothing is ever converted.
 using Fr = Montgomery<FrParameters>;
-
-// The curve formulas call these. Inlined, one addition is 65 KB of code, and warps wait for the
-// instruction cache longer than the calls take.
-template <Lanes LANES = Lanes::ALONE> OUTLINED Fp times(Fp a, Fp b) { return a.times<LANES>(b); }
-template <Lanes LANES = Lanes::ALONE> OUTLINED Fp squared(Fp a) { return a.square<LANES>(); }
-
-// Fermat's inverse, x^(p - 2): 380 squarings and 228 products. Zero gives zero.
-OUTLINED Fp inverse(Fp x) {
-    Fp exponent = Fp::from(FpParameters::modulus);
-    exponent.limb[0] -= 2;
-    Fp result = x;
-    for (int bit = 379; bit >= 0; bit--) {
-        result = squared(result);
-        if (exponent.limb[bit / 32] >> bit % 32 & 1) {
-            result = times(result, x);
-        }
-    }
-    return result;
-}

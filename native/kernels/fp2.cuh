@@ -1,40 +1,46 @@
 // Fp[u] / (u^2 + 1), the field of G2's coordinates, with the same operations as Fp.
 #pragma once
-#include "fields.cuh"
-
-struct Fp2;
-template <Lanes LANES = Lanes::ALONE> OUTLINED Fp2 times(Fp2 a, Fp2 b);
-template <Lanes LANES = Lanes::ALONE> OUTLINED Fp2 squared(Fp2 a);
+#include "fp.cuh"
 
 struct Fp2 {
     Fp c0, c1;
 
     DEVICE static Fp2 one() { return {Fp::one(), {}}; }
+    DEVICE bool is_blank() const { return c0.is_blank() && c1.is_blank(); }
     DEVICE bool is_zero() const { return c0.is_zero() && c1.is_zero(); }
+    DEVICE Fp2 canonical() const { return {c0.canonical(), c1.canonical()}; }
     DEVICE Fp2 operator+(const Fp2 &b) const { return {c0 + b.c0, c1 + b.c1}; }
     DEVICE Fp2 operator-(const Fp2 &b) const { return {c0 - b.c0, c1 - b.c1}; }
     DEVICE Fp2 operator-() const { return {-c0, -c1}; }
-    DEVICE Fp2 operator*(const Fp2 &b) const { return times(*this, b); }
-    DEVICE Fp2 square() const { return squared(*this); }
-
-    template <Lanes LANES>
-    DEVICE static Fp2 dot(const Fp2 &a, const Fp2 &b, const Fp2 &c, const Fp2 &d) {
-        return times<LANES>(a, b) + times<LANES>(c, d);
-    }
 };
 
-// Four products under two reductions: the cost of Karatsuba's three, with fewer additions.
-template <Lanes LANES> OUTLINED Fp2 times(Fp2 a, Fp2 b) {
-    return {Fp::dot<LANES>(a.c0, b.c0, a.c1, -b.c1), Fp::dot<LANES>(a.c0, b.c1, a.c1, b.c0)};
+// Karatsuba's three products, combined before their two reductions, which both get less than
+// 0.91 p R. A thread that reduces alone does so as it multiplies, and takes four products.
+template <Lanes LANES = Lanes::ALONE> OUTLINED Fp2 times(Fp2 a, Fp2 b) {
+    if constexpr (ON_TENSOR_CORE<LANES>) {
+        Wide real = wide_product(a.c0, b.c0);
+        Fp sum_a = a.c0.plain_sum(a.c1), sum_b = b.c0.plain_sum(b.c1);
+        Wide imaginary = wide_product(a.c1, b.c1);
+        Wide mixed = wide_product(sum_a, sum_b) - real - imaginary;
+        return {reduced(real.raised() - imaginary), reduced(mixed)};
+    } else {
+        return {cross(a.c0, b.c0, a.c1, b.c1), Fp::dot(a.c0, b.c1, a.c1, b.c0)};
+    }
 }
 
-// Two products in Fp.
-template <Lanes LANES> OUTLINED Fp2 squared(Fp2 a) {
-    return {(a.c0 + a.c1).times<LANES>(a.c0 - a.c1), (a.c0 + a.c0).times<LANES>(a.c1)};
+// Two products in Fp, each with one factor below 4 p.
+template <Lanes LANES = Lanes::ALONE> OUTLINED Fp2 squared(Fp2 a) {
+    return {times<LANES>(a.c0.plain_sum(a.c1), a.c0 - a.c1),
+            times<LANES>(a.c0.plain_sum(a.c0), a.c1)};
+}
+
+template <Lanes LANES = Lanes::ALONE>
+DEVICE Fp2 cross(const Fp2 &a, const Fp2 &b, const Fp2 &c, const Fp2 &d) {
+    return times<LANES>(a, b) - times<LANES>(c, d);
 }
 
 // The conjugate over the norm.
 OUTLINED Fp2 inverse(Fp2 a) {
     Fp2 conjugate = {a.c0, -a.c1};
-    return conjugate * Fp2{inverse((a * conjugate).c0), {}};
+    return times(conjugate, Fp2{inverse(times(a, conjugate).c0), {}});
 }

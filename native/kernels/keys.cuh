@@ -2,11 +2,14 @@
 //
 // A key is a bucket's number, with NEGATED set if the base is to be subtracted, or else NO_KEY.
 // Both kernels run one thread for each of the `count` variables from `first`. Those in the
-// selection have a base, and their keys are written in order.
+// subset have a base, and their keys are written in order.
 #pragma once
 #include "fields.cuh"
 #include "grid.cuh"
-#include "selection.cuh"
+#include "subset.cuh"
+
+// What the additions leave of a multiprocessor's registers, for each thread of one more block.
+constexpr int SPARE_REGISTERS = 56;
 
 constexpr u32 SCALAR_BITS = 255;
 constexpr u32 NEGATED = 0x80000000;
@@ -29,20 +32,20 @@ DEVICE u32 take_low_bits(Fr &x, u32 bits) {
 // share of the bias, are digits of a number congruent to the scalar: no carries, no extra window.
 //
 // With `reversed_bits` not zero, the scalars lie in bit-reversed order.
-KERNEL(BLOCK, 1)
-digit_keys(const Fr *scalars, u32 reversed_bits, const SelectionWord *selection, u32 first,
-           u32 count, u32 bases, const Fr *bias, u32 width, u32 wide, u32 *keys) {
+KERNEL_WITHIN(SPARE_REGISTERS)
+digit_keys(const Fr *scalars, u32 reversed_bits, const SubsetWord *subset, u32 first, u32 count,
+           u32 bases, const Fr *bias, u32 width, u32 wide, u32 *keys) {
     if (thread_index() >= count) {
         return;
     }
     u32 variable = first + thread_index();
-    Membership member = look_up(selection, variable);
+    Membership member = look_up(subset, variable);
     if (!member.selected) {
         return;
     }
     Fr scalar = scalars[reversed_bits ? reverse_bits(variable, reversed_bits) : variable];
     Fr rest = scalar + *bias;
-    u32 *key = keys + (member.rank - look_up(selection, first).rank);
+    u32 *key = keys + (member.rank - look_up(subset, first).rank);
     u32 first_bucket = 0;
     for (u32 window = 0; window * width + wide < SCALAR_BITS; window++, key += bases) {
         u32 bits = width + (window < wide);
@@ -58,14 +61,14 @@ digit_keys(const Fr *scalars, u32 reversed_bits, const SelectionWord *selection,
 // Lets several witnesses share one pass over the bases of their bit variables: bit j of a base's
 // bucket is its variable's value in witness j. The bits above those, up to `log_buckets`, only
 // spread the bases out, so that no counter of the sort is contended.
-KERNEL(BLOCK, 1)
-pattern_keys(const u32 *bitmaps, u32 bitmap_words, u32 witnesses, const SelectionWord *selection,
+KERNEL_WITHIN(SPARE_REGISTERS)
+pattern_keys(const u32 *bitmaps, u32 bitmap_words, u32 witnesses, const SubsetWord *subset,
              u32 first, u32 count, u32 log_buckets, u32 *keys) {
     if (thread_index() >= count) {
         return;
     }
     u32 variable = first + thread_index();
-    Membership member = look_up(selection, variable);
+    Membership member = look_up(subset, variable);
     if (!member.selected) {
         return;
     }
@@ -74,5 +77,5 @@ pattern_keys(const u32 *bitmaps, u32 bitmap_words, u32 witnesses, const Selectio
         pattern |= bit_at(bitmaps + (u64)j * bitmap_words, variable) << j;
     }
     u32 bucket = (member.rank << witnesses | pattern) & ((1u << log_buckets) - 1);
-    keys[member.rank - look_up(selection, first).rank] = pattern == 0 ? NO_KEY : bucket;
+    keys[member.rank - look_up(subset, first).rank] = pattern == 0 ? NO_KEY : bucket;
 }

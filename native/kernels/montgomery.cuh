@@ -1,5 +1,7 @@
 // Arithmetic modulo a prime p of N 32-bit limbs, with Montgomery's R = 2^(32 N).
-// Every operand and every result is fully reduced, in [0, p).
+//
+// Every operand and every result is below a bound. That is p, or 2 p in a LOOSE field, which has
+// the spare bits to leave out the subtraction that ends a product.
 #pragma once
 #include "running_sum.cuh"
 
@@ -15,110 +17,131 @@ template <class P> struct alignas(16) Montgomery {
 
     DEVICE static Montgomery one() { return from(P::r); }
 
-    DEVICE bool is_zero() const {
+    // Whether every limb is zero.
+    DEVICE bool is_blank() const {
         u32 any = 0;
         UNROLL for (int i = 0; i < N; i++) { any |= limb[i]; }
         return any == 0;
     }
 
-    // Whether the limbs, which may hold anything, are below p.
-    DEVICE bool is_reduced() const {
-        Montgomery ignored;
-        return minus_modulus(ignored) != 0;
+    // The first limb nearly always decides.
+    DEVICE bool is_zero() const {
+        return (limb[0] == 0 || limb[0] == P::modulus(0)) && canonical().is_blank();
     }
 
+    // Whether the limbs, which may hold anything, are below p.
+    DEVICE bool is_canonical() const {
+        Montgomery ignored;
+        return ignored.set_difference(*this, from(P::modulus));
+    }
+
+    // From [0, 2 p) to [0, p).
+    DEVICE Montgomery canonical() const { return less_if_above(from(P::modulus)); }
+
     DEVICE Montgomery operator+(const Montgomery &b) const {
-        Montgomery sum;
-        sum.limb[0] = add_first(limb[0], b.limb[0]);
-        UNROLL for (int i = 1; i < N; i++) { sum.limb[i] = add_next(limb[i], b.limb[i]); }
-        return sum.reduced();
+        return plain_sum(b).less_if_above(from(bound));
     }
 
     DEVICE Montgomery operator-(const Montgomery &b) const {
         Montgomery d;
-        d.limb[0] = sub_first(limb[0], b.limb[0]);
-        UNROLL for (int i = 1; i < N; i++) { d.limb[i] = sub_next(limb[i], b.limb[i]); }
-        u32 negative = sub_next(0, 0);
-        d.limb[0] = add_first(d.limb[0], P::modulus(0) & negative);
-        UNROLL for (int i = 1; i < N; i++) {
-            d.limb[i] = add_next(d.limb[i], P::modulus(i) & negative);
-        }
+        bool negative = d.set_difference(*this, b);
+        add_if(negative, d.limb, from(bound).limb);
         return d;
     }
 
-    DEVICE Montgomery operator-() const { return Montgomery{} - *this; }
+    DEVICE Montgomery operator-() const { return is_blank() ? *this : plain_negative(); }
 
-    DEVICE Montgomery operator*(Montgomery b) const { return times<Lanes::ALONE>(b); }
+    // These two may reach twice the bound, and the bound. They serve only as factors.
 
-    // a b / R, in N^2 multiply-adds and a reduction. The running sum stays below 2^33 p.
-    template <Lanes LANES> DEVICE Montgomery times(Montgomery b) const {
-        RunningSum<P, LANES> sum;
+    DEVICE Montgomery plain_sum(const Montgomery &b) const {
+        Montgomery sum;
+        sum.limb[0] = add_first(limb[0], b.limb[0]);
+        UNROLL for (int i = 1; i < N; i++) { sum.limb[i] = add_next(limb[i], b.limb[i]); }
+        return sum;
+    }
+
+    DEVICE Montgomery plain_negative() const {
+        Montgomery negative;
+        negative.set_difference(from(bound), *this);
+        return negative;
+    }
+
+    // a b / R, in 2 N^2 multiply-adds. It needs a b < p R, and a + p < R.
+    DEVICE Montgomery operator*(Montgomery b) const {
+        RunningSum<P> sum;
         UNROLL for (int i = 0; i < N; i++) {
-            sum.shift_and_add(limb, b.limb[i]);
-            sum.end_row(i);
+            i == 0 ? sum.start(limb, b.limb[0]) : sum.shift_and_add(limb, b.limb[i]);
+            sum.clear_low_limb();
         }
         return finish(sum);
     }
 
-    // a word / 2^32, in N multiply-adds and one row of a reduction.
+    // a word / 2^32, in 2 N multiply-adds.
     DEVICE Montgomery times_word(u32 word) const {
-        RunningSum<P, Lanes::ALONE> sum;
-        sum.shift_and_add(limb, word);
-        sum.end_row(0);
+        RunningSum<P> sum;
+        sum.start(limb, word);
+        sum.clear_low_limb();
         return finish(sum);
     }
 
-    // (a b + c d) / R, in 2 N^2 multiply-adds and one reduction. The sum stays below 2^34 p.
-    template <Lanes LANES>
+    // (a b + c d) / R, in 3 N^2 multiply-adds. The running sum stays below 5 p 2^32.
     DEVICE static Montgomery dot(const Montgomery &a, const Montgomery &b, const Montgomery &c,
                                  const Montgomery &d) {
-        static_assert(P::SPARE_BITS >= 2);
-        RunningSum<P, LANES> sum;
+        static_assert(P::SPARE_BITS >= 3);
+        RunningSum<P> sum;
         UNROLL for (int i = 0; i < N; i++) {
             sum.shift_and_add(a.limb, b.limb[i]);
             sum.add(c.limb, d.limb[i]);
-            sum.end_row(i);
+            sum.clear_low_limb();
         }
         return finish(sum);
     }
 
-    // a^2 / R, in N (N + 1) / 2 multiply-adds and a reduction: limb i meets itself and twice the
-    // limbs above it. The running sum stays below 2^34 p.
-    template <Lanes LANES = Lanes::ALONE> DEVICE Montgomery square() const {
-        static_assert(P::SPARE_BITS >= 2);
-        u32 row[N];
-        UNROLL for (int j = 1; j < N; j++) { row[j] = limb[j] << 1 | limb[j - 1] >> 31; }
-        RunningSum<P, LANES> sum;
+    // a^2 / R, in N (3 N + 1) / 2 multiply-adds. The running sum stays below 5 p 2^32.
+    DEVICE Montgomery square() const {
+        static_assert(P::SPARE_BITS >= 3);
+        RunningSum<P> sum;
         UNROLL for (int i = 0; i < N; i++) {
-            row[i] = limb[i];
-            if (i + 1 < N) {
-                row[i + 1] = limb[i + 1] << 1;
-            }
-            sum.shift_and_add(row, limb[i], i);
-            sum.end_row(i);
+            sum.shift_and_add(row_of_square(i).limb, limb[i], i);
+            sum.clear_low_limb();
         }
         return finish(sum);
+    }
+
+    // What limb i meets in a square: itself and twice the limbs above it. Lower limbs are not set.
+    DEVICE Montgomery row_of_square(int i) const {
+        Montgomery row = *this;
+        UNROLL for (int j = 1; j < N; j++) {
+            if (j > i) {
+                row.limb[j] = j == i + 1 ? limb[j] << 1 : limb[j] << 1 | limb[j - 1] >> 31;
+            }
+        }
+        return row;
     }
 
   private:
-    // Writes this - p, and returns all ones if that is negative and otherwise zero.
-    DEVICE u32 minus_modulus(Montgomery &d) const {
-        d.limb[0] = sub_first(limb[0], P::modulus(0));
-        UNROLL for (int i = 1; i < N; i++) { d.limb[i] = sub_next(limb[i], P::modulus(i)); }
-        return sub_next(0, 0);
+    static CONSTANT u32 bound(int i) {
+        return P::LOOSE ? P::modulus(i) << 1 | (i == 0 ? 0 : P::modulus(i - 1) >> 31)
+                        : P::modulus(i);
     }
 
-    // From [0, 2 p) to [0, p).
-    DEVICE Montgomery reduced() const {
+    // Becomes a - b modulo R, and tells whether a is the smaller.
+    DEVICE bool set_difference(const Montgomery &a, const Montgomery &b) {
+        limb[0] = sub_first(a.limb[0], b.limb[0]);
+        UNROLL for (int i = 1; i < N; i++) { limb[i] = sub_next(a.limb[i], b.limb[i]); }
+        return sub_next(0, 0) != 0;
+    }
+
+    DEVICE Montgomery less_if_above(const Montgomery &step) const {
         Montgomery d;
-        bool negative = minus_modulus(d) != 0;
+        bool negative = d.set_difference(*this, step);
         UNROLL for (int i = 0; i < N; i++) { d.limb[i] = negative ? limb[i] : d.limb[i]; }
         return d;
     }
 
-    template <Lanes LANES> DEVICE static Montgomery finish(const RunningSum<P, LANES> &sum) {
+    DEVICE static Montgomery finish(const RunningSum<P> &sum) {
         Montgomery result;
         sum.shift_into(result.limb);
-        return result.reduced();
+        return P::LOOSE ? result : result.canonical();
     }
 };

@@ -21,7 +21,7 @@ template <Lanes LANES = Lanes::TOGETHER> DEVICE void double_point(Jacobian &p) {
     m = m + m + m;
     p.z = times<LANES>(p.y + p.y, p.z);
     p.x = squared<LANES>(m) - s - s;
-    p.y = Fp::dot<LANES>(m, s - p.x, twice, -four_times);
+    p.y = cross<LANES>(m, s - p.x, twice, four_times);
 }
 
 // p += q for two points that are apart: 8 M + 3 S. Returns what z was multiplied by. If they were
@@ -36,7 +36,7 @@ DEVICE Fp add_apart(Jacobian &p, const Affine<Fp> &q) {
     Fp dx3 = times<LANES>(dx, dx2);
     Fp scaled = times<LANES>(p.x, dx2);
     p.x = squared<LANES>(dy) - dx3 - scaled - scaled;
-    p.y = Fp::dot<LANES>(dy, scaled - p.x, dx3, -p.y);
+    p.y = cross<LANES>(dy, scaled - p.x, dx3, p.y);
     return dx;
 }
 

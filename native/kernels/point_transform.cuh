@@ -2,8 +2,9 @@
 // their order. It decimates in time, with radix 4, since a quarter turn is cheap and every other
 // twiddle is a whole multiplication. Arithmetic bounds it so far that each step is its own kernel.
 #pragma once
+#include "grid.cuh"
 #include "multiples.cuh"
-#include "ntt.cuh"
+#include "roots.cuh"
 
 // Multiplies a point, if this thread has one and any thread of its warp has work.
 DEVICE void multiply_in_place(Xyzz<Fp> *point, const Fr &scalar) {

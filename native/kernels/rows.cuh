@@ -1,9 +1,9 @@
-// The values of a circuit's rows, from its templates and a compact witness. DeviceShape.java lays
-// out the tables.
+// The values of a circuit's rows, from its templates and a compact witness. TemplateTables.java
+// lays out the tables.
 #pragma once
 #include "fields.cuh"
 #include "grid.cuh"
-#include "selection.cuh"
+#include "subset.cuh"
 
 // A variable is an index with one of these in its low two bits. In a template the index counts from
 // the placement's first variable of that kind. An import leads to a variable of the whole circuit:
@@ -15,6 +15,9 @@ struct alignas(8) Term {
     u32 variable;
     u32 coefficient;
 };
+
+// A row is small if it has a few terms, each a bit or ONE with a small coefficient. That is nearly
+// every row outside Poseidon. Its terms hold their coefficients, and other terms an index.
 
 // The plain form is added for a bit, and the Montgomery form multiplies a plain scalar.
 struct Coefficient {
@@ -30,8 +33,11 @@ struct Placement {
     u32 first_import;
 };
 
+// Both lists of scalars are numbered as the whole witness's. Of the first, only the inputs and the
+// imported ones need be there, and of the second only the placement's own.
 struct Assignment {
-    const Fr *scalars;
+    const Fr *shared;
+    const Fr *own;
     const u32 *bitmap;
     const u32 *imports;
     Placement placement;
@@ -56,6 +62,7 @@ struct Assignment {
             u32 variable = resolve(term->variable);
             const Coefficient &coefficient = coefficients[term->coefficient];
             if ((variable & 3) == SCALAR) {
+                const Fr *scalars = (term->variable & 3) == SCALAR ? own : shared;
                 Fr value = scalars[variable >> 2], factor = coefficient.montgomery;
                 total = total + value * factor;
             } else if (variable == ONE || bit_at(bitmap, variable >> 2)) {
@@ -65,45 +72,119 @@ struct Assignment {
         }
         return total;
     }
+
+    DEVICE int evaluate_small(const Term *term, const Term *end) const {
+        int total = 0;
+        for (; term < end; term++) {
+            u32 variable = resolve(term->variable);
+            total += variable == ONE || bit_at(bitmap, variable >> 2) ? (int)term->coefficient : 0;
+        }
+        return total;
+    }
 };
 
-// What a row with the values x in A and y in B leaves in the two vectors. DeviceShape.java has the
-// same list.
+// What a row with the values x in A and y in B leaves in the vectors a and b, either of which may
+// be null. DeviceShape.java has the same list.
 enum class RowOutput : u32 {
     // a = x and b = y.
     VALUES,
-    // b = x y / R, which for a satisfied row is c / R.
+    // a = x y / R, which for a satisfied row is c / R.
     PRODUCT,
-    // a = (x b + y a) / R, with x less 1 in a shifted row.
+    // The first that is there becomes (x b + y a) / 2^32, with x less 1 in a shifted row.
     CROSS_PRODUCT
 };
 
-// Set in the start of a shifted row's B terms.
-constexpr u32 SHIFTED = 0x80000000;
+// Row r of a template has its A terms from starts[2 r] and its B terms from starts[2 r + 1], in
+// which these flags are set too.
+constexpr u32 SHIFTED = 1u << 31;
+constexpr u32 SMALL = 1u << 30;
 
-// Evaluates a template at `copies` placements, one thread a row of each. Neighbouring threads take
-// the same row of different placements, so they read the same terms and finish together.
-// Row r has its A terms from starts[2 r] and its B terms from starts[2 r + 1].
+// One row at one placement, and which of its sides the output needs.
+struct Row {
+    const Term *first, *middle, *end;
+    u32 flags;
+
+    DEVICE Row(const u32 *starts, const Term *terms, u32 row, RowOutput output, bool a, bool b)
+        : flags(starts[2 * row + 1] & (SHIFTED | SMALL)) {
+        middle = terms + (starts[2 * row + 1] ^ flags);
+        first = (output == RowOutput::CROSS_PRODUCT ? b : a) ? terms + starts[2 * row] : middle;
+        end = (output == RowOutput::VALUES ? b : a) ? terms + starts[2 * row + 2] : middle;
+    }
+};
+
+DEVICE void store_values(const Fr &x, const Fr &y, Fr *a, Fr *b, u32 at) {
+    if (a) {
+        a[at] = x;
+    }
+    if (b) {
+        b[at] = y;
+    }
+}
+
+// 2^480 mod r, which turns a division by R into one by 2^32.
+DEVICE u32 undoes_r(int i) {
+    constexpr u32 limbs[] = {0xbd8c85fe, 0x8427cc90, 0x0fe630be, 0xc8ff7852,
+                             0x27715045, 0x2b4d2b66, 0xe5a19691, 0x05753400};
+    return limbs[i];
+}
+
+// Evaluates the listed rows of a template at `copies` placements, one thread a row of each.
+// Neighbouring threads take the same row of different placements, so they read the same terms and
+// finish together.
 KERNEL(BLOCK, 1)
-evaluate_rows(const u32 *starts, const Term *terms, u32 rows, const Coefficient *coefficients,
-              const Placement *placements, u32 copies, const u32 *imports, const Fr *scalars,
-              const u32 *bitmap, RowOutput output, Fr *a, Fr *b) {
-    u32 row = thread_index() / copies;
-    if (row >= rows) {
+evaluate_rows(const u32 *starts, const Term *terms, u32 rows, const Placement *placements,
+              u32 copies, const u32 *imports, const u32 *bitmap, RowOutput output, Fr *a, Fr *b,
+              const u32 *list, const Coefficient *coefficients, const Fr *shared, const Fr *own) {
+    if (thread_index() / copies >= rows) {
         return;
     }
-    Assignment assignment = {scalars, bitmap, imports, placements[thread_index() % copies]};
-    const Term *middle = terms + (starts[2 * row + 1] & ~SHIFTED);
-    Fr x = assignment.evaluate(terms + starts[2 * row], middle, coefficients);
-    Fr y = assignment.evaluate(middle, terms + starts[2 * row + 2], coefficients);
-    u32 at = assignment.placement.first_row + row;
+    u32 number = list[thread_index() / copies];
+    Assignment assignment = {shared, own, bitmap, imports, placements[thread_index() % copies]};
+    Row row(starts, terms, number, output, a, b);
+    Fr x = assignment.evaluate(row.first, row.middle, coefficients);
+    Fr y = assignment.evaluate(row.middle, row.end, coefficients);
+    u32 at = assignment.placement.first_row + number;
     if (output == RowOutput::VALUES) {
-        a[at] = x;
-        b[at] = y;
+        store_values(x, y, a, b, at);
     } else if (output == RowOutput::PRODUCT) {
-        b[at] = x * y;
+        a[at] = x * y;
     } else {
-        Fr shift = {{starts[2 * row + 1] & SHIFTED ? 1u : 0u}}, of_x = b[at], of_y = a[at];
-        a[at] = (x - shift) * of_x + y * of_y;
+        Fr shift = {{row.flags & SHIFTED ? 1u : 0u}}, of_x = b ? b[at] : Fr{},
+           of_y = a ? a[at] : Fr{};
+        (a ? a : b)[at] = ((x - shift) * of_x + y * of_y) * Fr::from(undoes_r);
+    }
+}
+
+DEVICE Fr with_sign_of(int k, const Fr &x) { return k < 0 ? -x : x; }
+
+DEVICE Fr element_of(int k) { return with_sign_of(k, {{(u32)max(k, -k)}}); }
+
+// Evaluates the small rows among all the template's. Memory bounds this, so neighbouring threads
+// take neighbouring rows, and neighbouring blocks the same rows of different placements.
+KERNEL(BLOCK, 1)
+evaluate_small_rows(const u32 *starts, const Term *terms, u32 rows, const Placement *placements,
+                    u32 copies, const u32 *imports, const u32 *bitmap, RowOutput output, Fr *a,
+                    Fr *b) {
+    u32 number = blockIdx.x / copies * BLOCK + threadIdx.x;
+    if (number >= rows) {
+        return;
+    }
+    Row row(starts, terms, number, output, a, b);
+    if (!(row.flags & SMALL)) {
+        return;
+    }
+    Assignment assignment = {nullptr, nullptr, bitmap, imports, placements[blockIdx.x % copies]};
+    int x = assignment.evaluate_small(row.first, row.middle);
+    int y = assignment.evaluate_small(row.middle, row.end);
+    u32 at = assignment.placement.first_row + number;
+    if (output == RowOutput::VALUES) {
+        store_values(element_of(x), element_of(y), a, b, at);
+    } else if (output == RowOutput::PRODUCT) {
+        a[at] = element_of(x * y) * Fr{{1}};
+    } else {
+        x -= b && row.flags & SHIFTED;
+        Fr of_x = x ? b[at] : Fr{}, of_y = y ? a[at] : Fr{};
+        (a ? a : b)[at] = with_sign_of(x, of_x.times_word(max(x, -x))) +
+                          with_sign_of(y, of_y.times_word(max(y, -y)));
     }
 }

@@ -2,37 +2,37 @@
 #include "buckets.cuh"
 #include "encoding.cuh"
 #include "fixed_base.cuh"
+#include "fold.cuh"
 #include "ntt.cuh"
 #include "point_transform.cuh"
 #include "rates.cuh"
 #include "rows.cuh"
+#include "sort.cuh"
 #include "vectors.cuh"
 
 #define GROUP_KERNELS(group, F, FILL_REGISTERS)                                                    \
     KERNEL_WITHIN(FILL_REGISTERS)                                                                  \
     group##_fill_buckets(const Affine<F> *bases, const u32 *entries, const u32 *ends, u32 count,   \
-                         Xyzz<F> *buckets, Xyzz<F> *spills) {                                      \
-        fill_buckets(bases, entries, ends, count, buckets, spills);                                \
+                         Xyzz<F> *buckets, Xyzz<F> *spills, u32 *first_buckets) {                  \
+        fill_buckets(bases, entries, ends, count, buckets, spills, first_buckets);                 \
     }                                                                                              \
     KERNEL(BLOCK, 2)                                                                               \
     group##_merge_spills(const u32 *ends, u32 count, u32 stride, Xyzz<F> *buckets,                 \
-                         Xyzz<F> *spills) {                                                        \
-        merge_spills(ends, count, stride, buckets, spills);                                        \
+                         Xyzz<F> *spills, const u32 *first_buckets) {                              \
+        merge_spills(ends, count, stride, buckets, spills, first_buckets);                         \
     }                                                                                              \
     KERNEL(BLOCK, 2)                                                                               \
     group##_fold_buckets(Xyzz<F> *buckets, u32 windows, u32 log_buckets, u32 bit) {                \
         fold_buckets(buckets, windows, log_buckets, bit);                                          \
     }                                                                                              \
     KERNEL(BLOCK, 1)                                                                               \
-    group##_gather_folded(const Xyzz<F> *buckets, u32 windows, u32 log_buckets, Xyzz<F> *sums) {   \
+    group##_gather_folded(const Xyzz<F> *buckets, u32 windows, u32 log_buckets, F(*sums)[3]) {     \
         gather_folded(buckets, windows, log_buckets, sums);                                        \
     }                                                                                              \
     KERNEL(BLOCK, 1)                                                                               \
-    group##_decode_points(const Affine<F> *bytes, u32 first, u32 count,                            \
-                          const SelectionWord *selection, u32 selected, u32 may_be_identity,       \
-                          Affine<F> *points, u32 *first_bad) {                                     \
-        decode_points(bytes, first, count, selection, selected, may_be_identity, points,           \
-                      first_bad);                                                                  \
+    group##_decode_points(const Affine<F> *bytes, u32 first, u32 count, const SubsetWord *subset,  \
+                          u32 selected, u32 may_be_identity, Affine<F> *points, u32 *first_bad) {  \
+        decode_points(bytes, first, count, subset, selected, may_be_identity, points, first_bad);  \
     }                                                                                              \
     KERNEL(BLOCK, 1) group##_encode_points(const Xyzz<F> *points, u32 count, Affine<F> *bytes) {   \
         encode_points(points, count, bytes);                                                       \

@@ -26,7 +26,7 @@ final class BaseLoader {
     private final long encoded;
     private final long decoded;
     private final long firstBad;
-    private final long selection;
+    private final long subset;
 
     /** Fills the target with encoded points. Several threads call it at once. */
     @FunctionalInterface
@@ -43,7 +43,7 @@ final class BaseLoader {
         this.encoded = scratch.take((long) piecePoints * Curve.G2.pointBytes());
         this.decoded = scratch.take((long) piecePoints * Curve.G2.pointBytes());
         this.firstBad = scratch.take(Integer.BYTES);
-        this.selection = scratch.take(Subset.tableBytes(mostPoints));
+        this.subset = scratch.take(Subset.tableBytes(mostPoints));
     }
 
     /** Returns the first point that is not on the curve, if there is one; loading stops there. */
@@ -55,7 +55,7 @@ final class BaseLoader {
                 ExecutorService readers = Executors.newFixedThreadPool(READERS)) {
             MemorySegment table = buffers.hostMemory(Subset.tableBytes(points));
             scalarPoints.writeTable(table);
-            gpu.upload(Gpu.Lane.COMPUTE, selection, table);
+            gpu.upload(Gpu.Lane.COMPUTE, subset, table);
             gpu.fill(Gpu.Lane.COMPUTE, firstBad, Integer.BYTES, 0xff);
 
             Deque<Piece> ahead = new ArrayDeque<>();
@@ -101,7 +101,7 @@ final class BaseLoader {
                 encoded,
                 piece.first(),
                 piece.count(),
-                selection,
+                subset,
                 scalars,
                 mayBeIdentity ? 1 : 0,
                 decoded,

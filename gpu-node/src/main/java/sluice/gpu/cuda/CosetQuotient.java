@@ -1,7 +1,10 @@
 package sluice.gpu.cuda;
 
+import static sluice.gpu.cuda.DeviceShape.NONE;
+
 import java.lang.foreign.MemorySegment;
 import java.math.BigInteger;
+import sluice.gpu.cuda.DeviceShape.Output;
 import sluice.gpu.cuda.driver.Gpu;
 import sluice.gpu.cuda.driver.Slices;
 import sluice.gpu.cuda.memory.Region;
@@ -35,19 +38,25 @@ final class CosetQuotient implements DeviceQuotient {
     }
 
     @Override
-    public void compute(long scalars, long bitmap, long first, long second, Slices slices) {
-        Runnable rowSlice = () -> slices.next(Phase.ROWS);
-        Runnable transformSlice = () -> slices.next(Phase.TRANSFORMS);
-        rows.evaluate(scalars, bitmap, first, second, rowSlice);
-        for (long vector : new long[] {first, second}) {
-            ntt.inverse(vector, Coset.ENTER, transformSlice);
-            ntt.forward(vector, transformSlice);
-        }
-        gpu.launch("multiply_vectors", size, first, second, size);
-        ntt.inverse(first, Coset.LEAVE, transformSlice);
-        rows.evaluateProducts(scalars, bitmap, second, rowSlice);
-        ntt.inverse(second, Coset.NONE, transformSlice);
-        gpu.launch("combine_vectors", size, first, second, size, factors);
+    public void compute(Workspace workspace, long bitmap, Slices slices) {
+        Runnable pass = () -> slices.next(Phase.TRANSFORMS);
+        long first = workspace.first();
+        long second = workspace.second();
+        rows.evaluate(workspace, bitmap, Output.VALUES, second, NONE, slices);
+        ntt.enterCoset(second, pass);
+        workspace.setSecondAside(slices);
+        rows.evaluate(workspace, bitmap, Output.VALUES, NONE, first, slices);
+        ntt.enterCoset(first, pass);
+        workspace.combine(
+                second, slices, (b, a, product, count) -> gpu.launch("multiply_vectors", count, a, b, product, count));
+        ntt.inverse(second, Coset.LEAVE, pass);
+        workspace.setSecondAside(slices);
+        rows.evaluate(workspace, bitmap, Output.PRODUCT, first, NONE, slices);
+        ntt.inverse(first, Coset.NONE, pass);
+        workspace.combine(
+                first,
+                slices,
+                (c, product, h, count) -> gpu.launch("combine_vectors", count, product, c, h, count, factors));
     }
 
     @Override
@@ -60,11 +69,11 @@ final class CosetQuotient implements DeviceQuotient {
         return sum;
     }
 
-    /** Each inverse transform left a factor n, three in the first vector and one in the second, and each product 1/R. */
+    /** Each inverse transform left a factor n, three in a·b and one in c, and each product 1/R. */
     private void writeFactors(MemorySegment table) {
         Fr overSize = Fr.of(size).inverse();
-        Fr ofSecond = Fr.of(BigInteger.ONE.shiftLeft(255)).multiply(overSize);
-        ofSecond.multiply(overSize.square()).negate().writeMontgomery(table, 0);
-        ofSecond.writeMontgomery(table, Fr.BYTES);
+        Fr ofC = Fr.of(BigInteger.ONE.shiftLeft(255)).multiply(overSize);
+        ofC.multiply(overSize.square()).negate().writeMontgomery(table, 0);
+        ofC.writeMontgomery(table, Fr.BYTES);
     }
 }

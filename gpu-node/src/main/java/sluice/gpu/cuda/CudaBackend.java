@@ -78,6 +78,11 @@ public final class CudaBackend implements Backend {
         return new CudaBackend(device, limitBytes, Granularity.STANDARD);
     }
 
+    /** What this process has copied to and from all cards so far. */
+    public static long busBytes() {
+        return Gpu.busBytes();
+    }
+
     @Override
     public String description() {
         return device.name();
@@ -93,8 +98,8 @@ public final class CudaBackend implements Backend {
     public Footprint footprint(Shape shape) {
         return footprints.computeIfAbsent(shape, _ -> {
             CircuitPlan circuit = CircuitPlan.of(shape, Densities.of(shape), sizes);
-            Footprint plain = MemoryPlan.of(gpu, circuit).footprint();
-            Footprint prepared = MemoryPlan.of(gpu, circuit.asPrepared()).footprint();
+            Footprint plain = MemoryPlan.footprint(gpu, circuit);
+            Footprint prepared = MemoryPlan.footprint(gpu, circuit.asPrepared());
             return new Footprint(
                     Math.max(plain.leastDeviceBytes(), prepared.leastDeviceBytes()),
                     Math.max(plain.residentDeviceBytes(), prepared.residentDeviceBytes()),
@@ -182,15 +187,16 @@ public final class CudaBackend implements Backend {
         return CircuitPlan.of(shape, densities, sizes);
     }
 
-    private LoadedCircuit load(CircuitPlan circuit, PointSource points, long deviceBytes, Checkpoint checkpoint) {
-        MemoryPlan plan = MemoryPlan.of(gpu, circuit);
+    LoadedCircuit load(CircuitPlan circuit, PointSource points, long deviceBytes, Checkpoint checkpoint) {
         DeviceMemory memory = heap.figures();
         long allowed = Math.min(deviceBytes, memory.budget() - memory.used());
-        Residency residency = plan.residency(allowed);
-        if (plan.deviceBytes(residency) > allowed) {
+        MemoryPlan plan = MemoryPlan.within(gpu, circuit, allowed);
+        if (plan.leastBytes() > allowed) {
             throw new OutOfDeviceMemoryException("this circuit needs %d MiB of the card's memory, and may take %d"
-                    .formatted(plan.footprint().leastDeviceBytes() >> 20, allowed >> 20));
+                    .formatted(plan.leastBytes() >> 20, allowed >> 20));
         }
+        boolean slowBus = plan.residentBytes() > allowed && kernelBench().isBusSlow(plan.fixedBytes());
+        Residency residency = plan.residency(allowed, slowBus);
         return Resources.ownedBy(gpu, owner -> new CudaCircuit(gpu, heap, owner, plan, residency, points, checkpoint));
     }
 }

@@ -1,5 +1,6 @@
 package sluice.gpu.cuda;
 
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 import sluice.gpu.cuda.driver.Gpu;
@@ -39,11 +40,16 @@ final class CudaCircuit implements LoadedCircuit {
         this.resources = resources;
         this.layout = plan.circuit().shape().witnessLayout();
         this.prepared = plan.circuit().prepared();
-        this.hostBytes = residency.streamedBytes();
+        this.hostBytes = plan.hostBytes(residency);
         this.deviceBytes = plan.deviceBytes(residency);
         Runnable slice = () -> checkpoint.before(Checkpoint.Phase.LOAD);
+        MemorySegment aside = resources.pinnedMemory(plan.circuit().asideBytes());
         this.pipeline = Region.layOut(
-                gpu, heap, resources, slice, (tables, scratch) -> new Pipeline(gpu, tables, scratch, plan.circuit()));
+                gpu,
+                heap,
+                resources,
+                slice,
+                (tables, scratch) -> new Pipeline(gpu, tables, scratch, plan.circuit(), aside));
         this.bases = new Bases(gpu, heap, resources, residency, slice);
         for (SectionPlan section : plan.circuit().sections()) {
             pipeline.loader()
@@ -66,7 +72,7 @@ final class CudaCircuit implements LoadedCircuit {
         }
         gpu.bind();
         try (Resources call = new Resources(gpu)) {
-            Slices slices = new Slices(call, checkpoint);
+            Slices slices = new Slices(gpu, call, checkpoint);
             List<GroupSums> sums = new ArrayList<>();
             while (sums.size() < witnesses.size() && (sums.isEmpty() || checkpoint.wantsMore())) {
                 List<Witness> rest = witnesses.subList(sums.size(), witnesses.size());

@@ -6,7 +6,7 @@ import sluice.groth16.curve.Point;
 /** The scalars for the bases of section h, made from a witness in two vectors of the domain's size. */
 interface DeviceQuotient {
     /** Leaves them in the first vector, as plain values. The second is free afterwards. */
-    void compute(long scalars, long bitmap, long first, long second, Slices slices);
+    void compute(Workspace workspace, long bitmap, Slices slices);
 
     /** How many bits of the scalars' indexes are reversed. */
     int reversedBits();

@@ -1,15 +1,18 @@
 package sluice.gpu.cuda;
 
-import static java.lang.foreign.ValueLayout.JAVA_INT;
-
 import java.lang.foreign.MemorySegment;
+import java.math.BigInteger;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import sluice.gpu.cuda.driver.Gpu;
+import sluice.gpu.cuda.driver.Slices;
 import sluice.gpu.cuda.memory.Region;
 import sluice.groth16.field.Fr;
-import sluice.groth16.params.PreparedFile;
+import sluice.groth16.prover.Checkpoint.Phase;
 import sluice.groth16.shape.Matrix;
 import sluice.groth16.shape.Placement;
 import sluice.groth16.shape.RankedBits;
@@ -18,20 +21,8 @@ import sluice.groth16.shape.Template;
 
 /** A circuit's A and B matrices in the form that rows.cuh evaluates. C is not needed: a satisfied row has c = a·b. */
 final class DeviceShape {
-    // The kinds of variable, in the low two bits.
-    private static final int BIT = 0;
-    private static final int SCALAR = 1;
-    private static final int INPUT = 2;
-    private static final int IMPORT = 3;
-    private static final int ONE = 3;
-
-    // What a row leaves in the two vectors.
-    private static final int VALUES = 0;
-    private static final int PRODUCT = 1;
-    private static final int CROSS_PRODUCT = 2;
-
-    private static final int SHIFTED = 1 << 31;
-    private static final int PLACEMENT_FIELDS = 5;
+    /** In place of a vector that is not wanted. */
+    static final long NONE = 0;
 
     /** A warp's threads read the variables of this many placements at most, which lie far apart in memory. */
     private static final int MOST_COPIES_AT_ONCE = 20;
@@ -39,172 +30,149 @@ final class DeviceShape {
     private final Gpu gpu;
     private final Shape shape;
     private final long coefficients;
-    private final List<Group> groups = new ArrayList<>();
+    private final int sharedScalars;
+    private final List<Launch> launches = new ArrayList<>();
 
-    /** The placements of one template. */
-    private record Group(int rows, int copies, long starts, long terms, long placements, long imports) {}
+    /** What a row leaves in the vectors a and b, as in rows.cuh. */
+    enum Output {
+        /** Its values in A and in B. */
+        VALUES,
+        /** In a, its value in C divided by Montgomery's R. */
+        PRODUCT,
+        /** The first vector that is there becomes (A·b + B·a) / 2^32, with A less 1 where the row is shifted. */
+        CROSS_PRODUCT
+    }
+
+    /** Some placements of one template, and the range of the witness's scalars that they allocate. */
+    private record Launch(TemplateTables template, int firstCopy, int copies, int firstScalar, int scalars) {}
 
     DeviceShape(Gpu gpu, Region tables, Shape shape, BitSet scalarAux) {
         this.gpu = gpu;
         this.shape = shape;
-        this.coefficients = tables.table(2L * Fr.BYTES * shape.coefficients().size(), this::writeCoefficients);
+        List<Fr> values =
+                Stream.concat(shape.coefficients().stream(), Stream.of(Fr.ONE)).toList();
+        this.coefficients = tables.table(2L * Fr.BYTES * values.size(), table -> writeCoefficients(table, values));
+        int[] small = values.stream().mapToInt(DeviceShape::smallValue).toArray();
         RankedBits scalars = new RankedBits(scalarAux, shape.aux());
+        this.sharedScalars = shape.inputs()
+                + shape.placements().stream()
+                        .flatMapToInt(placement -> Arrays.stream(placement.imports()))
+                        .filter(variable -> variable >= 0 && scalars.contains(variable))
+                        .map(variable -> scalars.rank(variable) + 1)
+                        .max()
+                        .orElse(0);
         for (Template template : shape.templates()) {
             @SuppressWarnings("ReferenceEquality") // Copies of a template share the object.
             List<Placement> copies = shape.placements().stream()
                     .filter(placement -> placement.template() == template)
                     .toList();
-            long terms = (long) template.a().terms() + template.b().terms();
-            groups.add(new Group(
-                    template.rows(),
-                    copies.size(),
-                    tables.table(ints(2L * template.rows() + 1), table -> writeStarts(table, template)),
-                    tables.table(ints(2 * terms), table -> writeTerms(table, template)),
-                    tables.table(
-                            ints((long) PLACEMENT_FIELDS * copies.size()), table -> writePlacements(table, copies)),
-                    tables.table(
-                            ints((long) template.imports() * copies.size()),
-                            table -> writeImports(table, copies, scalars))));
+            addLaunches(new TemplateTables(tables, copies, shape.inputs(), scalars, small), copies);
         }
+        List<Placement> inputRows = List.of(inputRows());
+        addLaunches(new TemplateTables(tables, inputRows, shape.inputs(), scalars, small), inputRows);
     }
 
-    /** Fills two vectors of the domain's size with the rows' A and B values. */
-    void evaluate(long scalars, long bitmap, long a, long b, Runnable beforeEachSlice) {
-        clearTail(a);
-        clearTail(b);
-        copyInputs(scalars, a);
-        launch(scalars, bitmap, VALUES, a, b, beforeEachSlice);
+    /** How many of a witness's first scalars it takes to hold the inputs and all that are imported. */
+    int sharedScalars() {
+        return sharedScalars;
     }
 
-    /** Fills a vector with the rows' C values, each divided by Montgomery's R. */
-    void evaluateProducts(long scalars, long bitmap, long c, Runnable beforeEachSlice) {
-        clearTail(c);
-        launch(scalars, bitmap, PRODUCT, 0, c, beforeEachSlice);
+    /** The longest range of other scalars that one kernel reads. */
+    int mostOwnScalars() {
+        return launches.stream().mapToInt(Launch::scalars).max().orElseThrow();
     }
 
-    /** Replaces Da by (a·Db + b·Da) / R up to the last input row, with a less 1 where the row is shifted. */
-    void evaluateCrossProducts(long scalars, long bitmap, long da, long db, Runnable beforeEachSlice) {
-        launch(scalars, bitmap, CROSS_PRODUCT, da, db, beforeEachSlice);
-        copyInputs(scalars, da);
-        gpu.launch("multiply_vectors", shape.inputs(), inputRows(da), inputRows(db), shape.inputs());
-    }
-
-    private void launch(long scalars, long bitmap, int output, long a, long b, Runnable beforeEachSlice) {
-        for (Group group : groups) {
-            for (int first = 0; first < group.copies() && group.rows() > 0; first += MOST_COPIES_AT_ONCE) {
-                beforeEachSlice.run();
-                int copies = Math.min(MOST_COPIES_AT_ONCE, group.copies() - first);
-                long placements = group.placements() + ints((long) PLACEMENT_FIELDS * first);
+    /** Works on one or two vectors of the domain's size. */
+    void evaluate(Workspace workspace, long bitmap, Output output, long a, long b, Slices slices) {
+        long used = ((long) shape.constraints() + shape.inputs()) * Fr.BYTES;
+        for (long vector : new long[] {a, b}) {
+            if (vector != NONE) {
+                gpu.fill(Gpu.Lane.COMPUTE, vector + used, ((long) Fr.BYTES << shape.logDomain()) - used, 0);
+            }
+        }
+        for (Launch launch : launches) {
+            slices.next(Phase.ROWS);
+            TemplateTables template = launch.template();
+            long placements = template.placementsFrom(launch.firstCopy());
+            int large = template.largeRowCount();
+            if (large < template.rows()) {
                 gpu.launch(
-                        "evaluate_rows",
-                        (long) group.rows() * copies,
-                        group.starts(),
-                        group.terms(),
-                        group.rows(),
-                        coefficients,
+                        "evaluate_small_rows",
+                        (long) Math.ceilDiv(template.rows(), Gpu.BLOCK) * Gpu.BLOCK * launch.copies(),
+                        template.starts(),
+                        template.terms(),
+                        template.rows(),
                         placements,
-                        copies,
-                        group.imports(),
-                        scalars,
+                        launch.copies(),
+                        template.imports(),
                         bitmap,
-                        output,
+                        output.ordinal(),
                         a,
                         b);
+            }
+            if (large > 0) {
+                gpu.launch(
+                        "evaluate_rows",
+                        (long) large * launch.copies(),
+                        template.starts(),
+                        template.terms(),
+                        large,
+                        placements,
+                        launch.copies(),
+                        template.imports(),
+                        bitmap,
+                        output.ordinal(),
+                        a,
+                        b,
+                        template.largeRows(),
+                        coefficients,
+                        workspace.sharedScalars(),
+                        workspace.ownScalars(launch.firstScalar(), launch.scalars()));
             }
         }
     }
 
-    private void copyInputs(long scalars, long vector) {
-        gpu.copy(inputRows(vector), scalars, (long) shape.inputs() * Fr.BYTES);
+    private void addLaunches(TemplateTables template, List<Placement> copies) {
+        int scalarsEach = copies.getFirst().template().scalarAux().cardinality();
+        for (int first = 0; first < copies.size(); first += MOST_COPIES_AT_ONCE) {
+            List<Placement> some = copies.subList(first, Math.min(copies.size(), first + MOST_COPIES_AT_ONCE));
+            int from = some.getFirst().firstScalar();
+            int to = some.getLast().firstScalar() + scalarsEach;
+            launches.add(new Launch(template, first, some.size(), shape.inputs() + from, to - from));
+        }
     }
 
-    private long inputRows(long vector) {
-        return vector + (long) shape.constraints() * Fr.BYTES;
+    /**
+     * The rows that follow the recorded ones. Each has one input in A, with the coefficient that follows the shape's.
+     * Nothing reads C, which is given as A only because an empty one would mark the rows as shifted.
+     */
+    private Placement inputRows() {
+        int inputs = shape.inputs();
+        int[] one = IntStream.generate(shape.coefficients()::size).limit(inputs).toArray();
+        Matrix a = new Matrix(
+                IntStream.rangeClosed(0, inputs).toArray(),
+                IntStream.range(0, inputs).toArray(),
+                one);
+        Matrix empty = new Matrix(new int[inputs + 1], new int[0], new int[0]);
+        return new Placement(
+                new Template(0, inputs, 0, new BitSet(), a, empty, a), new int[0], shape.constraints(), 0, 0, 0);
     }
 
-    private void clearTail(long vector) {
-        long used = (long) shape.constraints() * Fr.BYTES;
-        gpu.fill(Gpu.Lane.COMPUTE, vector + used, ((long) Fr.BYTES << shape.logDomain()) - used, 0);
-    }
-
-    private void writeCoefficients(MemorySegment table) {
+    private static void writeCoefficients(MemorySegment table, List<Fr> values) {
         long at = 0;
-        for (Fr coefficient : shape.coefficients()) {
+        for (Fr coefficient : values) {
             coefficient.write(table, at);
             coefficient.writeMontgomery(table, at + Fr.BYTES);
             at += 2 * Fr.BYTES;
         }
     }
 
-    private static void writeStarts(MemorySegment table, Template template) {
-        int[] a = template.a().rowStarts();
-        int[] b = template.b().rowStarts();
-        for (int row = 0; row < template.rows(); row++) {
-            table.setAtIndex(
-                    JAVA_INT, 2L * row + 1, (a[row + 1] + b[row]) | (PreparedFile.shifts(template, row) ? SHIFTED : 0));
-            table.setAtIndex(JAVA_INT, 2L * row + 2, a[row + 1] + b[row + 1]);
+    private static int smallValue(Fr coefficient) {
+        BigInteger value = coefficient.toBigInteger();
+        BigInteger size = value.min(Fr.MODULUS.subtract(value));
+        if (size.bitLength() > Byte.SIZE) {
+            return TemplateTables.LARGE;
         }
-    }
-
-    private static void writeTerms(MemorySegment table, Template template) {
-        RankedBits scalars = new RankedBits(template.scalarAux(), template.aux());
-        Matrix[] sides = {template.a(), template.b()};
-        long at = 0;
-        for (int row = 0; row < template.rows(); row++) {
-            for (Matrix side : sides) {
-                for (int term = side.rowStarts()[row]; term < side.rowStarts()[row + 1]; term++) {
-                    table.setAtIndex(JAVA_INT, at++, local(template, scalars, side.variables()[term]));
-                    table.setAtIndex(JAVA_INT, at++, side.coefficients()[term]);
-                }
-            }
-        }
-    }
-
-    private void writePlacements(MemorySegment table, List<Placement> copies) {
-        for (int copy = 0; copy < copies.size(); copy++) {
-            Placement placement = copies.get(copy);
-            int[] fields = {
-                placement.firstRow(),
-                placement.firstAux(),
-                shape.inputs() + placement.firstScalar(),
-                placement.firstInput(),
-                copy * placement.imports().length
-            };
-            MemorySegment.copy(fields, 0, table, JAVA_INT, ints((long) PLACEMENT_FIELDS * copy), PLACEMENT_FIELDS);
-        }
-    }
-
-    private void writeImports(MemorySegment table, List<Placement> copies, RankedBits scalars) {
-        long at = 0;
-        for (Placement placement : copies) {
-            for (int variable : placement.imports()) {
-                table.setAtIndex(JAVA_INT, at++, global(scalars, variable));
-            }
-        }
-    }
-
-    private static int local(Template template, RankedBits scalars, int variable) {
-        if (variable < template.imports()) {
-            return variable << 2 | IMPORT;
-        }
-        if (variable < template.firstAux()) {
-            return (variable - template.imports()) << 2 | INPUT;
-        }
-        return aux(scalars, variable - template.firstAux(), 0);
-    }
-
-    private int global(RankedBits scalars, int variable) {
-        if (variable == Shape.ONE) {
-            return ONE;
-        }
-        return variable < 0 ? ~variable << 2 | SCALAR : aux(scalars, variable, shape.inputs());
-    }
-
-    private static int aux(RankedBits scalars, int index, int firstScalar) {
-        return scalars.contains(index) ? (firstScalar + scalars.rank(index)) << 2 | SCALAR : index << 2 | BIT;
-    }
-
-    private static long ints(long count) {
-        return count * Integer.BYTES;
+        return size.equals(value) ? size.intValue() : -size.intValue();
     }
 }

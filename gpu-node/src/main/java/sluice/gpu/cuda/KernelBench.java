@@ -29,6 +29,9 @@ public final class KernelBench {
     private static final int RUNS = 5;
     private static final int ROUNDS = 4096;
 
+    /** What a base of h costs, on average over a PoRep's rows. */
+    private static final int PRODUCTS_FOR_A_BASE = 80;
+
     /** Larger sums repeat these bases, at different addresses. */
     private static final int MOST_DISTINCT_BASES = 1 << 22;
 
@@ -44,12 +47,25 @@ public final class KernelBench {
 
     /** Multiplications of coordinates a second, in a bare loop. */
     public double fpRate() {
-        return rate("fp_rate");
+        return rate("fp_rate", ROUNDS);
     }
 
     /** Multiplications of scalars a second, in a bare loop. */
     public double frRate() {
-        return rate("fr_rate");
+        return rate("fr_rate", ROUNDS);
+    }
+
+    /** Whether a base of h takes longer to reach the card than to be added. It takes no more than the room. */
+    boolean isBusSlow(long room) {
+        long probeBytes = Math.min(room, sizes.chunkBytes() / 12);
+        gpu.bind();
+        double secondsToAdd = PRODUCTS_FOR_A_BASE / rate("fp_rate", ROUNDS / 32);
+        try (Resources owner = new Resources(gpu)) {
+            MemorySegment host = owner.pinnedMemory(probeBytes);
+            long target = heap.allocate(owner, probeBytes);
+            double seconds = seconds(() -> gpu.upload(Gpu.Lane.COMPUTE, target, host));
+            return seconds / probeBytes * Curve.G1.pointBytes() > secondsToAdd;
+        }
     }
 
     /** The seconds for one transform of 2^logSize elements: half of an inverse and a forward one. */
@@ -57,11 +73,7 @@ public final class KernelBench {
         try (Resources owner = new Resources(gpu)) {
             Ntt ntt = Region.layOut(gpu, heap, owner, Slices.NONE, (tables, _) -> new Ntt(gpu, tables, logSize, sizes));
             long vector = randomVector(owner, 1 << logSize);
-            return 0.5
-                    * seconds(() -> {
-                        ntt.inverse(vector, Ntt.Coset.ENTER, Slices.NONE);
-                        ntt.forward(vector, Slices.NONE);
-                    });
+            return 0.5 * seconds(() -> ntt.enterCoset(vector, Slices.NONE));
         }
     }
 
@@ -72,7 +84,7 @@ public final class KernelBench {
         BaseSet set = section.scalars();
         try (Resources owner = new Resources(gpu)) {
             MemorySegment points = randomPoints(owner, Math.min(size, MOST_DISTINCT_BASES));
-            Windows windows = Windows.cheapest(set, Pipeline.roomForSums(logSize));
+            Windows windows = Windows.cheapest(set, new Workspace.Room(0, (long) size * Fr.BYTES).bytes());
             Msm sum = Region.layOut(
                     gpu,
                     heap,
@@ -93,12 +105,12 @@ public final class KernelBench {
         }
     }
 
-    private double rate(String kernel) {
+    private double rate(String kernel, int rounds) {
         int threads = gpu.residentThreads(kernel);
         try (Resources owner = new Resources(gpu)) {
             long values = heap.allocate(owner, (long) threads * Curve.G1.compressedBytes());
             gpu.fill(Gpu.Lane.COMPUTE, values, (long) threads * Curve.G1.compressedBytes(), 0x13);
-            return 2.0 * ROUNDS * threads / seconds(() -> gpu.launch(kernel, threads, values, ROUNDS));
+            return 2.0 * rounds * threads / seconds(() -> gpu.launch(kernel, threads, values, rounds));
         }
     }
 

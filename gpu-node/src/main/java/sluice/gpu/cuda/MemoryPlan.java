@@ -1,5 +1,6 @@
 package sluice.gpu.cuda;
 
+import java.lang.foreign.MemorySegment;
 import sluice.gpu.cuda.driver.Gpu;
 import sluice.gpu.cuda.memory.DeviceHeap;
 import sluice.gpu.cuda.memory.Region;
@@ -11,23 +12,45 @@ record MemoryPlan(CircuitPlan circuit, long fixedBytes) {
     static MemoryPlan of(Gpu gpu, CircuitPlan circuit) {
         Region tables = new Region(0);
         Region scratch = new Region(0);
-        var _ = new Pipeline(gpu, tables, scratch, circuit);
+        var _ = new Pipeline(gpu, tables, scratch, circuit, MemorySegment.NULL);
         return new MemoryPlan(circuit, DeviceHeap.wholePages(tables.bytes()) + DeviceHeap.wholePages(scratch.bytes()));
     }
 
-    Residency residency(long deviceBytes) {
+    /** The circuit's plan if that can fit, and otherwise the smaller of it and the one for small cards. */
+    static MemoryPlan within(Gpu gpu, CircuitPlan circuit, long deviceBytes) {
+        MemoryPlan usual = of(gpu, circuit);
+        if (usual.leastBytes() <= deviceBytes) {
+            return usual;
+        }
+        MemoryPlan small = of(gpu, circuit.inOneVector());
+        return small.leastBytes() < usual.leastBytes() ? small : usual;
+    }
+
+    static Footprint footprint(Gpu gpu, CircuitPlan circuit) {
+        MemoryPlan least = within(gpu, circuit, 0);
+        long onHost = least.hostBytes(least.residency(least.leastBytes(), false));
+        return new Footprint(least.leastBytes(), of(gpu, circuit).residentBytes(), onHost, 0);
+    }
+
+    Residency residency(long deviceBytes, boolean slowBus) {
         long room = Math.floorDiv(deviceBytes - fixedBytes, DeviceHeap.PAGE) * DeviceHeap.PAGE;
-        return Residency.within(circuit.byClaimToResidency(), room);
+        return Residency.within(circuit.byClaimToResidency(slowBus), room);
     }
 
     long deviceBytes(Residency residency) {
         return fixedBytes + residency.deviceBytes();
     }
 
-    Footprint footprint() {
-        Residency resident = residency(Long.MAX_VALUE);
-        Residency streamed = residency(0);
-        Residency least = streamed.deviceBytes() < resident.deviceBytes() ? streamed : resident;
-        return new Footprint(deviceBytes(least), deviceBytes(resident), least.streamedBytes(), 0);
+    long hostBytes(Residency residency) {
+        return residency.streamedBytes() + circuit.asideBytes();
+    }
+
+    long residentBytes() {
+        return deviceBytes(residency(Long.MAX_VALUE, false));
+    }
+
+    /** A few bases take less room than the buffers to stream them would. */
+    long leastBytes() {
+        return Math.min(residentBytes(), deviceBytes(residency(0, false)));
     }
 }

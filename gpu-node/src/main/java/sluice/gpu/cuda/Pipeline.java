@@ -18,30 +18,16 @@ import sluice.gpu.cuda.msm.Msm;
 import sluice.gpu.cuda.msm.Windows;
 import sluice.gpu.cuda.ntt.Ntt;
 import sluice.groth16.curve.Point;
-import sluice.groth16.field.Fr;
 import sluice.groth16.prover.Checkpoint.Phase;
 import sluice.groth16.prover.GroupSums;
 import sluice.groth16.shape.Witness;
-import sluice.groth16.shape.WitnessLayout;
 
-/**
- * The steps from witnesses to their sums, laid out in device memory. Building one does not touch the card.
- *
- * <p>The scratch holds the quotient's two vectors. Every sum, and the loader, reuses the second of them.
- */
+/** The steps from witnesses to their sums, laid out in device memory. Building one does not touch the card. */
 final class Pipeline {
-    private static final long UPLOAD_SLICE_BYTES = 256 << 20;
-
-    /** Sums of small circuits may take this much scratch, though their vectors are shorter. */
-    private static final long LEAST_ROOM_FOR_SUMS = 512 << 20;
-
     private final Gpu gpu;
-    private final int logDomain;
     private final long bitmapBytes;
-    private final long scalars;
     private final long bitmaps;
-    private final long first;
-    private final long second;
+    private final Workspace workspace;
     private final DeviceQuotient quotient;
     private final Msm h;
     private final WitnessSums l;
@@ -58,21 +44,21 @@ final class Pipeline {
             CompletableFuture<Point> a,
             CompletableFuture<Point> b) {}
 
-    Pipeline(Gpu gpu, Region tables, Region scratch, CircuitPlan plan) {
-        WitnessLayout layout = plan.shape().witnessLayout();
+    /** @param aside pinned host memory of the size that the plan asks for */
+    Pipeline(Gpu gpu, Region tables, Region scratch, CircuitPlan plan, MemorySegment aside) {
+        int logDomain = plan.shape().logDomain();
         this.gpu = gpu;
-        this.logDomain = plan.shape().logDomain();
-        this.bitmapBytes = layout.bitmapBytes();
-        this.scalars = scratch.take(layout.bitmapOffset());
+        this.bitmapBytes = plan.shape().witnessLayout().bitmapBytes();
         this.bitmaps = scratch.take(BitMsm.MOST_WITNESSES * bitmapBytes);
-        this.first = scratch.take((long) Fr.BYTES << logDomain);
-        this.second = scratch.take((long) Fr.BYTES << logDomain);
         var rows = new DeviceShape(gpu, tables, plan.shape(), plan.scalarAux());
         var ntt = new Ntt(gpu, tables, logDomain, plan.sizes());
+        this.workspace = plan.oneVector()
+                ? new OneVector(gpu, scratch, plan, rows, aside)
+                : new TwoVectors(scratch, plan.shape());
         this.quotient = plan.prepared()
-                ? new RowQuotient(rows, ntt, logDomain)
+                ? new RowQuotient(gpu, rows, ntt, logDomain)
                 : new CosetQuotient(gpu, tables, rows, ntt, logDomain);
-        this.h = msm(tables, scratch, plan.h(), plan.sizes());
+        this.h = msm(tables, scratch, workspace.roomForQuotientSum(), plan.h(), plan.sizes());
         this.l = witnessSums(tables, scratch, plan.l(), plan.sizes());
         this.a = witnessSums(tables, scratch, plan.a(), plan.sizes());
         this.b = witnessSums(tables, scratch, plan.b(), plan.sizes());
@@ -80,11 +66,7 @@ final class Pipeline {
                 .mapToInt(section -> section.scalarPoints().size())
                 .max()
                 .orElseThrow();
-        this.loader = new BaseLoader(gpu, scratch.reuseFrom(second), plan.sizes(), mostPoints);
-    }
-
-    static long roomForSums(int logDomain) {
-        return Math.max(LEAST_ROOM_FOR_SUMS, (long) Fr.BYTES << logDomain);
+        this.loader = new BaseLoader(gpu, scratch.reuseFrom(workspace.first()), plan.sizes(), mostPoints);
     }
 
     BaseLoader loader() {
@@ -115,35 +97,30 @@ final class Pipeline {
     }
 
     private OwnSums ownSums(Witness witness, long bitmap, Bases bases, Slices slices) {
-        upload(scalars, witness.scalars(), slices);
-        upload(bitmap, witness.bitmap(), slices);
+        workspace.start(witness.scalars(), slices);
+        slices.upload(bitmap, witness.bitmap());
         FaultDrill.strikeIfAsked(gpu);
-        quotient.compute(scalars, bitmap, first, second, slices);
+        quotient.compute(workspace, bitmap, slices);
+        CompletableFuture<Point> ofQuotient =
+                h.sum(bases, workspace.first(), quotient.reversedBits(), () -> slices.next(Phase.QUOTIENT_SUM));
+        long scalars = workspace.allScalars(slices);
         Runnable slice = () -> slices.next(Phase.WITNESS_SUMS);
         return new OwnSums(
-                h.sum(bases, first, quotient.reversedBits(), () -> slices.next(Phase.QUOTIENT_SUM))
-                        .thenApply(quotient::term),
+                ofQuotient.thenApply(quotient::term),
                 l.scalars().sum(bases, scalars, 0, slice),
                 a.scalars().sum(bases, scalars, 0, slice),
                 b.scalars().sum(bases, scalars, 0, slice));
     }
 
-    private void upload(long target, MemorySegment source, Slices slices) {
-        for (long at = 0; at < source.byteSize(); at += UPLOAD_SLICE_BYTES) {
-            slices.next(Phase.UPLOAD);
-            long bytes = Math.min(UPLOAD_SLICE_BYTES, source.byteSize() - at);
-            gpu.upload(Gpu.Lane.COMPUTE, target + at, source.asSlice(at, bytes));
-        }
-    }
-
     private WitnessSums witnessSums(Region tables, Region scratch, SectionPlan section, Granularity sizes) {
+        Workspace.Room room = workspace.roomForWitnessSums();
         return new WitnessSums(
-                msm(tables, scratch, section, sizes),
-                new BitMsm(gpu, tables, scratch.reuseFrom(second), section.bits()));
+                msm(tables, scratch, room, section, sizes),
+                new BitMsm(gpu, tables, scratch.reuseFrom(room.address()), section.bits()));
     }
 
-    private Msm msm(Region tables, Region scratch, SectionPlan section, Granularity sizes) {
-        Windows windows = Windows.cheapest(section.scalars(), roomForSums(logDomain));
-        return new Msm(gpu, tables, scratch.reuseFrom(second), section.scalars(), windows, sizes);
+    private Msm msm(Region tables, Region scratch, Workspace.Room room, SectionPlan section, Granularity sizes) {
+        Windows windows = Windows.cheapest(section.scalars(), room.bytes());
+        return new Msm(gpu, tables, scratch.reuseFrom(room.address()), section.scalars(), windows, sizes);
     }
 }

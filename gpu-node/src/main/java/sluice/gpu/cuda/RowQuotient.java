@@ -1,6 +1,9 @@
 package sluice.gpu.cuda;
 
-import java.math.BigInteger;
+import static sluice.gpu.cuda.DeviceShape.NONE;
+
+import sluice.gpu.cuda.DeviceShape.Output;
+import sluice.gpu.cuda.driver.Gpu;
 import sluice.gpu.cuda.driver.Slices;
 import sluice.gpu.cuda.ntt.Ntt;
 import sluice.groth16.curve.Point;
@@ -15,26 +18,43 @@ import sluice.groth16.prover.Checkpoint.Phase;
  * into section l.
  */
 final class RowQuotient implements DeviceQuotient {
+    private final Gpu gpu;
     private final DeviceShape rows;
     private final Ntt ntt;
     private final Fr factor;
 
-    RowQuotient(DeviceShape rows, Ntt ntt, int logDomain) {
+    RowQuotient(Gpu gpu, DeviceShape rows, Ntt ntt, int logDomain) {
+        this.gpu = gpu;
         this.rows = rows;
         this.ntt = ntt;
-        // The scalars come out n / (2^32 R) times too large, and the bases lack 1 / n^2.
-        this.factor = Fr.of(BigInteger.ONE.shiftLeft(32 + 256))
-                .multiply(Fr.of(1L << logDomain).pow(3).inverse());
+        // The scalars come out n / 2^64 times too large, and the bases lack 1 / n^2.
+        this.factor =
+                Fr.of(1L << 32).square().multiply(Fr.of(1L << logDomain).pow(3).inverse());
     }
 
     @Override
-    public void compute(long scalars, long bitmap, long first, long second, Slices slices) {
-        Runnable rowSlice = () -> slices.next(Phase.ROWS);
-        rows.evaluate(scalars, bitmap, first, second, rowSlice);
-        for (long vector : new long[] {first, second}) {
-            ntt.differentiate(vector, () -> slices.next(Phase.TRANSFORMS));
+    public void compute(Workspace workspace, long bitmap, Slices slices) {
+        long first = workspace.first();
+        long second = workspace.second();
+        if (first != second) {
+            crossProducts(workspace, bitmap, first, second, slices);
+            return;
         }
-        rows.evaluateCrossProducts(scalars, bitmap, first, second, rowSlice);
+        crossProducts(workspace, bitmap, second, NONE, slices);
+        workspace.setSecondAside(slices);
+        crossProducts(workspace, bitmap, NONE, first, slices);
+        workspace.combine(first, slices, (x, y, sum, count) -> gpu.launch("add_vectors", count, x, y, sum, count));
+    }
+
+    /** Leaves b·Da, a·Db or their sum in the first of the vectors that it is given. */
+    private void crossProducts(Workspace workspace, long bitmap, long a, long b, Slices slices) {
+        rows.evaluate(workspace, bitmap, Output.VALUES, a, b, slices);
+        for (long vector : new long[] {a, b}) {
+            if (vector != NONE) {
+                ntt.differentiate(vector, () -> slices.next(Phase.TRANSFORMS));
+            }
+        }
+        rows.evaluate(workspace, bitmap, Output.CROSS_PRODUCT, a, b, slices);
     }
 
     @Override

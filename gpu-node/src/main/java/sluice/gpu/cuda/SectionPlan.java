@@ -38,6 +38,10 @@ record SectionPlan(Section section, Subset scalarPoints, BaseSet scalars, BaseSe
                 chunkBytes);
     }
 
+    SectionPlan cut(long chunkBytes) {
+        return of(section, scalarPoints, scalars.variables(), bits.variables(), chunkBytes);
+    }
+
     private static SectionPlan of(Section section, Subset points, Subset scalars, Subset bits, long chunk) {
         return new SectionPlan(
                 section,

@@ -10,6 +10,7 @@ import java.util.stream.Stream;
 import sluice.groth16.params.GeneratorMultiplier;
 import sluice.groth16.params.ParameterFile;
 import sluice.groth16.params.ParameterGenerator;
+import sluice.groth16.params.PreparedGenerator;
 import sluice.groth16.prover.Backend;
 import sluice.groth16.prover.Checkpoint;
 import sluice.groth16.prover.CpuBackend;
@@ -50,6 +51,13 @@ public record Case(Shape shape, Path parameters, List<Witness> witnesses, List<S
                 .flatMap(sum -> Stream.of(sum.a(), sum.b(), sum.c()))
                 .map(HexFormat.of()::formatHex)
                 .toList();
+    }
+
+    void prepareFromSeed(Backend backend) {
+        try (ParameterFile file = ParameterFile.open(parameters);
+                GeneratorMultiplier multiplier = backend.generatorMultiplier()) {
+            PreparedGenerator.generate(shape, SEED, file, multiplier, _ -> {});
+        }
     }
 
     public LoadedCircuit loadOn(Backend backend, long deviceBytes) {

@@ -14,11 +14,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import sluice.gpu.cuda.memory.Granularity;
-import sluice.groth16.params.GeneratorMultiplier;
 import sluice.groth16.params.ParameterFile;
 import sluice.groth16.params.PreparedFile;
-import sluice.groth16.params.PreparedGenerator;
-import sluice.groth16.prover.Backend;
 import sluice.groth16.prover.Checkpoint;
 import sluice.groth16.prover.CpuBackend;
 import sluice.groth16.prover.LoadedCircuit;
@@ -62,7 +59,7 @@ class PreparationTest {
         Granularity sizes = new Granularity(96L << (logDomain - 3), 1 << logDomain, 1 << (logDomain - 4), 12, logTile);
         try (CudaBackend cuda = new CudaBackend(Cards.real(), 0, sizes)) {
             Case sample = Case.of(Spec.filling(logDomain), 1, cuda, folder);
-            prepareFromSeed(sample, cuda);
+            sample.prepareFromSeed(cuda);
             compareTransform(cuda, sample);
             check(cuda, sample, true);
         }
@@ -113,7 +110,7 @@ class PreparationTest {
     private Case preparedFromSeed(Spec spec) {
         try (CpuBackend cpu = new CpuBackend()) {
             Case sample = Case.of(spec, 1, cpu, folder);
-            prepareFromSeed(sample, cpu);
+            sample.prepareFromSeed(cpu);
             return sample;
         }
     }
@@ -148,13 +145,6 @@ class PreparationTest {
     private static void transform(CudaBackend cuda, Case sample) {
         try (ParameterFile file = ParameterFile.open(sample.parameters())) {
             cuda.prepare(sample.shape(), file, _ -> {});
-        }
-    }
-
-    private static void prepareFromSeed(Case sample, Backend backend) {
-        try (ParameterFile file = ParameterFile.open(sample.parameters());
-                GeneratorMultiplier multiplier = backend.generatorMultiplier()) {
-            PreparedGenerator.generate(sample.shape(), Case.SEED, file, multiplier, _ -> {});
         }
     }
 

@@ -49,7 +49,7 @@ public enum Curve {
     }
 
     /** The size of a point in Jacobian coordinates, which is how blst returns sums. */
-    int jacobianBytes() {
+    public int jacobianBytes() {
         return pointBytes / 2 * 3;
     }
 

@@ -11,7 +11,7 @@ public final class PowerSum {
     private PowerSum() {}
 
     /**
-     * The sum of point i times 2^exponents[i], by Horner's rule. The points are encoded, and may be infinity.
+     * The sum of point i times 2^exponents[i], by Horner's rule. The points are in blst's Jacobian coordinates.
      *
      * @return empty if a point is not on the curve
      */
@@ -27,14 +27,14 @@ public final class PowerSum {
                     .mapToInt(i -> i)
                     .toArray();
             for (int i : falling) {
-                long point = first + (long) i * curve.pointBytes();
-                if (blst.deserializeFails().test(point, point)) {
+                long point = first + (long) i * curve.jacobianBytes();
+                if (!blst.onCurve().test(point)) {
                     return Optional.empty();
                 }
             }
             return Optional.of(Point.computed(curve, sum -> {
                 for (int at = 0; at < falling.length; at++) {
-                    blst.addAffine().call(sum, sum, first + (long) falling[at] * curve.pointBytes());
+                    blst.add().call(sum, sum, first + (long) falling[at] * curve.jacobianBytes());
                     int next = at + 1 < falling.length ? exponents[falling[at + 1]] : 0;
                     for (int power = exponents[falling[at]]; power > next; power--) {
                         blst.twice().call(sum, sum);

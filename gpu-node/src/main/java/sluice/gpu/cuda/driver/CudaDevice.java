@@ -12,7 +12,7 @@ public record CudaDevice(int ordinal, String name, long totalBytes, int capabili
     public static final long DRIVER_BYTES = 768L << 20;
 
     /** The oldest architecture in native/build. */
-    static final int LEAST_CAPABILITY = 80;
+    static final int LEAST_CAPABILITY = 75;
 
     /** Why the kernels cannot run on it, if it is too old for them. */
     public Optional<String> tooOld() {

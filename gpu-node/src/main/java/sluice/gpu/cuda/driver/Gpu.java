@@ -13,6 +13,7 @@ import java.lang.foreign.ValueLayout;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.LongAdder;
 import jcuda.driver.CUcontext;
 import jcuda.driver.CUdevice;
 import jcuda.driver.CUevent;
@@ -28,10 +29,12 @@ import sluice.groth16.prover.Backend;
  * time queues work, after calling {@link #bind}.
  */
 public final class Gpu implements AutoCloseable {
-    /** Threads in a block, as in grid.cuh. */
+    /** Threads in a block, as in platform.cuh. */
     public static final int BLOCK = 128;
 
-    private static final int MOST_ARGUMENTS = 12;
+    private static final int MOST_ARGUMENTS = 14;
+
+    private static final LongAdder BUS_BYTES = new LongAdder();
 
     private final CUdevice device;
     private final CUcontext context = new CUcontext();
@@ -75,6 +78,11 @@ public final class Gpu implements AutoCloseable {
         }
     }
 
+    /** What this process has copied to and from all cards so far. */
+    public static long busBytes() {
+        return BUS_BYTES.sum();
+    }
+
     /** Makes this the calling thread's card. */
     public void bind() {
         check(JCudaDriver.cuCtxSetCurrent(context), "selecting the card");
@@ -87,6 +95,7 @@ public final class Gpu implements AutoCloseable {
 
     /** The source is off the heap, and must stay as it is until the lane has got this far. */
     public void upload(Lane lane, long target, MemorySegment source) {
+        BUS_BYTES.add(source.byteSize());
         for (MemorySegment piece : HostPins.pieces(source)) {
             long to = target + piece.address() - source.address();
             check(
@@ -97,6 +106,7 @@ public final class Gpu implements AutoCloseable {
 
     /** Waits for the compute lane, and copies to memory off the heap. */
     public void download(MemorySegment target, long source) {
+        BUS_BYTES.add(target.byteSize());
         for (MemorySegment piece : HostPins.pieces(target)) {
             long from = source + piece.address() - target.address();
             check(

@@ -1,5 +1,7 @@
 package sluice.gpu.cuda.memory;
 
+import sluice.groth16.curve.Curve;
+
 /**
  * The sizes in which work is cut up. Tests make them tiny, so that small circuits cross every kind of border.
  *
@@ -10,5 +12,11 @@ package sluice.gpu.cuda.memory;
  * @param logTilePoints the fewest points that are on the card together while parameters are prepared
  */
 public record Granularity(long chunkBytes, int passKeys, int piecePoints, int logCoarseRoots, int logTilePoints) {
-    public static final Granularity STANDARD = new Granularity(768L << 20, 1 << 24, 1 << 18, 19, 22);
+    public static final Granularity STANDARD = new Granularity(768L << 20, 3 << 24, 1 << 18, 19, 22);
+
+    /** A chunk never has room for fewer than 64 bases. */
+    public Granularity withSmallerChunks() {
+        long third = Math.max(chunkBytes / 3, (long) Long.SIZE * Curve.G2.pointBytes());
+        return new Granularity(third, passKeys, piecePoints, logCoarseRoots, logTilePoints);
+    }
 }

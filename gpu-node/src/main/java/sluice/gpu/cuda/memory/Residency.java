@@ -1,7 +1,10 @@
 package sluice.gpu.cuda.memory;
 
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 
 /**
  * Which chunks of bases stay on the card, and which are kept on the host and streamed through two staging buffers.
@@ -10,7 +13,7 @@ import java.util.List;
  */
 public record Residency(List<Home> homes, long residentBytes, long streamedBytes, long stagingBytes) {
     /** A resident chunk has an offset among the resident bytes. */
-    record Home(BaseSet set, Subset.Chunk chunk, boolean resident, long offset) {
+    public record Home(BaseSet set, Subset.Chunk chunk, boolean resident, long offset) {
         long bytes() {
             return set.bytes(chunk.bases());
         }
@@ -45,7 +48,20 @@ public record Residency(List<Home> homes, long residentBytes, long streamedBytes
         return DeviceHeap.wholePages(residentBytes + 2 * stagingBytes);
     }
 
+    /** The resident chunks are spread evenly among the others, so that the bus works while they are added. */
     List<Home> homesOf(BaseSet set) {
-        return homes.stream().filter(home -> home.set().equals(set)).toList();
+        Map<Boolean, List<Home>> kinds = homes.stream()
+                .filter(home -> home.set().equals(set))
+                .collect(Collectors.partitioningBy(Home::resident));
+        Map<Home, Double> turns = new LinkedHashMap<>();
+        kinds.forEach((resident, kind) -> {
+            for (int i = 0; i < kind.size(); i++) {
+                turns.put(kind.get(i), (i + (resident ? 0 : 0.5)) / kind.size());
+            }
+        });
+        return turns.entrySet().stream()
+                .sorted(Map.Entry.comparingByValue())
+                .map(Map.Entry::getKey)
+                .toList();
     }
 }

@@ -75,7 +75,7 @@ public final class Subset {
         return chunks;
     }
 
-    /** The table that selection.cuh reads. */
+    /** The table that subset.cuh reads. */
     public long table(Region region) {
         return region.table(tableBytes(size), this::writeTable);
     }

@@ -21,7 +21,7 @@ public final class BitMsm {
     private final Gpu gpu;
     private final BaseSet set;
     private final int logBuckets;
-    private final long selection;
+    private final long subset;
     private final long keys;
     private final Buckets buckets;
 
@@ -30,7 +30,7 @@ public final class BitMsm {
         this.set = set;
         int logChunk = Integer.SIZE - Integer.numberOfLeadingZeros(set.largestChunk());
         this.logBuckets = Math.clamp(logChunk - 6L, MOST_WITNESSES, MOST_LOG_BUCKETS);
-        this.selection = set.variables().table(tables);
+        this.subset = set.variables().table(tables);
         this.keys = scratch.take((long) set.largestChunk() * Integer.BYTES);
         this.buckets = new Buckets(gpu, scratch, set.curve(), 1 << logBuckets, set.largestChunk());
     }
@@ -47,7 +47,7 @@ public final class BitMsm {
                     bitmaps,
                     bitmapBytes / Integer.BYTES,
                     witnesses,
-                    selection,
+                    subset,
                     chunk.firstVariable(),
                     chunk.variables(),
                     logBuckets,
@@ -56,7 +56,7 @@ public final class BitMsm {
         });
         buckets.fold(0, 1, logBuckets);
         byte[] folded = buckets.folded();
-        int size = set.curve().pointBytes();
+        int size = set.curve().jacobianBytes();
         return IntStream.rangeClosed(1, witnesses)
                 .mapToObj(place -> Arrays.copyOfRange(folded, place * size, (place + 1) * size))
                 .map(point -> Buckets.weigh(set.curve(), point, new int[] {0}))

@@ -11,7 +11,7 @@ import sluice.groth16.prover.DeviceFaultException;
 /** The buckets of one sum, and the kernels of buckets.cuh that fill and fold them. */
 public final class Buckets {
     /** Spills that one thread merges, as in buckets.cuh. */
-    private static final int MERGE_FAN = 16;
+    private static final int MERGE_FAN = 8;
 
     /** A fold leaves a point for each bit of a scalar. */
     private static final int MOST_SUMS = 255;
@@ -24,7 +24,7 @@ public final class Buckets {
     private final long buckets;
     private final long spills;
     private final long sums;
-    private final long encodedSums;
+    private final long firstBuckets;
     private int passes;
     private int sumCount;
 
@@ -37,8 +37,8 @@ public final class Buckets {
         this.sorts = List.of(new KeySort(gpu, scratch, mostKeys, count), new KeySort(gpu, scratch, mostKeys, count));
         this.buckets = scratch.take(GroupKernels.xyzzBytes(curve, count));
         this.spills = scratch.take(GroupKernels.xyzzBytes(curve, threads));
-        this.sums = scratch.take(GroupKernels.xyzzBytes(curve, MOST_SUMS));
-        this.encodedSums = scratch.take((long) MOST_SUMS * curve.pointBytes());
+        this.firstBuckets = scratch.take((long) threads * Integer.BYTES);
+        this.sums = scratch.take((long) MOST_SUMS * curve.jacobianBytes());
     }
 
     /** The sum of some folded points, point i times 2^exponents[i]. It runs on the host. */
@@ -70,10 +70,18 @@ public final class Buckets {
                 sort.ends(),
                 bucketCount,
                 range,
-                spills);
+                spills,
+                firstBuckets);
         for (int stride = 1; stride < threads; stride *= MERGE_FAN) {
             gpu.launch(
-                    GroupKernels.of(curve, "merge_spills"), threads, sort.ends(), bucketCount, stride, range, spills);
+                    GroupKernels.of(curve, "merge_spills"),
+                    threads,
+                    sort.ends(),
+                    bucketCount,
+                    stride,
+                    range,
+                    spills,
+                    firstBuckets);
         }
     }
 
@@ -91,15 +99,14 @@ public final class Buckets {
             gpu.launch(GroupKernels.of(curve, "fold_buckets"), additions, range, windows, logBuckets, bit);
         }
         int points = windows * (logBuckets + 1);
-        long target = sums + GroupKernels.xyzzBytes(curve, sumCount);
+        long target = sums + (long) sumCount * curve.jacobianBytes();
         gpu.launch(GroupKernels.of(curve, "gather_folded"), points, range, windows, logBuckets, target);
         sumCount += points;
     }
 
-    /** Waits for the card, and returns the encoded points of the folds since the buckets were cleared. */
+    /** Waits for the card, and returns the Jacobian points of the folds since the buckets were cleared. */
     byte[] folded() {
-        gpu.launch(GroupKernels.of(curve, "encode_points"), sumCount, sums, sumCount, encodedSums);
-        return gpu.download(encodedSums, sumCount * curve.pointBytes());
+        return gpu.download(sums, sumCount * curve.jacobianBytes());
     }
 
     public long addressOf(int bucket) {

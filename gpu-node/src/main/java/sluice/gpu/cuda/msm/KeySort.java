@@ -8,7 +8,7 @@ import sluice.gpu.cuda.memory.Region;
 /** Sorts bases by bucket, with the kernels of sort.cuh, on the lane for sorts. */
 final class KeySort {
     /** Counters that one thread of the prefix sum takes, as in sort.cuh. */
-    private static final int RUN = 32;
+    private static final int RUN = 16;
 
     private final Gpu gpu;
     private final long entries;
@@ -38,7 +38,8 @@ final class KeySort {
     /** Sorts rows of one key for each base, all of which name buckets in the given range. */
     void sort(long keys, int rows, int bases, int firstBucket, int buckets) {
         int count = rows * bases;
-        gpu.fill(Gpu.Lane.SORT, ends(), paddedBytes(buckets), 0);
+        int runs = Math.ceilDiv(buckets, RUN);
+        gpu.launch(Gpu.Lane.SORT, "clear_runs", runs, ends(), runs);
         gpu.launch(Gpu.Lane.SORT, "count_keys", count, keys, count, firstBucket, ends());
         prefixSums(0, buckets);
         gpu.launch(Gpu.Lane.SORT, "scatter_keys", count, keys, count, bases, firstBucket, ends(), entries);

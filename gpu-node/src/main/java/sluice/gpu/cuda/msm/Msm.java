@@ -18,7 +18,7 @@ public final class Msm {
     private final BaseSet set;
     private final Windows windows;
     private final int windowsPerPass;
-    private final long selection;
+    private final long subset;
     private final long bias;
     private final long keys;
     private final Buckets buckets;
@@ -28,7 +28,7 @@ public final class Msm {
         this.set = set;
         this.windows = windows;
         this.windowsPerPass = Math.clamp(sizes.passKeys() / Math.max(1, set.largestChunk()), 1, windows.count());
-        this.selection = set.variables().table(tables);
+        this.subset = set.variables().table(tables);
         this.bias = tables.table(Fr.BYTES, table -> windows.bias().write(table, 0));
         this.keys = scratch.take(windows.keyBytes(set));
         this.buckets = new Buckets(gpu, scratch, set.curve(), windows.buckets(), windowsPerPass * set.largestChunk());
@@ -49,7 +49,7 @@ public final class Msm {
                     chunk.variables(),
                     scalars,
                     reversedBits,
-                    selection,
+                    subset,
                     chunk.firstVariable(),
                     chunk.variables(),
                     chunk.bases(),

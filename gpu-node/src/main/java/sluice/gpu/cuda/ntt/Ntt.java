@@ -6,11 +6,8 @@ import sluice.gpu.cuda.memory.Region;
 
 /** The transforms of ntt.cuh over one domain of size n, with psi the root of unity of order 2n. */
 public final class Ntt {
-    /** As in ntt.cuh. */
-    static final int LOG_TILE = 10;
-
-    /** A tile holds at least two lines, so that it reads 64 bytes at a time. */
-    private static final int MOST_LOG_LENGTH = LOG_TILE - 1;
+    /** As in ntt.cuh: a tile holds at least two lines, so that it reads 64 bytes at a time. */
+    private static final int LOG_TILE = Roots.MOST_LOG_LENGTH + 1;
 
     private final Gpu gpu;
     private final int logSize;
@@ -33,33 +30,34 @@ public final class Ntt {
     public Ntt(Gpu gpu, Region tables, int logSize, Granularity sizes) {
         this.gpu = gpu;
         this.logSize = logSize;
-        this.passes = Math.ceilDiv(logSize, MOST_LOG_LENGTH);
+        this.passes = Math.ceilDiv(logSize, Roots.MOST_LOG_LENGTH);
         this.roots = Roots.of(tables, logSize, sizes);
     }
 
     /** From values in natural order to n times the coefficients, in bit-reversed order. */
     public void inverse(long vector, Coset coset, Runnable beforeEachPass) {
-        inverse(vector, coset, false, beforeEachPass);
+        for (int pass = passes - 1; pass >= 0; pass--) {
+            beforeEachPass.run();
+            launch("ntt_inverse", vector, pass, coset, false);
+        }
+    }
+
+    /** From the values of v(x) to those of v(psi·x), times n. */
+    public void enterCoset(long vector, Runnable beforeEachPass) {
+        thereAndBack(vector, Coset.ENTER, false, beforeEachPass);
     }
 
     /** From the values of v(x) to those of x·v'(x), times n / 2^32. */
     public void differentiate(long vector, Runnable beforeEachPass) {
-        inverse(vector, Coset.NONE, true, beforeEachPass);
-        forward(vector, beforeEachPass);
+        thereAndBack(vector, Coset.NONE, true, beforeEachPass);
     }
 
-    /** From coefficients in bit-reversed order to values in natural order. */
-    public void forward(long vector, Runnable beforeEachPass) {
-        for (int pass = 0; pass < passes; pass++) {
+    /** An inverse transform and a forward one. */
+    private void thereAndBack(long vector, Coset coset, boolean differentiates, Runnable beforeEachPass) {
+        for (int step = 1 - passes; step < passes; step++) {
             beforeEachPass.run();
-            launch("ntt_forward", vector, pass, Coset.NONE, false);
-        }
-    }
-
-    private void inverse(long vector, Coset coset, boolean differentiates, Runnable beforeEachPass) {
-        for (int pass = passes - 1; pass >= 0; pass--) {
-            beforeEachPass.run();
-            launch("ntt_inverse", vector, pass, coset, differentiates && pass == 0);
+            String kernel = step < 0 ? "ntt_inverse" : step == 0 ? "ntt_turn" : "ntt_forward";
+            launch(kernel, vector, Math.abs(step), coset, differentiates);
         }
     }
 

@@ -35,7 +35,7 @@ final class ColumnSums {
     private final Shape shape;
     private final PointTile tile;
     private final long coefficients;
-    private final long noSelection;
+    private final long emptySubset;
     private final long keys;
     private final long which;
     private final long bases;
@@ -51,7 +51,7 @@ final class ColumnSums {
                 shape.coefficients().get(i).write(table, (long) i * Fr.BYTES);
             }
         });
-        this.noSelection = new Subset(new BitSet(), tile.size()).table(tables);
+        this.emptySubset = new Subset(new BitSet(), tile.size()).table(tables);
         this.keys = scratch.take((long) tile.size() * Integer.BYTES);
         this.which = scratch.take((long) tile.size() * Integer.BYTES);
         this.bases = scratch.take((long) tile.size() * POINT_BYTES);
@@ -136,7 +136,7 @@ final class ColumnSums {
         /** The staging memory is free afterwards. A fault in these points shows when the sums are loaded. */
         private void addEncoded(int[] names, int count) {
             upload(keys, names, count);
-            gpu.launch("g1_decode_points", count, tile.encoded(), 0, count, noSelection, 0, 1, bases, firstBad);
+            gpu.launch("g1_decode_points", count, tile.encoded(), 0, count, emptySubset, 0, 1, bases, firstBad);
             gpu.order(Gpu.Lane.COMPUTE, Gpu.Lane.SORT);
             buckets.add(bases, count, keys, 1, 0, to - from);
         }

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import java.util.Random;
+import java.util.function.Function;
+import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -31,41 +33,45 @@ class NttTest {
         check(Cards.real(), log, Granularity.STANDARD);
     }
 
+    /** Extreme values and random ones go through each transform, and some rows are worked out from the coefficients. */
     private static void check(CudaDevice device, int log, Granularity sizes) {
         Random random = new Random(log);
         Domain domain = new Domain(log);
         int size = 1 << log;
-        List<Fr> coefficients = Stream.iterate(
-                        Fr.random(random), x -> x.square().add(Fr.ONE))
+        Fr n = Fr.of(size);
+        List<Fr> values = Stream.generate(() -> random.nextBoolean() ? Fr.random(random) : Fr.of(random.nextInt(-2, 3)))
                 .limit(size)
                 .toList();
         try (OnCard card = OnCard.open(device)) {
             Ntt ntt = card.layOut((tables, _) -> new Ntt(card.gpu(), tables, log, sizes));
-            long vector = card.upload(IntStream.range(0, size)
-                    .mapToObj(i -> coefficients.get((int) domain.reverse(i)))
-                    .toList());
-            int[] rows = IntStream.concat(IntStream.of(0, size - 1), random.ints(4, 0, size))
-                    .toArray();
+            Function<LongConsumer, List<Fr>> after = transform -> {
+                long vector = card.upload(values);
+                transform.accept(vector);
+                return card.download(vector, size);
+            };
+            List<Fr> reversed = after.apply(vector -> ntt.inverse(vector, Coset.NONE, Slices.NONE));
+            List<Fr> onCoset = after.apply(vector -> ntt.enterCoset(vector, Slices.NONE));
+            List<Fr> slopes = after.apply(vector -> ntt.differentiate(vector, Slices.NONE));
+            List<Fr> back = after.apply(vector -> {
+                ntt.enterCoset(vector, Slices.NONE);
+                ntt.inverse(vector, Coset.LEAVE, Slices.NONE);
+            });
 
-            ntt.forward(vector, Slices.NONE);
-            List<Fr> onDomain = card.download(vector, size);
-            ntt.inverse(vector, Coset.ENTER, Slices.NONE);
-            ntt.forward(vector, Slices.NONE);
-            List<Fr> onCoset = card.download(vector, size);
-            for (int row : rows) {
+            List<Fr> coefficients = IntStream.range(0, size)
+                    .mapToObj(k -> reversed.get((int) domain.reverse(k)))
+                    .toList();
+            List<Fr> weighed = IntStream.range(0, size)
+                    .mapToObj(k -> coefficients.get(k).multiply(Fr.of(k)))
+                    .toList();
+            for (int row : IntStream.concat(IntStream.of(0, size - 1), random.ints(4, 0, size))
+                    .toArray()) {
                 Fr x = domain.root().pow(row);
-                Fr shifted = x.multiply(new Domain(log + 1).root());
-                assertThat(onDomain.get(row)).isEqualTo(evaluate(coefficients, x));
-                assertThat(onCoset.get(row))
-                        .isEqualTo(evaluate(coefficients, shifted).multiply(Fr.of(size)));
+                assertThat(evaluate(coefficients, x)).isEqualTo(values.get(row).multiply(n));
+                assertThat(onCoset.get(row)).isEqualTo(evaluate(coefficients, x.multiply(new Domain(log + 1).root())));
+                assertThat(slopes.get(row).multiply(Fr.of(1L << 32))).isEqualTo(evaluate(weighed, x));
             }
-
-            ntt.inverse(vector, Coset.LEAVE, Slices.NONE);
-            List<Fr> back = card.download(vector, size);
-            Fr scale = Fr.of(size).square();
             assertThat(IntStream.range(0, size)
-                            .filter(i -> !back.get((int) domain.reverse(i))
-                                    .equals(coefficients.get(i).multiply(scale)))
+                            .filter(i -> !back.get(i).equals(reversed.get(i).multiply(n)))
                             .limit(5))
                     .isEmpty();
         }

@@ -1,0 +1,194 @@
+package sluice.gpu.cuda;
+
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+
+import java.lang.foreign.MemorySegment;
+import java.util.BitSet;
+import java.util.List;
+import java.util.stream.IntStream;
+import sluice.gpu.cuda.memory.Region;
+import sluice.groth16.params.PreparedFile;
+import sluice.groth16.shape.Matrix;
+import sluice.groth16.shape.Placement;
+import sluice.groth16.shape.RankedBits;
+import sluice.groth16.shape.Shape;
+import sluice.groth16.shape.Template;
+
+/** The tables in which rows.cuh finds one template's A and B terms, and its placements. */
+final class TemplateTables {
+    /** Among the small coefficients, in place of one that is not. */
+    static final int LARGE = Integer.MIN_VALUE;
+
+    // The kinds of variable, in the low two bits.
+    private static final int BIT = 0;
+    private static final int SCALAR = 1;
+    private static final int INPUT = 2;
+    private static final int IMPORT = 3;
+    private static final int ONE = 3;
+
+    private static final int SHIFTED = 1 << 31;
+    private static final int SMALL = 1 << 30;
+    private static final int MOST_SMALL_TERMS = 16;
+    private static final int PLACEMENT_FIELDS = 5;
+
+    private final Template template;
+    private final List<Placement> copies;
+    private final int inputs;
+    private final RankedBits scalars;
+    private final int[] smallCoefficients;
+    private final BitSet large;
+    private final long starts;
+    private final long terms;
+    private final long largeRows;
+    private final long placements;
+    private final long imports;
+
+    /** @param smallCoefficients the value of each, of at most 8 bits and a sign, or else {@link #LARGE} */
+    TemplateTables(Region tables, List<Placement> copies, int inputs, RankedBits scalars, int[] smallCoefficients) {
+        this.template = copies.getFirst().template();
+        this.copies = copies;
+        this.inputs = inputs;
+        this.scalars = scalars;
+        this.smallCoefficients = smallCoefficients;
+        this.large = findLargeRows();
+        this.starts = tables.table(ints(2L * template.rows() + 1), this::writeStarts);
+        this.terms =
+                tables.table(ints(2L * template.a().terms() + 2L * template.b().terms()), this::writeTerms);
+        this.largeRows = tables.table(ints(large.cardinality()), table -> write(table, large.stream()));
+        this.placements =
+                tables.table(ints((long) PLACEMENT_FIELDS * copies.size()), table -> write(table, placementFields()));
+        this.imports = tables.table(
+                ints((long) template.imports() * copies.size()), table -> write(table, importedVariables()));
+    }
+
+    int rows() {
+        return template.rows();
+    }
+
+    int largeRowCount() {
+        return large.cardinality();
+    }
+
+    long starts() {
+        return starts;
+    }
+
+    long terms() {
+        return terms;
+    }
+
+    /** The numbers of the rows that are not small. */
+    long largeRows() {
+        return largeRows;
+    }
+
+    long placementsFrom(int copy) {
+        return placements + ints((long) PLACEMENT_FIELDS * copy);
+    }
+
+    long imports() {
+        return imports;
+    }
+
+    private BitSet findLargeRows() {
+        BitSet wide = new BitSet();
+        for (Placement placement : copies) {
+            for (int i = 0; i < template.imports(); i++) {
+                if ((global(placement.imports()[i]) & 3) == SCALAR) {
+                    wide.set(i);
+                }
+            }
+        }
+        wide.set(template.imports(), template.firstAux());
+        template.scalarAux().stream().forEach(aux -> wide.set(template.firstAux() + aux));
+        BitSet rows = new BitSet();
+        for (int row = 0; row < template.rows(); row++) {
+            if (isLarge(template.a(), row, wide) || isLarge(template.b(), row, wide)) {
+                rows.set(row);
+            }
+        }
+        return rows;
+    }
+
+    private boolean isLarge(Matrix side, int row, BitSet wideVariables) {
+        int from = side.rowStarts()[row];
+        int to = side.rowStarts()[row + 1];
+        boolean isLarge = to - from > MOST_SMALL_TERMS;
+        for (int term = from; term < to && !isLarge; term++) {
+            isLarge =
+                    wideVariables.get(side.variables()[term]) || smallCoefficients[side.coefficients()[term]] == LARGE;
+        }
+        return isLarge;
+    }
+
+    private void writeStarts(MemorySegment table) {
+        int[] a = template.a().rowStarts();
+        int[] b = template.b().rowStarts();
+        for (int row = 0; row < template.rows(); row++) {
+            int flags = (PreparedFile.shifts(template, row) ? SHIFTED : 0) | (large.get(row) ? 0 : SMALL);
+            table.setAtIndex(JAVA_INT, 2L * row + 1, (a[row + 1] + b[row]) | flags);
+            table.setAtIndex(JAVA_INT, 2L * row + 2, a[row + 1] + b[row + 1]);
+        }
+    }
+
+    private void writeTerms(MemorySegment table) {
+        RankedBits own = new RankedBits(template.scalarAux(), template.aux());
+        Matrix[] sides = {template.a(), template.b()};
+        long at = 0;
+        for (int row = 0; row < template.rows(); row++) {
+            boolean isLarge = large.get(row);
+            for (Matrix side : sides) {
+                for (int term = side.rowStarts()[row]; term < side.rowStarts()[row + 1]; term++) {
+                    int coefficient = side.coefficients()[term];
+                    table.setAtIndex(JAVA_INT, at++, local(own, side.variables()[term]));
+                    table.setAtIndex(JAVA_INT, at++, isLarge ? coefficient : smallCoefficients[coefficient]);
+                }
+            }
+        }
+    }
+
+    private IntStream placementFields() {
+        return IntStream.range(0, copies.size()).flatMap(copy -> {
+            Placement at = copies.get(copy);
+            return IntStream.of(
+                    at.firstRow(),
+                    at.firstAux(),
+                    inputs + at.firstScalar(),
+                    at.firstInput(),
+                    copy * template.imports());
+        });
+    }
+
+    private IntStream importedVariables() {
+        return copies.stream().flatMapToInt(at -> IntStream.of(at.imports())).map(this::global);
+    }
+
+    private int local(RankedBits own, int variable) {
+        if (variable < template.imports()) {
+            return variable << 2 | IMPORT;
+        }
+        if (variable < template.firstAux()) {
+            return (variable - template.imports()) << 2 | INPUT;
+        }
+        return aux(own, variable - template.firstAux(), 0);
+    }
+
+    private int global(int variable) {
+        if (variable == Shape.ONE) {
+            return ONE;
+        }
+        return variable < 0 ? ~variable << 2 | SCALAR : aux(scalars, variable, inputs);
+    }
+
+    private static int aux(RankedBits scalars, int index, int firstScalar) {
+        return scalars.contains(index) ? (firstScalar + scalars.rank(index)) << 2 | SCALAR : index << 2 | BIT;
+    }
+
+    private static void write(MemorySegment table, IntStream values) {
+        table.copyFrom(MemorySegment.ofArray(values.toArray()));
+    }
+
+    private static long ints(long count) {
+        return count * Integer.BYTES;
+    }
+}
