@@ -32,6 +32,7 @@ import sluice.filecoin.CircuitId;
 import sluice.filecoin.ProofKind;
 import sluice.filecoin.circuit.Circuits;
 import sluice.filecoin.request.CheckedRequest;
+import sluice.gpu.cuda.CudaBackend;
 import sluice.params.ParameterFolder;
 
 @Command(
@@ -50,6 +51,9 @@ final class FullCommand extends BaseCommand {
 
     @Option(names = "--count", paramLabel = "N", description = "Proofs in the sustained run; 0 skips it (default: 3).")
     private int count = 3;
+
+    @Option(names = "--empty", description = "PoRep: sectors with no data, as a batch sealer makes.")
+    private boolean empty;
 
     @Option(names = "--no-warm-up", description = "Skip the first proof, so that the one alone runs cold.")
     private boolean noWarmUp;
@@ -75,6 +79,9 @@ final class FullCommand extends BaseCommand {
         if (count < 0 || count > MOST_PROOFS) {
             throw misuse("--count must be from 0 to " + MOST_PROOFS);
         }
+        if (empty && circuit.id().kind() != ProofKind.POREP) {
+            throw misuse("--empty goes only with a PoRep circuit");
+        }
         if (keep != null) {
             Files.createDirectories(keep);
         }
@@ -92,7 +99,7 @@ final class FullCommand extends BaseCommand {
         var winning = new CircuitId(ProofKind.WINNING_POST, id.size());
         List<CircuitId> circuits =
                 withWinning ? Stream.of(id, winning).distinct().toList() : List.of(id);
-        var making = CompletableFuture.supplyAsync(() -> new Samples(id, count + (noWarmUp ? 1 : 2), scratch));
+        var making = CompletableFuture.supplyAsync(() -> new Samples(id, count + (noWarmUp ? 1 : 2), empty, scratch));
         Settings settings = BenchParameters.provide(circuits, options, given, scratch);
         Samples samples = progress().during("making fixtures", _ -> making.join());
         Samples elections = new Samples(winning, withWinning ? WINNING_SAMPLES : 0, scratch);
@@ -132,8 +139,10 @@ final class FullCommand extends BaseCommand {
                             .seconds());
         }
         var submission = samples.submission(0);
+        long busBefore = CudaBackend.busBytes();
         var alone = progress().during("one proof alone", step -> measurements.alone(submission, step::reached));
         note("alone_seconds", alone.seconds());
+        report.put("bus_bytes_per_proof", CudaBackend.busBytes() - busBefore);
         if (keep != null) {
             Path key = folder.key(circuit.id());
             String statement =

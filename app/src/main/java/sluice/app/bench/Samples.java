@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import sluice.app.cli.Scratch;
 import sluice.filecoin.CircuitId;
+import sluice.filecoin.RegisteredProof;
 import sluice.filecoin.fixture.Fixtures;
 import sluice.filecoin.request.Payload;
 import sluice.filecoin.request.ProofRequest;
@@ -17,11 +18,19 @@ final class Samples {
     private final List<Sample> samples;
 
     Samples(CircuitId circuit, int count, Scratch scratch) {
+        this(circuit, count, false, scratch);
+    }
+
+    /** @param empty whether they are PoReps of sectors with no data */
+    Samples(CircuitId circuit, int count, boolean empty, Scratch scratch) {
         samples = IntStream.range(0, count)
                 .parallel()
                 .mapToObj(index -> {
                     Path file = scratch.resolve(circuit + "-" + index + ".json");
-                    return new Sample(with(Fixtures.write(circuit, index + 1L, file), Payload.c1(file)), file);
+                    ProofRequest request = empty
+                            ? Fixtures.writeEmpty(RegisteredProof.usual(circuit), index + 1L, file)
+                            : Fixtures.write(circuit, index + 1L, file);
+                    return new Sample(with(request, Payload.c1(file)), file);
                 })
                 .toList();
     }

@@ -36,6 +36,9 @@ public final class FixtureCommand extends BaseCommand {
     @Option(names = "--sectors", paramLabel = "N", description = "WindowPoSt: how many (default: a full partition).")
     private @Nullable Integer sectors;
 
+    @Option(names = "--empty", description = "PoRep: a sector with no data, as a batch sealer makes.")
+    private boolean empty;
+
     @Override
     protected void run() throws IOException {
         RegisteredProof proof = proofType(circuit.id());
@@ -43,8 +46,12 @@ public final class FixtureCommand extends BaseCommand {
         OutputFile output = OutputFile.at(out);
         try (var scratch = new Scratch(Path.of(System.getProperty("java.io.tmpdir")))) {
             Path draft = scratch.resolve("fixture");
-            ProofRequest request =
-                    progress().during("making the fixture", _ -> Fixtures.write(proof, seed, count, draft));
+            ProofRequest request = progress()
+                    .during(
+                            "making the fixture",
+                            _ -> empty
+                                    ? Fixtures.writeEmpty(proof, seed, draft)
+                                    : Fixtures.write(proof, seed, count, draft));
             output.copyFrom(draft);
             out().println(RequestOptions.commandLine(request, out));
         }
@@ -65,6 +72,9 @@ public final class FixtureCommand extends BaseCommand {
         }
         if (sectors < 1) {
             throw misuse("--sectors must be at least 1");
+        }
+        if (empty && sectors > 1) {
+            throw misuse("--empty makes one sector, so it cannot go with --sectors " + sectors);
         }
         return sectors;
     }
