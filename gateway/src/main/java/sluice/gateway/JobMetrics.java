@@ -83,7 +83,8 @@ public final class JobMetrics {
         };
     }
 
-    private static String label(ProofKind kind) {
+    /** The same in a metric. */
+    public static String label(ProofKind kind) {
         return statusName(kind).replace('-', '_');
     }
 
@@ -100,6 +101,9 @@ public final class JobMetrics {
     }
 
     void ended(JobView job, JobResult result) {
+        if (job.info().spare()) {
+            return;
+        }
         ProofKind kind = job.info().kind();
         switch (result.outcome()) {
             case CANCELLED -> cancelled.increment();

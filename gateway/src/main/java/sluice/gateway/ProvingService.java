@@ -18,13 +18,17 @@ import sluice.actors.AttemptSettings;
 import sluice.actors.NodeRuntime;
 import sluice.actors.attempts.AttemptHistory;
 import sluice.actors.host.Threads;
+import sluice.actors.model.WorkClass;
 import sluice.filecoin.CircuitId;
 import sluice.filecoin.fixture.Fixtures;
 import sluice.filecoin.request.CheckedRequest;
+import sluice.filecoin.statement.Statement;
 import sluice.gateway.jobs.JobChanges;
+import sluice.gateway.jobs.JobInfo;
 import sluice.gateway.jobs.JobResult;
 import sluice.gateway.jobs.JobView;
 import sluice.gateway.jobs.OwedAnswer;
+import sluice.gateway.jobs.Priority;
 import sluice.gateway.jobs.Readiness;
 import sluice.gateway.jobs.RefusedException;
 import sluice.gateway.jobs.Submission;
@@ -212,6 +216,27 @@ public final class ProvingService implements AutoCloseable {
         return actor.outlook().map(GatewayActor.Outlook::troubles).orElse(List.of());
     }
 
+    /**
+     * What a request asks to have proved, without making a job of it. It blocks, but needs no actor, key or disk.
+     *
+     * @throws SluiceException if the request is unsound
+     */
+    public Statement statement(Submission submission) {
+        WorkClass work = submission.priority() == Priority.SPARE
+                ? WorkClass.SEALING
+                : JobInfo.workOf(submission.request().kind());
+        return checks.check(work, submission.request()).statement();
+    }
+
+    /**
+     * Whether another prover's proof holds under the key now in force. It blocks.
+     *
+     * @throws SluiceException if there is no usable key
+     */
+    public boolean verifies(Statement statement, byte[] proof) {
+        return StoredProofs.verifiesWhole(proof, statement, parameters.key(statement.circuit()));
+    }
+
     /** Reads a circuit's verifying key now, and so spares its first job the time. */
     public void loadKey(CircuitId circuit) {
         var _ = parameters.key(circuit);
@@ -266,11 +291,7 @@ public final class ProvingService implements AutoCloseable {
     private Optional<Ticket> join(Job job, Submission submission) {
         Optional<JobResult> stored = job.view
                 .result()
-                .map(result -> storedProofs.confirmed(
-                        job,
-                        result,
-                        () -> Optional.of(checks.check(job.info.work(), submission.request())
-                                .statement())));
+                .map(result -> storedProofs.confirmed(job, result, () -> Optional.of(statement(submission))));
         if (stored.filter(result -> result.outcome() != JobResult.Outcome.COMPLETED)
                 .isPresent()) {
             return Optional.empty();
@@ -320,7 +341,7 @@ public final class ProvingService implements AutoCloseable {
 
     private long count(boolean running) {
         return unfinishedJobs().stream()
-                .filter(job -> (job.state() == JobView.State.RUNNING) == running)
+                .filter(job -> !job.info().spare() && (job.state() == JobView.State.RUNNING) == running)
                 .count();
     }
 }

@@ -16,6 +16,7 @@ import sluice.filecoin.ProofKind;
 import sluice.filecoin.request.Payload;
 import sluice.filecoin.request.ProofRequest;
 import sluice.gateway.jobs.JobResult;
+import sluice.gateway.jobs.Priority;
 import sluice.gateway.jobs.Submission;
 
 /**
@@ -50,10 +51,12 @@ final class RepeatedFailures {
         this.holds = holds;
     }
 
-    /** A caller that is answered later has its own retries, and is never held. */
+    /** A caller that is answered later has its own retries, and is never held. Nor is a job without a caller. */
     void watch(Submission submission, Ticket ticket) {
         ProofRequest request = submission.request();
-        if (request.kind() == ProofKind.WINDOW_POST && submission.replyTo().isEmpty()) {
+        if (request.kind() == ProofKind.WINDOW_POST
+                && submission.replyTo().isEmpty()
+                && submission.priority() != Priority.SPARE) {
             var partition = new Partition(
                     request.minerId(), head(request.randomness(), 32), request.partitionIndex(), firstSector(request));
             long calledAt = System.nanoTime();

@@ -52,6 +52,12 @@ record StoredProofs(ParameterStore parameters, Journal journal) {
         }
     }
 
+    static boolean verifiesWhole(byte[] proof, Statement statement, ParameterStore.Key key) {
+        return proof.length == statement.partitions() * Proof.BYTES
+                && IntStream.range(0, statement.partitions())
+                        .allMatch(index -> verifies(partition(proof, index), index, statement, key));
+    }
+
     private boolean holds(Job job, byte[] proof, Supplier<Optional<Statement>> asked) {
         String id = job.info.id();
         ParameterStore.Key key = parameters.key(CircuitId.parse(job.info.circuit()));
@@ -67,10 +73,7 @@ record StoredProofs(ParameterStore parameters, Journal journal) {
                 IntStream.range(0, job.info.partitions()).forEach(index -> Proof.parse(partition(proof, index)));
                 return journal.read(id, Row.Kind.KEY).equals(Optional.of(key.id()));
             }
-            int partitions = statement.get().partitions();
-            boolean holds = proof.length == partitions * Proof.BYTES
-                    && IntStream.range(0, partitions)
-                            .allMatch(index -> verifies(partition(proof, index), index, statement.get(), key));
+            boolean holds = verifiesWhole(proof, statement.get(), key);
             if (!holds) {
                 LOG.warn("The stored proof of job {} does not verify under the key now in force", id);
             }

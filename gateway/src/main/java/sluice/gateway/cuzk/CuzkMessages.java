@@ -19,8 +19,8 @@ import sluice.gateway.jobs.Priority;
 import sluice.gateway.jobs.Submission;
 
 /** Translates between cuzk's messages and Sluice's own types. */
-final class CuzkMessages {
-    static final int MAX_REQUEST_ID_BYTES = 512;
+public final class CuzkMessages {
+    public static final int MAX_REQUEST_ID_BYTES = 512;
 
     /** Curio starts the ids of Snark Market jobs so, and marks them in no other way. */
     private static final String MARKET_PREFIX = "ps-";
@@ -28,7 +28,7 @@ final class CuzkMessages {
     private CuzkMessages() {}
 
     /** Throws INVALID_ARGUMENT only where no job can be made. Any other fault is found later, and fails the job. */
-    static Submission submission(SubmitProofRequest message) {
+    public static Submission submission(SubmitProofRequest message) {
         if (message.getRequestIdBytes().size() > MAX_REQUEST_ID_BYTES) {
             throw invalid("request_id is longer than " + MAX_REQUEST_ID_BYTES + " bytes");
         }
@@ -110,7 +110,7 @@ final class CuzkMessages {
         }
     }
 
-    static AwaitProofResponse response(JobResult result) {
+    public static AwaitProofResponse response(JobResult result) {
         return AwaitProofResponse.newBuilder()
                 .setJobId(result.jobId())
                 .setStatus(

@@ -94,6 +94,11 @@ public final class EngineClient implements AutoCloseable {
         return channel;
     }
 
+    /** If the server could not be reached, tries again now. Left to itself gRPC would wait for up to two minutes. */
+    public void retryNow() {
+        connection.resetConnectBackoff();
+    }
+
     /** Makes a call, and turns a gRPC error into one line that names the server and the cause. */
     public <R> R call(Function<ProvingEngineBlockingStub, R> rpc) {
         try {

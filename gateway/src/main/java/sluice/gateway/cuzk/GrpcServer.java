@@ -5,6 +5,7 @@ import cuzk.v1.ProvingEngineGrpc;
 import io.grpc.BindableService;
 import io.grpc.MethodDescriptor;
 import io.grpc.Server;
+import io.grpc.ServerInterceptors;
 import io.grpc.ServerServiceDefinition;
 import io.grpc.health.v1.HealthCheckResponse.ServingStatus;
 import io.grpc.netty.shaded.io.grpc.netty.InternalProtocolNegotiator.ProtocolNegotiator;
@@ -35,7 +36,7 @@ public final class GrpcServer implements AutoCloseable {
 
     private final HealthStatusManager health = new HealthStatusManager();
     private final EventLoopGroup loops = EventLoops.create("grpc-server");
-    private final ProvingEngine engine;
+    private final ServerServiceDefinition engine;
     private final CallGate gate = new CallGate();
     private final Server server;
     private final Endpoint endpoint;
@@ -45,9 +46,11 @@ public final class GrpcServer implements AutoCloseable {
             Intake intake,
             ProvingService service,
             ProverPool provers,
+            Forwarding forwarding,
             List<ServerServiceDefinition> others) {
         GrpcLog.install();
-        engine = new ProvingEngine(service, provers);
+        engine = ServerInterceptors.intercept(
+                new ProvingEngine(service, provers, forwarding), forwarding.interceptors());
         setReady(false);
         try {
             List<ServerServiceDefinition> services = services(others);
@@ -78,17 +81,28 @@ public final class GrpcServer implements AutoCloseable {
             ProvingService service,
             ProverPool provers,
             List<ServerServiceDefinition> others) {
-        return new GrpcServer(settings, intake, service, provers, others);
+        return start(settings, intake, service, provers, Forwarding.NONE, others);
+    }
+
+    /** The same, in front of another daemon. */
+    public static GrpcServer start(
+            ListenerSettings settings,
+            Intake intake,
+            ProvingService service,
+            ProverPool provers,
+            Forwarding forwarding,
+            List<ServerServiceDefinition> others) {
+        return new GrpcServer(settings, intake, service, provers, forwarding, others);
     }
 
     @SuppressWarnings("deprecation") // Older tools, such as many installed grpcurls, know only the v1alpha reflection.
     private List<ServerServiceDefinition> services(List<ServerServiceDefinition> others) {
         Stream<BindableService> own = Stream.of(
-                engine,
                 health.getHealthService(),
                 ProtoReflectionServiceV1.newInstance(),
                 ProtoReflectionService.newInstance());
-        return Stream.concat(own.map(BindableService::bindService), others.stream())
+        return Stream.of(Stream.of(engine), own.map(BindableService::bindService), others.stream())
+                .flatMap(part -> part)
                 .toList();
     }
 

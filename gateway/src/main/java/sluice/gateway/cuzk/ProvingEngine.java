@@ -36,6 +36,7 @@ import sluice.gateway.ProvingService;
 import sluice.gateway.Ticket;
 import sluice.gateway.jobs.JobResult;
 import sluice.gateway.jobs.RefusedException;
+import sluice.gateway.jobs.Submission;
 
 /** The eight calls. No thread waits for a proof, and no request stays in memory once it has been spooled. */
 final class ProvingEngine extends ProvingEngineGrpc.ProvingEngineImplBase {
@@ -43,8 +44,10 @@ final class ProvingEngine extends ProvingEngineGrpc.ProvingEngineImplBase {
 
     private final ProvingService service;
     private final Provers provers;
+    private final Forwarding forwarding;
 
-    ProvingEngine(ProvingService service, ProverPool pool) {
+    ProvingEngine(ProvingService service, ProverPool pool, Forwarding forwarding) {
+        this.forwarding = forwarding;
         this.service = service;
         this.provers = new Provers(service, pool);
     }
@@ -54,41 +57,57 @@ final class ProvingEngine extends ProvingEngineGrpc.ProvingEngineImplBase {
         answer(replyTo, () -> {
             Optional<Duration> patience = Optional.ofNullable(Context.current().getDeadline())
                     .map(deadline -> Duration.ofMillis(deadline.timeRemaining(TimeUnit.MILLISECONDS)));
-            Ticket ticket =
-                    service.submit(CuzkMessages.submission(request.getSubmit()).within(patience));
-            whenCallEnds(ticket::abandon);
-            return ticket.result()
-                    .thenApply(result -> ProveResponse.newBuilder()
-                            .setResult(CuzkMessages.response(result))
-                            .build());
+            Submission submission = CuzkMessages.submission(request.getSubmit()).within(patience);
+            return forwarding
+                    .prove(request.getSubmit(), submission)
+                    .orElseGet(() -> {
+                        Ticket ticket = submitHere(submission);
+                        whenCallEnds(ticket::abandon);
+                        return ticket.result().thenApply(CuzkMessages::response);
+                    })
+                    .thenApply(result ->
+                            ProveResponse.newBuilder().setResult(result).build());
         });
     }
 
     @Override
     public void submitProof(SubmitProofRequest request, StreamObserver<SubmitProofResponse> replyTo) {
         answer(replyTo, () -> {
-            Ticket ticket = service.submit(CuzkMessages.submission(request));
-            return CompletableFuture.completedFuture(SubmitProofResponse.newBuilder()
-                    .setJobId(ticket.jobId())
-                    .setQueuePosition(ticket.queuePosition())
-                    .build());
+            Submission submission = CuzkMessages.submission(request);
+            var response = SubmitProofResponse.newBuilder();
+            forwarding.submit(request, submission).ifPresentOrElse(response::setJobId, () -> {
+                Ticket ticket = submitHere(submission);
+                response.setJobId(ticket.jobId()).setQueuePosition(ticket.queuePosition());
+            });
+            return CompletableFuture.completedFuture(response.build());
         });
+    }
+
+    private Ticket submitHere(Submission submission) {
+        Ticket ticket = service.submit(submission);
+        forwarding.provedHere(submission, ticket);
+        return ticket;
     }
 
     @Override
     public void awaitProof(AwaitProofRequest request, StreamObserver<AwaitProofResponse> replyTo) {
         answer(replyTo, () -> {
-            CompletableFuture<JobResult> result = service.result(request.getJobId())
-                    .orElseThrow(() -> Status.NOT_FOUND
-                            .withDescription("no job has this id, or its result has expired")
-                            .asRuntimeException());
-            whenCallEnds(() -> result.cancel(false));
-            CompletableFuture<AwaitProofResponse> response = result.thenApply(CuzkMessages::response);
+            CompletableFuture<AwaitProofResponse> response =
+                    forwarding.result(request.getJobId()).orElseGet(() -> resultHere(request.getJobId()));
             // The field is unsigned, so a negative number is a wait of millions of years.
             return request.getTimeoutMs() <= 0
                     ? response
                     : response.completeOnTimeout(timedOut(request), request.getTimeoutMs(), TimeUnit.MILLISECONDS);
         });
+    }
+
+    private CompletableFuture<AwaitProofResponse> resultHere(String jobId) {
+        CompletableFuture<JobResult> result = service.result(jobId)
+                .orElseThrow(() -> Status.NOT_FOUND
+                        .withDescription("no job has this id, or its result has expired")
+                        .asRuntimeException());
+        whenCallEnds(() -> result.cancel(false));
+        return result.thenApply(CuzkMessages::response);
     }
 
     private static AwaitProofResponse timedOut(AwaitProofRequest request) {
@@ -103,7 +122,10 @@ final class ProvingEngine extends ProvingEngineGrpc.ProvingEngineImplBase {
     public void cancelProof(CancelProofRequest request, StreamObserver<CancelProofResponse> replyTo) {
         answer(
                 replyTo,
-                () -> service.cancel(request.getJobId())
+                () -> forwarding
+                        .cancel(request.getJobId())
+                        .map(CompletableFuture::completedFuture)
+                        .orElseGet(() -> service.cancel(request.getJobId()))
                         .thenApply(running -> CancelProofResponse.newBuilder()
                                 .setWasRunning(running)
                                 .build()));

@@ -44,13 +44,19 @@ public record JobInfo(
         };
     }
 
+    /** See {@link Priority#SPARE}. */
+    public boolean spare() {
+        return priority == Priority.SPARE;
+    }
+
     /** What scheduling knows of it. */
     public JobSpec spec(String keyId) {
-        return new JobSpec(id, circuit, work(), keyId, partitions, new Rank(market, priority.ordinal()), miner, order);
+        return new JobSpec(
+                id, circuit, work(), keyId, partitions, new Rank(market || spare(), priority.ordinal()), miner, order);
     }
 
     /** Equal for submissions that are the same job. One without a name equals no other. */
     public String identity() {
-        return requestId.isEmpty() ? id : digest + '/' + blinded + '/' + requestId;
+        return requestId.isEmpty() ? id : digest + '/' + blinded + '/' + spare() + '/' + requestId;
     }
 }
