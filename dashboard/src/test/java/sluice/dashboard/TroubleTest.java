@@ -103,6 +103,14 @@ class TroubleTest {
     }
 
     @Test
+    void circuitsThatADeviceDoesNotServeAreOneLine() {
+        open("gpus");
+
+        browser.see("[data-node=gpu0] .refusals:not([open]) summary", "18 circuits not served");
+        assertThat(browser.texts(".device .problem")).isEmpty();
+    }
+
+    @Test
     void aCancelNamesItsJobAndSaysThatItCameTooLate() {
         open("jobs?job=job000044");
         browser.press("[aria-label='Cancel job porep-1004-44']", Keys.ENTER);

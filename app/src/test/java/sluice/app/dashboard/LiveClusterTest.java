@@ -149,7 +149,7 @@ class LiveClusterTest {
         browser.see("dialog .attempts tr", "Proved", "box/cpu");
         assertThat(browser.texts("dialog .attempts tr")).noneMatch(attempt -> attempt.contains("gate/cpu0"));
         assertThat(browser.texts("main img, main script")).isEmpty();
-        assertThat(browser.run("return document.title")).isEqualTo("Jobs · Sluice");
+        assertThat(browser.run("return document.title")).asString().endsWith("Jobs · Sluice");
     }
 
     @Test

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import sluice.actors.attempts.AttemptHistory;
@@ -16,6 +17,7 @@ import sluice.actors.credit.Ledger;
 import sluice.actors.credit.SynthLedger;
 import sluice.actors.model.Credits;
 import sluice.actors.model.JobSpec;
+import sluice.actors.model.Offer;
 import sluice.actors.model.Resident;
 import sluice.actors.model.Stage;
 import sluice.actors.model.WorkClass;
@@ -155,7 +157,7 @@ public final class Rehearsal {
                 name,
                 "Simulated device",
                 "",
-                gpu.offer(),
+                refusing(gpu.offer()),
                 inUse(gpu),
                 9 * GIB,
                 gpu.held(),
@@ -167,6 +169,23 @@ public final class Rehearsal {
                 IntStream.range(0, proving ? phases.size() : 0)
                         .mapToObj(i -> new Span(Plan.POREP, phases.get(i), now() - 1000 + i * each, each))
                         .toList());
+    }
+
+    /** As a device whose folder has only the circuits in use. */
+    private static Offer refusing(Offer offer) {
+        Map<String, String> refusals = IntStream.range(0, 18)
+                .boxed()
+                .collect(Collectors.toMap(i -> "other-" + i, _ -> "its parameters are missing"));
+        return new Offer(
+                offer.mode(),
+                offer.reason(),
+                offer.hedge(),
+                offer.slots(),
+                offer.circuits(),
+                offer.classes(),
+                offer.localOnly(),
+                offer.pending(),
+                refusals);
     }
 
     private static Credits inUse(Ledger<?> worker) {
