@@ -112,6 +112,7 @@ final class SubmitParser {
                         .withDescription("a request can have at most " + Bincode.MOST_ENTRIES + " vanilla_proofs")
                         .asRuntimeException();
             }
+            requireAtMost(Intake.MAX_ENTRY_BYTES, field.value().size(), "one of vanilla_proofs");
             submit.addVanillaProofs(field.value());
         } else if (field.tag() == DOCUMENT) {
             countOther(field.whole().size() - field.value().size());

@@ -20,8 +20,13 @@ public final class Intake {
     /** The limit of Curio's client. A PoRep request has 51 MB, and a WindowPoSt 59 MB for each partition. */
     public static final int MAX_REQUEST_BYTES = 256 << 20;
 
+    /** For one of a list of vanilla proofs, which is copied whole when it is read. The largest real one has under 1 MB. */
+    public static final int MAX_ENTRY_BYTES = 4 << 20;
+
     /** For a call that carries no proof request, and for all of a proof request but its vanilla proofs. */
     public static final int MAX_SMALL_BYTES = 4 << 10;
+
+    private static final long HEAP_BYTES = Runtime.getRuntime().maxMemory();
 
     /** Not the common pool, which a CPU prover can fill. */
     private static final ScheduledExecutorService CLOCK = Executors.newSingleThreadScheduledExecutor(
@@ -32,7 +37,7 @@ public final class Intake {
     private final Map<Traffic, Lane> lanes = new EnumMap<>(Traffic.class);
 
     /**
-     * @param laneBytes each lane's budget
+     * @param laneBytes each lane's budget, unless that is over a sixteenth of the heap
      * @param receiveTimeout how long a caller may take to send its request, not counting its waits for room
      */
     public Intake(Access access, long laneBytes, Duration receiveTimeout, MeterRegistry meters) {
@@ -41,7 +46,9 @@ public final class Intake {
             var _ = CLOCK.schedule(tick, Lane.TICK.toMillis(), TimeUnit.MILLISECONDS);
         };
         for (Traffic traffic : Traffic.values()) {
-            lanes.put(traffic, new Lane(laneBytes, traffic.maxCalls(), receiveTimeout, afterOneTick));
+            lanes.put(
+                    traffic,
+                    new Lane(Math.min(laneBytes, HEAP_BYTES / 16), traffic.maxCalls(), receiveTimeout, afterOneTick));
         }
         for (Traffic traffic : List.of(Traffic.WINNING, Traffic.POST, Traffic.SEALING)) {
             String name = traffic.name().toLowerCase(Locale.ROOT);
@@ -59,7 +66,9 @@ public final class Intake {
     /** Several times the largest real request, which has under 10 MB for SnapDeals and under 200 kB for WinningPoSt. */
     public static int maxBytes(ProofKind kind) {
         return switch (kind) {
-            case POREP, WINDOW_POST -> MAX_REQUEST_BYTES;
+            case POREP -> MAX_REQUEST_BYTES;
+            // Checking one takes three times its size. One partition, which is all that Curio sends, is always allowed.
+            case WINDOW_POST -> Math.clamp(HEAP_BYTES / 8, 64 << 20, MAX_REQUEST_BYTES);
             case SNAP -> 32 << 20;
             case WINNING_POST -> 1 << 20;
         };

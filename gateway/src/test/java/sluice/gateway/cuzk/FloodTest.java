@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
 import cuzk.v1.GetStatusRequest;
+import cuzk.v1.ProofKind;
 import cuzk.v1.SubmitProofRequest;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -71,6 +72,29 @@ class FloodTest {
         }
     }
 
+    @Test
+    void theLargestRequestsInBothLanesAtOnceFitTheHeap() throws Exception {
+        SubmitProofRequest sealing = Calls.zeros(ProofKind.POREP_SEAL_COMMIT, 255 << 20);
+        SubmitProofRequest partition = fullSizeWindowPost();
+        SubmitProofRequest two = partition.toBuilder()
+                .addAllVanillaProofs(partition.getVanillaProofsList())
+                .build();
+        Process gateway = startGateway();
+        try (var client = new FrameClient(
+                (Endpoint.Tcp) Endpoint.parse(gateway.inputReader().readLine()))) {
+            List<CompletableFuture<String>> calls = IntStream.range(0, 8)
+                    .mapToObj(number -> client.submit("call-" + number, number % 2 == 0 ? sealing : two))
+                    .toList();
+
+            assertThat(calls.stream().map(CompletableFuture::join)).containsOnly("OK");
+            assertThat(client.submit("four", two.toBuilder().mergeFrom(two).build())
+                            .join())
+                    .startsWith("RESOURCE_EXHAUSTED: a WindowPoSt request");
+        } finally {
+            gateway.destroyForcibly().waitFor();
+        }
+    }
+
     private static void report(String what, SubmitProofRequest request, long start) {
         System.out.printf(
                 "%s, %d bytes: accepted in %d ms%n",
@@ -89,6 +113,7 @@ class FloodTest {
         return new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                         "-Xmx1g",
+                        "-XX:+UseG1GC",
                         "-XX:MaxDirectMemorySize=512m",
                         "-XX:+ExitOnOutOfMemoryError",
                         "--enable-native-access=ALL-UNNAMED",

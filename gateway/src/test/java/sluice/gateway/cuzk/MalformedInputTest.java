@@ -139,6 +139,8 @@ class MalformedInputTest {
         byte[] entries = Bytes.concat(WINDOW_KIND, repeat("5a0100", Bincode.MOST_ENTRIES + 1));
         assertRefused("RESOURCE_EXHAUSTED", "at most 16384 vanilla_proofs", client.call(SUBMIT, entries));
         assertRefused("RESOURCE_EXHAUSTED", "besides", client.call(PROVE, repeat("0a035a0100", 100_000)));
+        byte[] oneEntry = Calls.zeros(ProofKind.WINDOW_POST_PARTITION, 5 << 20).toByteArray();
+        assertRefused("RESOURCE_EXHAUSTED", "one of vanilla_proofs", client.call(SUBMIT, oneEntry));
         // An unknown field, a known one over and over, and the PoRep document over and over.
         for (String field : List.of("7801", "1003", "5200")) {
             assertRefused("RESOURCE_EXHAUSTED", "besides", client.call(SUBMIT, repeat(field, 100_000)));
