@@ -31,19 +31,20 @@ func main() {
 	addr := flag.String("addr", "", "the daemon, as host:port or unix://path; or several host:port, with commas")
 	out := flag.String("out", "", "the file to write the proof to")
 	repeat := flag.Bool("repeat", false, "ask again and again, until a call fails or SIGTERM comes")
+	rest := flag.Int("rest", 0, "with --repeat, pause after a call for this many times its length")
 	request := requestFlags()
 	flag.Parse()
 	if *addr == "" || *out == "" {
 		fmt.Fprintln(os.Stderr, "caller: --addr and --out are required")
 		os.Exit(2)
 	}
-	if err := run(*addr, request, *out, *repeat); err != nil {
+	if err := run(*addr, request, *out, *repeat, *rest); err != nil {
 		fmt.Fprintln(os.Stderr, "caller:", err)
 		os.Exit(1)
 	}
 }
 
-func run(addr string, request *request, out string, repeat bool) error {
+func run(addr string, request *request, out string, repeat bool, rest int) error {
 	submit, err := request.message()
 	if err != nil {
 		return err
@@ -61,12 +62,19 @@ func run(addr string, request *request, out string, repeat bool) error {
 	stop, release := signal.NotifyContext(context.Background(), syscall.SIGTERM)
 	defer release()
 	id := submit.RequestId
-	for number := 1; err == nil && stop.Err() == nil; number++ {
+	for number := 1; stop.Err() == nil; number++ {
 		// Under an id that it has seen, the daemon would return the same proof.
 		submit.RequestId = fmt.Sprintf("%s-%d", id, number)
-		err = prove(client, submit, out)
+		start := time.Now()
+		if err := prove(client, submit, out); err != nil {
+			return err
+		}
+		select {
+		case <-stop.Done():
+		case <-time.After(time.Duration(rest) * time.Since(start)):
+		}
 	}
-	return err
+	return nil
 }
 
 func prove(client cuzkpb.ProvingEngineClient, submit *cuzkpb.SubmitProofRequest, out string) error {
