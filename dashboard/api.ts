@@ -5,7 +5,7 @@ declare global {
   type Children = import("preact").ComponentChildren;
   type Params = Record<string, string>;
   type Line = { name: string; values: (number | null)[] };
-  type Order = { verb: string; target: string; circuit?: string; label?: string; choices?: string[] };
+  type Order = { verb: string; target: string; circuit?: string; routes?: string; label?: string; choices?: string[] };
 
   type Failure = { at: number; reason: string };
   type Credit = { work: string; held: number; granted: number };
@@ -29,6 +29,7 @@ declare global {
     devices: number;
     devices_serving: number;
     unfinished_jobs: number;
+    has_upstream: boolean;
     alert_count: number;
     alerts: Alert[];
   };
@@ -142,5 +143,33 @@ declare global {
     error: string;
     times: Record<string, number> | null;
   };
+  type RouteRule = { miner: string | null; kind: string; route: string };
+  type Outcome = { verdict: string; millis: number; reason: string };
+  type ProverTally = Record<"proved" | "verified" | "invalid" | "failed" | "mean_millis" | "max_millis", number>;
+  type Comparison = {
+    upstream: string;
+    fault: string;
+    since: number;
+    routes: { rules: RouteRule[] };
+    kinds: {
+      kind: string;
+      requests: number;
+      dropped: number;
+      fell_back: number;
+      disagreements: number;
+      sluice: ProverTally;
+      upstream: ProverTally;
+    }[];
+    disagreements: {
+      at: number;
+      kind: string;
+      miner: string;
+      request_id: string;
+      route: string;
+      sluice: Outcome;
+      upstream: Outcome;
+    }[];
+  };
+  type ComparedGateway = { name: string; answering: boolean; comparison: Comparison };
   type JobDetail = { job: Job; faulty_sectors: string[]; attempts: Attempt[] };
 }

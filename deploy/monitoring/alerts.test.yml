@@ -260,3 +260,40 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, node: x}
             exp_annotations: {summary: x has an actor that does not come back}
+
+  # What is routed to an upstream is not lost with Sluice's provers, but with the upstream.
+  - interval: 1m
+    input_series:
+      - {series: 'sluice_can_prove{instance="a", circuit="wpost-32g"}', values: "0x10"}
+      - {series: 'sluice_covered_by_upstream{instance="a", circuit="wpost-32g"}', values: "1x10"}
+      - {series: 'sluice_upstream_up{instance="a"}', values: "0x10"}
+      - {series: 'sluice_upstream_in_use{instance="a"}', values: "1x5 0x5"}
+      - series: 'sluice_route_answers_total{instance="a", prover="upstream", verdict="invalid", proof_kind="window_post"}'
+        values: "0 1x9"
+      - series: 'sluice_route_answers_total{instance="b", prover="sluice", verdict="failed", proof_kind="window_post"}'
+        values: "0 1x9"
+      - {series: 'sluice_route_disagreements_total{instance="a", proof_kind="window_post"}', values: "0 1x9"}
+      - {series: 'sluice_route_fallbacks_total{instance="a", proof_kind="porep_c2"}', values: "0 1x9"}
+    alert_rule_test:
+      - {eval_time: 4m, alertname: SluiceCannotProvePost, exp_alerts: []}
+      - {eval_time: 9m, alertname: SluiceUpstreamDown, exp_alerts: []}
+      - eval_time: 4m
+        alertname: SluiceUpstreamDown
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: a}
+            exp_annotations: {summary: The upstream of a does not answer}
+      - eval_time: 4m
+        alertname: SluiceUpstreamPostFailed
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: a, proof_kind: window_post}
+            exp_annotations: {summary: The upstream of a failed a window_post}
+      - eval_time: 4m
+        alertname: SluiceUpstreamDisagrees
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations: {summary: a and its upstream disagree}
+      - eval_time: 4m
+        alertname: SluiceFallingBack
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations: {summary: a has had to ask its upstream}

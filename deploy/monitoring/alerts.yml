@@ -23,6 +23,7 @@ groups:
       - alert: SluiceCannotProvePost
         expr: >-
           sluice_can_prove{circuit!~"(porep|snap)-.*"} == 0
+          unless on (instance, circuit) sluice_covered_by_upstream == 1
           unless on (instance) (sluice_ready == 0 and cuzk_uptime_seconds < 300)
         for: 1m
         labels: {severity: critical}
@@ -32,11 +33,39 @@ groups:
       - alert: SluiceCannotProveSealing
         expr: >-
           sluice_can_prove{circuit=~"(porep|snap)-.*"} == 0
+          unless on (instance, circuit) sluice_covered_by_upstream == 1
           unless on (instance) (sluice_ready == 0 and cuzk_uptime_seconds < 300)
         for: 5m
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} cannot prove {{ $labels.circuit }}"
+
+      - alert: SluiceUpstreamDown
+        expr: sluice_upstream_up == 0 and on (instance) sluice_upstream_in_use == 1
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "The upstream of {{ $labels.instance }} does not answer"
+
+      - alert: SluiceUpstreamPostFailed
+        expr: >-
+          sum by (instance, proof_kind) (increase(sluice_route_answers_total{prover="upstream",
+          verdict=~"failed|invalid", proof_kind=~"window_post|winning_post"}[10m])) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "The upstream of {{ $labels.instance }} failed a {{ $labels.proof_kind }}"
+
+      - alert: SluiceUpstreamDisagrees
+        expr: sum by (instance) (increase(sluice_route_disagreements_total[1h])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} and its upstream disagree"
+
+      - alert: SluiceFallingBack
+        expr: sum by (instance) (increase(sluice_route_fallbacks_total[1h])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} has had to ask its upstream"
 
       - alert: SluiceCpuFallback
         expr: max by (worker) (sluice_worker_cpu_fallback) == 1

@@ -16,6 +16,8 @@ import sluice.app.bench.BenchCommand;
 import sluice.app.cli.Failures;
 import sluice.app.cli.Version;
 import sluice.app.cluster.ClusterCommand;
+import sluice.app.cluster.CompareCommand;
+import sluice.app.cluster.RouteCommand;
 import sluice.app.doctor.DoctorCommand;
 import sluice.app.node.ConfigCommand;
 import sluice.app.node.ServeCommand;
@@ -45,6 +47,8 @@ import sluice.simulator.SimulateCommand;
             DemoCommand.class,
             ServeCommand.class,
             ClusterCommand.class,
+            RouteCommand.class,
+            CompareCommand.class,
             ProveCommand.class,
             VerifyCommand.class,
             InspectCommand.class,

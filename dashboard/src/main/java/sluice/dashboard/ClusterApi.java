@@ -18,6 +18,7 @@ import sluice.telemetry.jobs.Workload;
 import sluice.telemetry.model.ClusterModel;
 import sluice.telemetry.model.JobSearch;
 import sluice.telemetry.model.Timelines;
+import sluice.telemetry.report.ComparisonReport;
 import sluice.telemetry.report.Host;
 import sluice.telemetry.report.NodeReport;
 import sluice.telemetry.report.NodeState;
@@ -48,6 +49,7 @@ final class ClusterApi {
             int devices,
             int devicesServing,
             int unfinishedJobs,
+            boolean hasUpstream,
             int alertCount,
             List<Alert> alerts) {}
 
@@ -95,6 +97,7 @@ final class ClusterApi {
                                 !Snapshot.hedge(device) && device.offer().mode() == Mode.SERVING)
                         .count(),
                 cluster.jobs(Workload::unfinished),
+                !ComparisonReport.of(cluster).gateways().isEmpty(),
                 alerts.size(),
                 alerts.stream().limit(ALERTS_LISTED).toList());
     }

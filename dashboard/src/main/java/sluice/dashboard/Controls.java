@@ -17,7 +17,10 @@ final class Controls {
     private static final int LARGEST_BODY = 4096;
 
     /** @param target a job's id, or the name of a node or a worker */
-    record Order(@Nullable String target, @Nullable String circuit) {}
+    record Order(
+            @Nullable String target,
+            @Nullable String circuit,
+            @Nullable String routes) {}
 
     record Outcome(List<ControlResult> results) {}
 
@@ -26,10 +29,12 @@ final class Controls {
     /** It blocks until the order has been carried out, which for a preload may take minutes. */
     static Outcome obey(Administration administration, Administration.Verb verb, Order order, String caller) {
         String target = Objects.requireNonNullElse(order.target(), "").strip();
-        String circuit = Objects.requireNonNullElse(order.circuit(), "").strip();
+        String argument = Objects.requireNonNullElse(
+                        verb == Administration.Verb.ROUTE ? order.routes() : order.circuit(), "")
+                .strip();
         List<ControlResult> results;
         try {
-            results = administration.order(verb, target, circuit, caller).join();
+            results = administration.order(verb, target, argument, caller).join();
         } catch (CompletionException e) {
             throw e.getCause() instanceof NotFoundException unknown ? unknown : e;
         }
@@ -45,9 +50,10 @@ final class Controls {
             throw new HttpException(413, "an order may have at most " + LARGEST_BODY + " bytes");
         }
         try {
-            return Objects.requireNonNullElse(ApiJson.MAPPER.readValue(bytes, Order.class), new Order(null, null));
+            return Objects.requireNonNullElse(
+                    ApiJson.MAPPER.readValue(bytes, Order.class), new Order(null, null, null));
         } catch (JsonProcessingException _) {
-            throw new HttpException(400, "the body must be a JSON object with a target, a circuit or both");
+            throw new HttpException(400, "the body must be a JSON object with a target, a circuit or routes");
         }
     }
 }

@@ -18,6 +18,7 @@ import sluice.telemetry.admin.Administration;
 import sluice.telemetry.model.ClusterModel;
 import sluice.telemetry.model.JobSearch;
 import sluice.telemetry.model.NotFoundException;
+import sluice.telemetry.report.ComparisonReport;
 import sluice.telemetry.report.Host;
 import sluice.telemetry.view.ApiJson;
 import sluice.telemetry.view.ClusterMetrics;
@@ -55,6 +56,7 @@ public final class Dashboard implements AutoCloseable {
         this.routes = Map.ofEntries(
                 Map.entry("/api/summary", Route.plain(cluster::summary)),
                 Map.entry("/api/circuits", Route.plain(cluster::circuits)),
+                Map.entry("/api/compare", Route.plain(() -> ComparisonReport.of(model.snapshot()))),
                 Map.entry("/api/flow", Route.plain(model::flow)),
                 Map.entry("/api/history", Route.plain(model.history()::view)),
                 Map.entry("/api/nodes", new Route(PAGING, cluster::nodes)),

@@ -179,6 +179,11 @@ final class SimulatedCluster implements Telemetry, AutoCloseable {
         }
 
         @Override
+        public CompletableFuture<ControlResult> route(String changes) {
+            throw new UnsupportedOperationException();
+        }
+
+        @Override
         public CompletableFuture<NodeReport> report() {
             throw new UnsupportedOperationException();
         }

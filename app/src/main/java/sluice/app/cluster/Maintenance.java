@@ -3,6 +3,7 @@ package sluice.app.cluster;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import com.google.common.base.Strings;
 import io.grpc.CallOptions;
 import io.grpc.Grpc;
 import io.grpc.Metadata;
@@ -22,12 +23,16 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import sluice.actors.protocol.ControlResult;
 import sluice.app.cli.Version;
 import sluice.gateway.cuzk.EngineClient;
+import sluice.gateway.upstream.Routes;
+import sluice.groth16.SluiceException;
 import sluice.telemetry.admin.Administration;
 import sluice.telemetry.admin.Administration.Verb;
+import sluice.telemetry.report.ComparisonReport;
 import sluice.telemetry.view.ClusterReport;
 
 /** Both ends of {@code sluice.v1.Cluster}, which a gateway serves beside cuzk's service. Its messages are JSON. */
@@ -44,34 +49,35 @@ public final class Maintenance {
     /** @param name of a worker or a node */
     record Order(String name, Verb action) {}
 
+    /** A gateway's name may be empty, for all. */
+    record Rerouting(String gateway, String routes) {}
+
     record Results(List<ControlResult> workers) {}
 
     private static final MethodDescriptor<Question, ClusterReport> STATUS =
             method("Status", Question.class, ClusterReport.class);
     private static final MethodDescriptor<Order, Results> CONTROL = method("Control", Order.class, Results.class);
+    private static final MethodDescriptor<Question, ComparisonReport> COMPARE =
+            method("Compare", Question.class, ComparisonReport.class);
+    private static final MethodDescriptor<Rerouting, Results> ROUTE = method("Route", Rerouting.class, Results.class);
 
     private Maintenance() {}
 
     /**
-     * The gRPC service behind {@code sluice cluster}.
+     * The gRPC service behind {@code sluice cluster}, {@code route} and {@code compare}.
      *
      * @param guarded whether every caller has shown a token. If not, only this machine may give orders
      */
     public static ServerServiceDefinition service(Administration administration, boolean guarded) {
-        ServerCallHandler<Order, Results> control = (call, headers) -> {
-            String caller = call.getAttributes().get(Grpc.TRANSPORT_ATTR_REMOTE_ADDR) instanceof InetSocketAddress from
-                    ? from.getAddress().getHostAddress()
-                    : "a caller on the unix socket";
-            return Maintenance.<Order, Results>handler(order -> control(administration, order, caller))
-                    .startCall(call, headers);
-        };
         return ServerServiceDefinition.builder(SERVICE)
                 .addMethod(
                         STATUS,
                         handler(_ -> administration
                                 .status()
                                 .thenApply(cluster -> ClusterReport.of(cluster, Version.RELEASE))))
-                .addMethod(CONTROL, guarded ? control : localOnly(control))
+                .addMethod(COMPARE, handler(_ -> administration.status().thenApply(ComparisonReport::of)))
+                .addMethod(CONTROL, orders(guarded, (order, caller) -> control(administration, order, caller)))
+                .addMethod(ROUTE, orders(guarded, (order, caller) -> route(administration, order, caller)))
                 .build();
     }
 
@@ -81,6 +87,48 @@ public final class Maintenance {
 
     static List<ControlResult> control(EngineClient client, String name, Verb action) {
         return call(client, CONTROL, new Order(name, action)).workers();
+    }
+
+    static ComparisonReport compare(EngineClient client) {
+        ComparisonReport report = call(client, COMPARE, new Question());
+        if (report.gateways().isEmpty()) {
+            throw new SluiceException(Administration.NO_UPSTREAM);
+        }
+        return report;
+    }
+
+    /** The changes are read here first, so that a mistake in them is told as plainly as any other. */
+    static List<ControlResult> route(EngineClient client, String gateway, String changes) {
+        Routes.check(changes);
+        return call(client, ROUTE, new Rerouting(gateway, changes)).workers();
+    }
+
+    private static CompletableFuture<Results> route(Administration administration, Rerouting order, String caller) {
+        try {
+            return administration
+                    .order(
+                            Verb.ROUTE,
+                            Strings.nullToEmpty(order.gateway()),
+                            Strings.nullToEmpty(order.routes()),
+                            caller)
+                    .thenApply(Results::new);
+        } catch (SluiceException e) {
+            return CompletableFuture.failedFuture(
+                    Status.INVALID_ARGUMENT.withDescription(e.getMessage()).asException());
+        }
+    }
+
+    /** @param obey is given the order, and its caller's name */
+    private static <Q> ServerCallHandler<Q, Results> orders(
+            boolean guarded, BiFunction<Q, String, CompletableFuture<Results>> obey) {
+        ServerCallHandler<Q, Results> anyones = (call, headers) -> {
+            String caller = call.getAttributes().get(Grpc.TRANSPORT_ATTR_REMOTE_ADDR) instanceof InetSocketAddress from
+                    ? from.getAddress().getHostAddress()
+                    : "a caller on the unix socket";
+            return Maintenance.<Q, Results>handler(order -> obey.apply(order, caller))
+                    .startCall(call, headers);
+        };
+        return guarded ? anyones : localOnly(anyones);
     }
 
     private static CompletableFuture<Results> control(Administration administration, Order order, String caller) {

@@ -14,6 +14,19 @@ public final class NodeOptions extends DeviceOptions {
         override("--listen", "grpc.listen", address);
     }
 
+    @Option(names = "--upstream", paramLabel = "ADDRESS", description = "Stand in front of this cuzk daemon.")
+    void upstream(String address) {
+        override("--upstream", "upstream.address", address);
+    }
+
+    @Option(
+            names = "--route",
+            paramLabel = "[KIND=]ROUTE,...",
+            description = "With --upstream: upstream, mirror (the default), fallback or local.")
+    void route(List<String> changes) {
+        override("--route", "upstream.routes", List.copyOf(changes));
+    }
+
     @Option(
             names = "--http",
             paramLabel = "HOST:PORT",

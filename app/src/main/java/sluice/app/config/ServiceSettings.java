@@ -11,19 +11,26 @@ import sluice.actors.model.Credits;
 import sluice.gateway.GatewaySettings;
 import sluice.gateway.cuzk.Endpoint;
 import sluice.gateway.cuzk.ListenerSettings;
+import sluice.gateway.upstream.UpstreamSettings;
 
-/** The settings of the gateway role: its port, its job store and its Finalizer. */
+/** The settings of the gateway role: its port, its upstream, its job store and its Finalizer. */
 public record ServiceSettings(
-        ListenerSettings listener, GatewaySettings jobs, AttemptSettings dispatch, Duration drainTimeout) {
+        ListenerSettings listener,
+        Optional<UpstreamSettings> upstream,
+        GatewaySettings jobs,
+        AttemptSettings dispatch,
+        Duration drainTimeout) {
     static ServiceSettings read(Values values) {
+        Endpoint endpoint = values.parsed("grpc.listen", Endpoint::parse);
         return new ServiceSettings(
                 new ListenerSettings(
-                        values.parsed("grpc.listen", Endpoint::parse),
+                        endpoint,
                         tls(values),
                         values.optionalPath("grpc.token-file").map(file -> token(file, values)),
                         values.list("grpc.allowed-networks", String::strip),
                         values.budget("grpc.intake"),
                         values.duration("grpc.receive-timeout")),
+                UpstreamOptions.read(values, endpoint),
                 new GatewaySettings(
                         Optional.of(values.path("data-dir")),
                         values.budget("jobs.spool-limit"),

@@ -23,6 +23,7 @@ import sluice.dashboard.Dashboard;
 import sluice.dashboard.HttpSettings;
 import sluice.gateway.GatewaySettings;
 import sluice.gateway.ProvingService;
+import sluice.gateway.upstream.Router;
 import sluice.groth16.SluiceException;
 import sluice.telemetry.admin.Administration;
 import sluice.telemetry.agent.TelemetryAgent;
@@ -46,8 +47,8 @@ public final class NodeStatus implements Host, AutoCloseable {
         this.agent = new TelemetryAgent(name, runtime, this);
     }
 
-    public void follow(ProvingService service, GatewaySettings settings) {
-        agent.follow(service, settings.checkThreads());
+    public void follow(ProvingService service, GatewaySettings settings, Optional<Router> router) {
+        agent.follow(service, settings.checkThreads(), router);
     }
 
     public void follow(Membership joined) {

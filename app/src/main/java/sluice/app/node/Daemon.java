@@ -62,6 +62,7 @@ final class Daemon {
                 settings,
                 node.service(),
                 new ClusterProvers(administration),
+                node.router(),
                 List.of(Maintenance.service(administration, guarded)));
     }
 

@@ -18,7 +18,7 @@ import sluice.gateway.jobs.Readiness;
 import sluice.gateway.lotus.LotusWorker;
 
 /**
- * What a stopping node waits for: its own jobs, and then the partitions that its workers hold for others. It waits for
+ * What a stopping node waits for: its own jobs and forwarded calls, and then the partitions that its workers hold for others. It waits for
  * nothing that cannot progress, and for nothing at all after a second signal. Its port takes PoSt all the while.
  */
 final class Drain {
@@ -88,10 +88,11 @@ final class Drain {
         }
     }
 
-    /** Calls come first: a request becomes a job before it stops being received. */
+    /** Calls come first: a request becomes a job, or is forwarded, before it stops being received. */
     private boolean busyWith(Predicate<ProofKind> kinds) {
         return listener.filter(port -> port.receiving(kinds)).isPresent()
-                || jobs().stream().anyMatch(job -> kinds.test(job.kind()) && canProgress(job));
+                || node.router().filter(router -> router.busyWith(kinds)).isPresent()
+                || jobs().stream().anyMatch(job -> kinds.test(job.kind()) && !job.spare() && canProgress(job));
     }
 
     private List<JobInfo> jobs() {

@@ -17,12 +17,14 @@ import sluice.cluster.Standing;
 import sluice.filecoin.ProofKind;
 import sluice.gateway.ProvingService;
 import sluice.gateway.cuzk.Endpoint;
+import sluice.gateway.cuzk.Forwarding;
 import sluice.gateway.cuzk.GrpcServer;
 import sluice.gateway.cuzk.ListenerSettings;
 import sluice.gateway.cuzk.ListeningSocket;
 import sluice.gateway.cuzk.ProverPool;
 import sluice.gateway.intake.Intake;
 import sluice.gateway.lotus.LotusWorker;
+import sluice.gateway.upstream.Router;
 import sluice.groth16.SluiceException;
 
 /**
@@ -39,6 +41,7 @@ final class Listener implements AutoCloseable {
     private final Intake intake;
     private final ProvingService service;
     private final ProverPool provers;
+    private final Optional<Router> router;
     private final List<ServerServiceDefinition> others;
     /** Whether Curio could have another address, and would go to it if this port closed. */
     private final boolean canStepAside;
@@ -52,11 +55,17 @@ final class Listener implements AutoCloseable {
     private @Nullable GrpcServer current;
     private long lastNotStranded = System.nanoTime();
 
-    Listener(Settings settings, ProvingService service, ProverPool provers, List<ServerServiceDefinition> others) {
+    Listener(
+            Settings settings,
+            ProvingService service,
+            ProverPool provers,
+            Optional<Router> router,
+            List<ServerServiceDefinition> others) {
         this.settings = settings.service().listener();
         this.intake = this.settings.newIntake(service);
         this.service = service;
         this.provers = provers;
+        this.router = router;
         this.others = others;
         Optional<Duration> stepAside = settings.cluster().stepAside();
         this.canStepAside = !ListeningSocket.isInherited() // Nothing can make such a socket refuse.
@@ -67,7 +76,8 @@ final class Listener implements AutoCloseable {
     }
 
     void serve(Standing standing, boolean warm) {
-        if (standing != Standing.STRANDED || patience.isZero()) {
+        boolean needsCluster = router.map(Router::needsProvers).orElse(true);
+        if (standing != Standing.STRANDED || patience.isZero() || !needsCluster) {
             lastNotStranded = System.nanoTime();
         }
         boolean stranded = patience.isPositive() && System.nanoTime() - lastNotStranded >= patience.toNanos();
@@ -125,7 +135,8 @@ final class Listener implements AutoCloseable {
     }
 
     private void open() {
-        current = GrpcServer.start(settings, intake, service, provers, others);
+        Forwarding forwarding = router.isPresent() ? router.get() : Forwarding.NONE;
+        current = GrpcServer.start(settings, intake, service, provers, forwarding, others);
         LOG.info("listening on {}", current.endpoint());
     }
 

@@ -9,6 +9,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -34,6 +35,7 @@ import sluice.filecoin.ProofKind;
 import sluice.gateway.GatewaySettings;
 import sluice.gateway.ProvingService;
 import sluice.gateway.jobs.JobInfo;
+import sluice.gateway.upstream.Router;
 import sluice.gpu.GpuSettings;
 import sluice.gpu.GpuWorker;
 import sluice.groth16.prover.Backend;
@@ -58,6 +60,7 @@ final class NodeAssembly implements AutoCloseable {
     private final FolderCircuits circuits;
     private final List<String> devices = new ArrayList<>();
     private @Nullable ProvingService service;
+    private Optional<Router> router = Optional.empty();
 
     NodeAssembly(String name, Settings settings, Wiring wiring) {
         this(name, UUID.randomUUID().toString(), settings, wiring);
@@ -114,7 +117,12 @@ final class NodeAssembly implements AutoCloseable {
     void addGateway(GatewaySettings jobs) throws IOException {
         service = ProvingService.open(jobs, runtime, settings.service().dispatch(), parameters);
         closers.push(service::close);
-        observer.follow(service, jobs);
+        // A node that keeps no jobs lives for one command, and has no port.
+        router = jobs.dataDir()
+                .flatMap(folder ->
+                        settings.service().upstream().map(upstream -> new Router(upstream, service(), folder)));
+        router.ifPresent(own -> closers.push(own::close));
+        observer.follow(service, jobs, router);
     }
 
     /** The one device of this process, with the whole of its budget. */
@@ -176,6 +184,11 @@ final class NodeAssembly implements AutoCloseable {
     /** Only a node with a gateway has one. */
     ProvingService service() {
         return requireNonNull(service);
+    }
+
+    /** Only a gateway with an upstream has one. */
+    Optional<Router> router() {
+        return router;
     }
 
     /** This process's one store. */

@@ -24,7 +24,7 @@ class SteppingAsideTest {
                 folder, "--listen=unix://" + folder.resolve("grpc"), "--set=cluster.step-aside=" + stepAside);
         try (var node = new NodeAssembly("local", settings, Wiring.PLAIN)) {
             node.addGateway(settings.service().jobs());
-            try (var listener = new Listener(settings, node.service(), ProverPool.NONE, List.of())) {
+            try (var listener = new Listener(settings, node.service(), ProverPool.NONE, node.router(), List.of())) {
                 test.accept(listener);
             }
         }

@@ -71,7 +71,7 @@ class ThrottleTest {
                     runtime,
                     SynthSettings.defaults(),
                     slowed(Synthesizer.class, new FilecoinSynthesizer(JobInfo::workOf)));
-            observer.follow(service, jobs);
+            observer.follow(service, jobs, Optional.empty());
             var anyPort = Optional.of(new NodeAddress("127.0.0.1", 0));
             URI flow = observer.serve(
                             new HttpOptions(false, anyPort, folder.resolve("token"), Optional.empty(), true, Set.of()))

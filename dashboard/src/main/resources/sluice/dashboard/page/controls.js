@@ -14,6 +14,7 @@ const CONSEQUENCES = {
   resume: "It takes work again. A device that was set aside tests itself first.",
   preload: "Its parameters are loaded now, which may evict others and can take minutes.",
   evict: "Its memory is freed. The next job of this circuit has to load it again.",
+  route: "New requests go this way until the gateway restarts, but for miners with routes of their own.",
   restart: "Its process is killed and started again. What it holds is proved again, so drain it first if you can.",
 };
 
@@ -74,7 +75,8 @@ export function Confirmation({ order, onDone, onClose }) {
     if (fields.has("token")) token.set(String(fields.get("token")));
     setBusy(true);
     try {
-      const body = JSON.stringify({ target: order.target, circuit: fields.get("circuit") ?? order.circuit });
+      const { target, routes } = order;
+      const body = JSON.stringify({ target, routes, circuit: fields.get("circuit") ?? order.circuit });
       const signal = AbortSignal.timeout(patience(order));
       /** @type {{results: {error: string, changed: boolean}[]}} */
       const { results } = await call(`controls/${order.verb}`, { method: "POST", body, signal });

@@ -7,6 +7,7 @@ import { html } from "./html.js";
 import { Pending } from "./parts.js";
 import { link, useRoute } from "./route.js";
 import { ActorsView } from "./views/actors.js";
+import { CompareView } from "./views/compare.js";
 import { FlowView } from "./views/flow.js";
 import { GpusView } from "./views/gpus.js";
 import { JobsView } from "./views/jobs.js";
@@ -16,6 +17,7 @@ const VIEWS = [
   { id: "actors", name: "Actors", View: ActorsView },
   { id: "gpus", name: "GPUs", View: GpusView },
   { id: "jobs", name: "Jobs", View: JobsView },
+  { id: "compare", name: "Compare", View: CompareView },
 ];
 const ALERTS_SHOWN = 2;
 const NEWS_MILLIS = 10_000;
@@ -41,11 +43,12 @@ async function saveTrace() {
 /** @param {{view: string, summary?: Summary, live: boolean, onNews: (news: string) => void}} props */
 function TopBar({ view, summary, live, onNews }) {
   const ready = live && summary?.life === "ready";
+  const views = VIEWS.filter(({ id }) => id !== "compare" || summary?.has_upstream);
   const trace = () => saveTrace().catch((error) => onNews(`No trace was saved: ${error.message}.`));
   return html`<header class="top">
     <a class="brand" href=${link("flow")}><img src="icon.svg" alt="" />Sluice</a>
     <nav aria-label="Views">
-      ${VIEWS.map(({ id, name }) => html`<a href=${link(id)} aria-current=${id === view && "page"}>${name}</a>`)}
+      ${views.map(({ id, name }) => html`<a href=${link(id)} aria-current=${id === view && "page"}>${name}</a>`)}
     </nav>
     ${
       summary &&

@@ -71,20 +71,10 @@ public final class GrpcServer implements AutoCloseable {
 
     /** Starts listening, as a gateway's only door. The health service says NOT_SERVING until {@link #setReady}. */
     public static GrpcServer start(ListenerSettings settings, ProvingService service) {
-        return start(settings, settings.newIntake(service), service, ProverPool.NONE, List.of());
+        return start(settings, settings.newIntake(service), service, ProverPool.NONE, Forwarding.NONE, List.of());
     }
 
-    /** The same, with provers, with an intake that other doors may share, and with other services behind it. */
-    public static GrpcServer start(
-            ListenerSettings settings,
-            Intake intake,
-            ProvingService service,
-            ProverPool provers,
-            List<ServerServiceDefinition> others) {
-        return start(settings, intake, service, provers, Forwarding.NONE, others);
-    }
-
-    /** The same, in front of another daemon. */
+    /** The same, with provers and an upstream, with an intake that other doors may share, and with other services behind it. */
     public static GrpcServer start(
             ListenerSettings settings,
             Intake intake,

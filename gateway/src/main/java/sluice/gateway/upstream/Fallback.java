@@ -55,7 +55,7 @@ final class Fallback {
     private final Upstream upstream;
     private final Scoreboard scores;
     private final UpstreamSettings settings;
-    private final Patience patience;
+    private final Timeouts timeouts;
     private final Path folder;
     private final Map<ProofKind, Lane> lanes = new EnumMap<>(ProofKind.class);
 
@@ -65,14 +65,14 @@ final class Fallback {
             Upstream upstream,
             Scoreboard scores,
             UpstreamSettings settings,
-            Patience patience,
+            Timeouts timeouts,
             Path folder) {
         this.service = service;
         this.obstacle = obstacle;
         this.upstream = upstream;
         this.scores = scores;
         this.settings = settings;
-        this.patience = patience;
+        this.timeouts = timeouts;
         this.folder = folder;
         for (ProofKind kind : ProofKind.values()) {
             lanes.put(kind, new Lane(new Semaphore(1, true), new AtomicInteger()));
@@ -144,7 +144,7 @@ final class Fallback {
         Optional<String> admit(SubmitProofRequest message, Submission submission) {
             CompletableFuture<Admitted> admission =
                     CompletableFuture.supplyAsync(() -> Fallback.this.admit(message, submission), OWN_THREAD);
-            long limit = Comparators.min(late, patience.of(call.kind())).toMillis();
+            long limit = Comparators.min(late, timeouts.of(call.kind())).toMillis();
             try {
                 run(admission.copy().orTimeout(limit, MILLISECONDS).join());
                 return Optional.empty();

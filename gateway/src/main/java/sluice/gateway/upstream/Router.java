@@ -45,7 +45,7 @@ public final class Router implements Forwarding, AutoCloseable {
 
     /** @param folder where requests on the fallback route wait */
     public Router(UpstreamSettings settings, ProvingService service, Path folder) {
-        this(settings, service, folder, submission -> obstacle(service, submission), Patience.USUAL);
+        this(settings, service, folder, submission -> obstacle(service, submission), Timeouts.USUAL);
     }
 
     /** @param obstacle tells at once why Sluice could not prove a request, if it could not */
@@ -54,16 +54,19 @@ public final class Router implements Forwarding, AutoCloseable {
             ProvingService service,
             Path folder,
             Function<Submission, Optional<String>> obstacle,
-            Patience patience) {
+            Timeouts timeouts) {
         MeterRegistry meters = service.metrics().registry();
         address = settings.endpoint().toString();
         routes = settings.routes();
-        upstream = new Upstream(settings.endpoint(), hops, patience);
+        upstream = new Upstream(settings.endpoint(), hops, timeouts);
         scores = new Scoreboard(meters);
         mirror = new Mirror(service, obstacle, scores);
-        fallback = new Fallback(service, obstacle, upstream, scores, settings, patience, folder);
+        fallback = new Fallback(service, obstacle, upstream, scores, settings, timeouts, folder);
         Gauge.builder("sluice.upstream.up", () -> upstream.fault().isEmpty() ? 1 : 0)
                 .description("Whether the upstream answers")
+                .register(meters);
+        Gauge.builder("sluice.upstream.in.use", () -> routes.uses(route -> route != Route.LOCAL) ? 1 : 0)
+                .description("Whether any request may go to the upstream")
                 .register(meters);
         LOG.info("in front of {}, with the routes {}", address, routes);
     }
@@ -82,6 +85,11 @@ public final class Router implements Forwarding, AutoCloseable {
 
     public Comparison comparison() {
         return scores.read(address, upstream.fault().orElse(""), routes);
+    }
+
+    /** Whether some request could be answered by no one else than Sluice's own provers. */
+    public boolean needsProvers() {
+        return routes.uses(Route.LOCAL::equals);
     }
 
     /** Whether a call of these kinds is unanswered that the upstream has, or may yet be given. */

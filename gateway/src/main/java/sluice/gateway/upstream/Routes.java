@@ -5,6 +5,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import sluice.filecoin.MinerId;
@@ -49,6 +50,11 @@ public record Routes(List<Rule> rules) {
         return new Routes(List.copyOf(changed));
     }
 
+    /** Throws the {@link SluiceException} that {@link #with} would for text that is badly written. */
+    public static void check(String changes) {
+        var _ = all(Route.LOCAL).with(changes);
+    }
+
     public Route of(ProofKind kind, long miner) {
         return find(address(miner), kind).orElseGet(() -> usual(kind));
     }
@@ -65,6 +71,11 @@ public record Routes(List<Rule> rules) {
                 .map(Rule::route)
                 .max(Comparator.naturalOrder())
                 .orElseThrow();
+    }
+
+    /** Whether any request would take such a route. */
+    public boolean uses(Predicate<Route> routes) {
+        return rules.stream().map(Rule::route).anyMatch(routes);
     }
 
     /** As {@link #with} reads it. */

@@ -53,22 +53,22 @@ final class Upstream implements AutoCloseable {
 
     private final Endpoint endpoint;
     private final Hops hops;
-    private final Patience patience;
+    private final Timeouts timeouts;
     private final Map<Traffic, EngineClient> clients = new EnumMap<>(Traffic.class);
     private final ScheduledExecutorService prober = Executors.newSingleThreadScheduledExecutor(
             Thread.ofPlatform().daemon().name("sluice-upstream").factory());
     private volatile Optional<String> fault = Optional.empty();
     private volatile boolean answers;
 
-    Upstream(Endpoint endpoint, Hops hops, Patience patience) {
+    Upstream(Endpoint endpoint, Hops hops, Timeouts timeouts) {
         this.endpoint = endpoint;
         this.hops = hops;
-        this.patience = patience;
+        this.timeouts = timeouts;
         for (ProofKind kind : ProofKind.values()) {
             clients.computeIfAbsent(Traffic.of(kind), _ -> EngineClient.plain(endpoint));
         }
         var _ = prober.scheduleWithFixedDelay(
-                this::probe, 0, patience.betweenProbes().toMillis(), MILLISECONDS);
+                this::probe, 0, timeouts.betweenProbes().toMillis(), MILLISECONDS);
     }
 
     /** Why it did not answer when it was last asked, if it did not. */
@@ -129,7 +129,7 @@ final class Upstream implements AutoCloseable {
     private boolean awaitReady(ClientCall<?, ?> call, Reply reply, ProofKind kind, Stopwatch waited) {
         while (!reply.answer.isDone() && !call.isReady()) {
             Optional<String> known = fault;
-            if (waited.elapsed().compareTo(known.isPresent() ? patience.whileFaulty() : patience.of(kind)) > 0) {
+            if (waited.elapsed().compareTo(known.isPresent() ? timeouts.whileFaulty() : timeouts.of(kind)) > 0) {
                 reply.fail(Status.UNAVAILABLE.withDescription("the upstream at " + endpoint
                         + known.map(why -> " does not answer: " + why)
                                 .orElse(" did not take the request in "
@@ -154,7 +154,7 @@ final class Upstream implements AutoCloseable {
             client.retryNow();
             var _ = ProvingEngineGrpc.newBlockingStub(client.channel())
                     .withInterceptors(MetadataUtils.newAttachHeadersInterceptor(hops.headers(Context.ROOT)))
-                    .withDeadlineAfter(patience.probe().toMillis(), MILLISECONDS)
+                    .withDeadlineAfter(timeouts.probe().toMillis(), MILLISECONDS)
                     .getMetrics(GetMetricsRequest.getDefaultInstance());
             if (!answers) {
                 LOG.info("the upstream at {} answers", endpoint);
@@ -163,7 +163,7 @@ final class Upstream implements AutoCloseable {
             fault = Optional.empty();
         } catch (StatusRuntimeException e) {
             String reason = e.getStatus().getCode() == Status.Code.DEADLINE_EXCEEDED
-                    ? "it was silent for " + patience.probe().toSeconds() + " s"
+                    ? "it was silent for " + timeouts.probe().toSeconds() + " s"
                     : Outcome.oneLine(String.valueOf(Throwables.getRootCause(e).getMessage()));
             if (fault.isEmpty() && !prober.isShutdown()) {
                 LOG.warn("the upstream at {} does not answer: {}", endpoint, reason);

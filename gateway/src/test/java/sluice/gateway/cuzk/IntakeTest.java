@@ -52,7 +52,7 @@ class IntakeTest {
         var settings = new ListenerSettings(
                 Calls.ANY_PORT, Optional.empty(), Optional.empty(), List.of(), 3 * MIB, receiveTimeout);
         intake = settings.newIntake(gateway.service());
-        server = GrpcServer.start(settings, intake, gateway.service(), ProverPool.NONE, List.of());
+        server = GrpcServer.start(settings, intake, gateway.service(), ProverPool.NONE, Forwarding.NONE, List.of());
         client = EngineClient.plain(server.endpoint());
         other = new FrameClient((Endpoint.Tcp) server.endpoint());
     }

@@ -82,8 +82,8 @@ final class RouterRig implements AutoCloseable {
                 upstream,
                 Routes.all(Route.MIRROR).with(routes),
                 Stream.of(ProofKind.values()).collect(Collectors.toMap(kind -> kind, _ -> late)));
-        var patience = new Patience(toTake, toTake, Duration.ofMillis(100), Duration.ofMillis(50), NEVER);
-        router = new Router(settings, gateway.service(), folder, _ -> obstacle, patience);
+        var timeouts = new Timeouts(toTake, toTake, Duration.ofMillis(100), Duration.ofMillis(50), NEVER);
+        router = new Router(settings, gateway.service(), folder, _ -> obstacle, timeouts);
         var listener = new ListenerSettings(listen, Optional.empty(), Optional.empty(), List.of(), 1 << 20, NEVER);
         server = GrpcServer.start(
                 listener, listener.newIntake(gateway.service()), gateway.service(), ProverPool.NONE, router, List.of());

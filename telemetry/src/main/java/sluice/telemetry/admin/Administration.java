@@ -18,11 +18,13 @@ import sluice.actors.protocol.Action;
 import sluice.actors.protocol.ControlResult;
 import sluice.actors.protocol.Status;
 import sluice.actors.protocol.Status.GpuStatus;
+import sluice.gateway.upstream.Routes;
 import sluice.groth16.SluiceException;
 import sluice.telemetry.jobs.JobRow;
 import sluice.telemetry.model.ClusterModel;
 import sluice.telemetry.model.JobSearch;
 import sluice.telemetry.model.NotFoundException;
+import sluice.telemetry.report.ComparisonReport;
 import sluice.telemetry.report.NodeReport;
 import sluice.telemetry.report.NodeState;
 import sluice.telemetry.report.Probe;
@@ -33,6 +35,8 @@ import sluice.telemetry.report.Snapshot;
  * and runs on a thread of its own, so no caller's thread is blocked.
  */
 public final class Administration {
+    public static final String NO_UPSTREAM = "no gateway has an upstream: 'sluice serve --upstream' gives it one";
+
     private static final Logger LOG = LoggerFactory.getLogger(Administration.class);
     private static final Duration BETWEEN_LOOKS = Duration.ofMillis(250);
 
@@ -44,7 +48,8 @@ public final class Administration {
         RESUME,
         PRELOAD,
         EVICT,
-        RESTART
+        RESTART,
+        ROUTE
     }
 
     private final ClusterModel model;
@@ -72,21 +77,24 @@ public final class Administration {
      * Completes once the order has been carried out, which for a preload may take minutes, with a result for each worker
      * that it was for. It fails with a {@link NotFoundException} if a job or a device's process is unknown.
      *
-     * @param target a job's id, or the name of a node or a worker; empty for a preload or an eviction on every device
-     * @param circuit empty but for those two
+     * @param target a job's id, or the name of a node or a worker; empty for a preload or an eviction on every device,
+     *     or for a change of routes on every gateway
+     * @param argument the circuit of the first two, or the routes of the third, and otherwise empty
      * @throws SluiceException if the verb lacks what it needs
      */
-    public CompletableFuture<List<ControlResult>> order(Verb verb, String target, String circuit, String caller) {
+    public CompletableFuture<List<ControlResult>> order(Verb verb, String target, String argument, String caller) {
         String word = verb.name().toLowerCase(Locale.ROOT);
         boolean onCircuit = verb == Verb.PRELOAD || verb == Verb.EVICT;
-        if (onCircuit ? circuit.isEmpty() : target.isEmpty()) {
+        if (verb == Verb.ROUTE) {
+            Routes.check(argument);
+        } else if (onCircuit ? argument.isEmpty() : target.isEmpty()) {
             throw new SluiceException(word + " needs a " + (onCircuit ? "circuit" : "target"));
         }
-        String what = oneLine(word + " " + (circuit + " " + target).strip());
+        String what = oneLine(word + " " + (argument + " " + target).strip());
         LOG.info("{} ordered: {}", caller, what);
         return CompletableFuture.supplyAsync(
                 () -> {
-                    List<ControlResult> results = carryOut(verb, target, circuit);
+                    List<ControlResult> results = carryOut(verb, target, argument);
                     for (ControlResult result : results) {
                         String outcome = result.changed() ? "done" : "so already";
                         LOG.info(
@@ -138,7 +146,7 @@ public final class Administration {
                 .anyMatch(names::contains);
     }
 
-    private List<ControlResult> carryOut(Verb verb, String target, String circuit) {
+    private List<ControlResult> carryOut(Verb verb, String target, String argument) {
         return switch (verb) {
             case CANCEL -> atNode(gatewayOf(target), probe -> probe.cancel(target));
             case DISMISS -> atNode(gatewayOf(target), probe -> probe.dismiss(target));
@@ -147,8 +155,9 @@ public final class Administration {
             case DRAIN -> atWorkers(target, Action.DRAIN, "");
             case RESUME -> atWorkers(target, Action.RESUME, "");
             case PRELOAD ->
-                target.isEmpty() ? workers.preload(circuit).join() : atWorkers(target, Action.PRELOAD, circuit);
-            case EVICT -> target.isEmpty() ? workers.evict(circuit).join() : atWorkers(target, Action.EVICT, circuit);
+                target.isEmpty() ? workers.preload(argument).join() : atWorkers(target, Action.PRELOAD, argument);
+            case EVICT -> target.isEmpty() ? workers.evict(argument).join() : atWorkers(target, Action.EVICT, argument);
+            case ROUTE -> route(target, argument);
         };
     }
 
@@ -163,6 +172,21 @@ public final class Administration {
                         && results.stream().noneMatch(result -> result.worker().equals(name)))
                 .map(name -> ControlResult.refused(name, name + " did not answer"));
         return Stream.concat(results.stream(), silent).toList();
+    }
+
+    private List<ControlResult> route(String target, String changes) {
+        List<ControlResult> results = ComparisonReport.of(status().join()).gateways().stream()
+                .map(ComparisonReport.Gateway::name)
+                .filter(name -> target.isEmpty() || name.equals(target))
+                .flatMap(name -> atNode(name, probe -> probe.route(changes)).stream())
+                .toList();
+        return !results.isEmpty()
+                ? results
+                : List.of(ControlResult.refused(
+                        target,
+                        target.isEmpty()
+                                ? NO_UPSTREAM
+                                : "no gateway with an upstream is named '" + oneLine(target) + "'"));
     }
 
     private String gatewayOf(String job) {

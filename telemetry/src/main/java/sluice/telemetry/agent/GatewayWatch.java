@@ -1,7 +1,10 @@
 package sluice.telemetry.agent;
 
 import java.util.Optional;
+import sluice.actors.protocol.ControlResult;
 import sluice.gateway.ProvingService;
+import sluice.gateway.upstream.Router;
+import sluice.groth16.SluiceException;
 import sluice.telemetry.jobs.JobIndex;
 import sluice.telemetry.jobs.JobRow;
 import sluice.telemetry.report.GatewayHealth;
@@ -10,10 +13,12 @@ import sluice.telemetry.report.Host;
 /** The part of a node's telemetry that only a gateway has. */
 final class GatewayWatch {
     private final ProvingService service;
+    private final Optional<Router> router;
     private final JobIndex jobs;
     private final ReadinessWatch readiness = new ReadinessWatch();
 
-    GatewayWatch(String name, ProvingService service, int checkThreads) {
+    GatewayWatch(String name, ProvingService service, int checkThreads, Optional<Router> router) {
+        this.router = router;
         this.service = service;
         this.jobs = new JobIndex(name, checkThreads, service::changesSince, service::job);
     }
@@ -23,7 +28,19 @@ final class GatewayWatch {
     }
 
     GatewayHealth health(Host.Life life, long now) {
-        return new GatewayHealth(readiness.update(service.readiness(), life, now), service.troubles());
+        return new GatewayHealth(
+                readiness.update(service.readiness(), life, now),
+                service.troubles(),
+                router.map(Router::comparison).orElse(null));
+    }
+
+    /** Empty without an upstream. */
+    Optional<ControlResult> route(String name, String changes) {
+        try {
+            return router.map(own -> ControlResult.done(name, own.change(changes)));
+        } catch (SluiceException e) {
+            return Optional.of(ControlResult.refused(name, String.valueOf(e.getMessage())));
+        }
     }
 
     /** Stops a job for all its callers, and says whether this did. It blocks until that is stored. */

@@ -25,6 +25,8 @@ sealed interface Inquiry extends Wire {
 
     record Dismiss(String job, ActorRef<ControlResult> replyTo) implements Inquiry {}
 
+    record Reroute(String changes, ActorRef<ControlResult> replyTo) implements Inquiry {}
+
     record Restart(String child, ActorRef<ControlResult> replyTo) implements Inquiry {}
 
     /** From an agent to itself: those listed under one of the keys that it reports to. */

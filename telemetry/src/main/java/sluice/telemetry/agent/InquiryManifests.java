@@ -25,6 +25,7 @@ public final class InquiryManifests implements Manifests {
                 entry("find-job", Inquiry.Find.class),
                 entry("found-job", Probe.Found.class),
                 entry("cancel-job", Inquiry.Cancel.class),
+                entry("change-routes", Inquiry.Reroute.class),
                 entry("restart-child", Inquiry.Restart.class));
     }
 }

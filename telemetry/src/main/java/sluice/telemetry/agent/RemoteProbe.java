@@ -51,6 +51,11 @@ public record RemoteProbe(ActorRef<Inquiry> agent, ActorSystem<?> system) implem
         return ask(replyTo -> new Inquiry.Restart(child, replyTo), ORDERING);
     }
 
+    @Override
+    public CompletableFuture<ControlResult> route(String changes) {
+        return ask(replyTo -> new Inquiry.Reroute(changes, replyTo), ORDERING);
+    }
+
     private <T> CompletableFuture<T> ask(Function<ActorRef<T>, Inquiry> question, Duration patience) {
         return AskPattern.<Inquiry, T>ask(agent, question::apply, patience, system.scheduler())
                 .toCompletableFuture();

@@ -30,6 +30,7 @@ import sluice.actors.vitals.Supervision;
 import sluice.actors.vitals.Vitals;
 import sluice.actors.wire.ServiceKeys;
 import sluice.gateway.ProvingService;
+import sluice.gateway.upstream.Router;
 import sluice.telemetry.Telemetry;
 import sluice.telemetry.admin.Administration;
 import sluice.telemetry.jobs.JobIndex;
@@ -84,8 +85,8 @@ public final class TelemetryAgent implements Telemetry, AutoCloseable {
     }
 
     /** For a process with the gateway role, which always watches the cluster. */
-    public void follow(ProvingService service, int checkThreads) {
-        gateway = Optional.of(new GatewayWatch(name, service, checkThreads));
+    public void follow(ProvingService service, int checkThreads, Optional<Router> router) {
+        gateway = Optional.of(new GatewayWatch(name, service, checkThreads, router));
         watch();
     }
 
@@ -239,6 +240,7 @@ public final class TelemetryAgent implements Telemetry, AutoCloseable {
             case Inquiry.Find(var job, var replyTo) -> reply(probe.find(job), replyTo);
             case Inquiry.Cancel(var job, var replyTo) -> reply(probe.cancel(job), replyTo);
             case Inquiry.Dismiss(var job, var replyTo) -> reply(probe.dismiss(job), replyTo);
+            case Inquiry.Reroute(var changes, var replyTo) -> reply(probe.route(changes), replyTo);
             case Inquiry.Restart(var child, var replyTo) -> reply(probe.restart(child), replyTo);
         }
     }
@@ -289,6 +291,12 @@ public final class TelemetryAgent implements Telemetry, AutoCloseable {
             return aside(() -> host.restart(child)
                     ? ControlResult.done(child, true)
                     : ControlResult.refused(child, child + " is already being started again"));
+        }
+
+        @Override
+        public CompletableFuture<ControlResult> route(String changes) {
+            return aside(() -> gateway.flatMap(own -> own.route(name, changes))
+                    .orElseGet(() -> ControlResult.refused(name, name + " has no upstream")));
         }
 
         private <T> CompletableFuture<T> aside(Supplier<T> work) {

@@ -148,7 +148,7 @@ public final class JobIndex {
         while (byEnding.size() > changes.resultsKept()) {
             byAge.remove(JobQuery.Cursor.of(byEnding.removeFirst()));
         }
-        for (JobView job : changes.ended()) {
+        for (JobView job : real(changes.ended())) {
             if (JobRow.State.of(job) == JobRow.State.COMPLETED) {
                 failedPosts.remove(job.info().digest());
             } else if (JobRow.State.of(job) == JobRow.State.FAILED
@@ -158,12 +158,20 @@ public final class JobIndex {
         }
     }
 
+    /** No proof is lost with a spare job that fails or is late. */
+    private static List<JobView> real(List<JobView> jobs) {
+        return jobs.stream().filter(job -> !job.info().spare()).toList();
+    }
+
     private void takeNews(JobView job) {
         JobView before = unfinished.get(job.info().id());
         job.proofs().stream()
                 .filter(proof -> before == null
                         || before.proofs().stream().noneMatch(seen -> seen.partition() == proof.partition()))
                 .forEach(proof -> forecast.proved(job.info().circuit(), proof.times()));
+        if (job.info().spare()) {
+            return;
+        }
         Count count = count(job.info().kind());
         if (JobRow.State.of(job) == JobRow.State.COMPLETED) {
             count.completed++;
@@ -181,7 +189,7 @@ public final class JobIndex {
         Count count = count(kind);
         List<JobView> ofKind =
                 open.stream().filter(job -> job.info().kind() == kind).toList();
-        Optional<JobView> oldest = ofKind.stream().min(Comparator.comparing(JobQuery.Cursor::of));
+        Optional<JobView> oldest = real(ofKind).stream().min(Comparator.comparing(JobQuery.Cursor::of));
         int waiting = ofKind.stream()
                 .filter(job -> job.state() != JobView.State.CHECKING)
                 .mapToInt(job -> Math.max(

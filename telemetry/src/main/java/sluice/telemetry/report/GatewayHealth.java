@@ -1,11 +1,25 @@
 package sluice.telemetry.report;
 
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import sluice.filecoin.CircuitId;
+import sluice.filecoin.ProofKind;
 import sluice.gateway.jobs.Trouble;
+import sluice.gateway.upstream.Comparison;
+import sluice.gateway.upstream.Route;
 
-/** Whether a gateway could have each of its circuits proved now, and what is wrong with its disk. */
-public record GatewayHealth(List<Circuit> circuits, List<Trouble> troubles) {
+/**
+ * Whether a gateway could have each of its circuits proved now, and what is wrong with its disk.
+ *
+ * @param comparison null without an upstream
+ */
+public record GatewayHealth(
+        List<Circuit> circuits,
+        List<Trouble> troubles,
+        @Nullable Comparison comparison) {
     /** Stands for every circuit where none is known, so that an empty list is never taken for good news. */
     public static final String ANY = "any";
 
@@ -16,6 +30,22 @@ public record GatewayHealth(List<Circuit> circuits, List<Trouble> troubles) {
      * @param reason why it cannot be proved, or empty
      */
     public record Circuit(String circuit, boolean canProve, boolean starting, String reason) {}
+
+    public GatewayHealth(List<Circuit> circuits, List<Trouble> troubles) {
+        this(circuits, troubles, null);
+    }
+
+    /** Of the routes that this circuit's requests may take, the one that leans most on Sluice's provers. */
+    public Route route(String circuit) {
+        return comparison == null
+                ? Route.LOCAL
+                : (circuit.equals(ANY)
+                                ? Stream.of(ProofKind.values())
+                                : Stream.of(CircuitId.parse(circuit).kind()))
+                        .map(comparison.routes()::boldest)
+                        .max(Comparator.naturalOrder())
+                        .orElseThrow();
+    }
 
     /** Why a circuit cannot be proved, if it cannot. */
     public Optional<String> obstacle(String circuit) {

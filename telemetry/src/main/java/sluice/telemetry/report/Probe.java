@@ -29,4 +29,6 @@ public interface Probe {
     CompletableFuture<ControlResult> restart(String child);
 
     CompletableFuture<ControlResult> dismiss(String job);
+
+    CompletableFuture<ControlResult> route(String changes);
 }

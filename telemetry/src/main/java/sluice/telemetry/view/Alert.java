@@ -16,7 +16,7 @@ public record Alert(
         boolean critical, String title, String detail, String remedy, String job, String node, boolean dismissible) {
     /** PoSt first, and then the other critical ones. */
     public static List<Alert> all(Snapshot cluster) {
-        return Stream.of(GatewayAlerts.of(cluster), NodeAlerts.of(cluster))
+        return Stream.of(GatewayAlerts.of(cluster), UpstreamAlerts.of(cluster), NodeAlerts.of(cluster))
                 .flatMap(List::stream)
                 .sorted(Comparator.comparing(alert -> !alert.critical))
                 .toList();

@@ -15,6 +15,7 @@ import sluice.actors.model.Mode;
 import sluice.cluster.NodeInfo;
 import sluice.gateway.JobMetrics;
 import sluice.gateway.jobs.Trouble;
+import sluice.gateway.upstream.Route;
 import sluice.groth16.prover.Backend;
 import sluice.telemetry.Telemetry;
 import sluice.telemetry.flow.Flow;
@@ -53,10 +54,7 @@ public final class ClusterMetrics {
                 "The age of this gateway's oldest unfinished job",
                 report.map(NodeReport::jobs).stream()
                         .flatMap(jobs -> jobs.tallies().stream())
-                        .map(tally -> row(
-                                tally.oldestMillis() / 1e3,
-                                "proof_kind",
-                                JobMetrics.statusName(tally.kind()).replace('-', '_'))));
+                        .map(tally -> row(tally.oldestMillis() / 1e3, "proof_kind", JobMetrics.label(tally.kind()))));
         Optional<GatewayHealth> health = report.map(NodeReport::health);
         set(
                 "can.prove",
@@ -64,6 +62,14 @@ public final class ClusterMetrics {
                 health.stream()
                         .flatMap(one -> one.circuits().stream())
                         .map(one -> row(one.canProve(), "circuit", one.circuit())));
+        set(
+                "covered.by.upstream",
+                "Whether every request of the circuit may go to the upstream",
+                health.stream()
+                        .filter(one -> one.comparison() != null)
+                        .flatMap(one -> one.circuits().stream()
+                                .map(GatewayHealth.Circuit::circuit)
+                                .map(circuit -> row(one.route(circuit) != Route.LOCAL, "circuit", circuit))));
         set(
                 "disk.full",
                 "Whether this gateway's disk is full",

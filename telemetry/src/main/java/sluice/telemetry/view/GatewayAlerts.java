@@ -12,6 +12,7 @@ import java.util.stream.Collectors;
 import sluice.filecoin.CircuitId;
 import sluice.filecoin.ProofKind;
 import sluice.gateway.jobs.Trouble;
+import sluice.gateway.upstream.Route;
 import sluice.telemetry.jobs.JobRow;
 import sluice.telemetry.jobs.Workload;
 import sluice.telemetry.report.GatewayHealth;
@@ -26,7 +27,8 @@ final class GatewayAlerts {
     private GatewayAlerts() {}
 
     static List<Alert> of(Snapshot cluster) {
-        List<Alert> alerts = new ArrayList<>(unprovable(cluster));
+        List<Alert> alerts = new ArrayList<>(unprovable(cluster, Route.LOCAL));
+        alerts.addAll(unprovable(cluster, Route.FALLBACK));
         for (Workload jobs : cluster.workloads()) {
             jobs.failedPosts().forEach(post -> alerts.add(failed(post)));
             jobs.tallies().forEach(tally -> late(tally).ifPresent(alerts::add));
@@ -50,23 +52,24 @@ final class GatewayAlerts {
                 .map(node -> node.report().health());
     }
 
-    /** One for each circuit. A gateway that is stopping drains its own workers, which is no news. */
-    private static List<Alert> unprovable(Snapshot cluster) {
+    /** One for each circuit on this route. A gateway that is stopping drains its own workers, which is no news. */
+    private static List<Alert> unprovable(Snapshot cluster, Route route) {
         Map<String, SortedMap<String, String>> reasons = new TreeMap<>(Comparator.<String>reverseOrder());
         for (NodeState gateway : cluster.gateways()) {
             health(gateway).filter(_ -> gateway.state() != NodeState.State.STOPPING).stream()
-                    .flatMap(health -> health.circuits().stream())
+                    .flatMap(health ->
+                            health.circuits().stream().filter(circuit -> health.route(circuit.circuit()) == route))
                     .filter(circuit -> !circuit.canProve() && !circuit.starting())
                     .forEach(circuit -> reasons.computeIfAbsent(circuit.circuit(), _ -> new TreeMap<>())
                             .put(gateway.name(), circuit.reason()));
         }
         return reasons.entrySet().stream()
                 .map(entry -> unprovable(
-                        entry.getKey(), entry.getValue(), cluster.gateways().size() > 1))
+                        entry.getKey(), entry.getValue(), cluster.gateways().size() > 1, route))
                 .toList();
     }
 
-    private static Alert unprovable(String circuit, SortedMap<String, String> reasons, boolean several) {
+    private static Alert unprovable(String circuit, SortedMap<String, String> reasons, boolean several, Route route) {
         boolean any = circuit.equals(GatewayHealth.ANY);
         String title = (any ? "Nothing can be proved" : circuit + " cannot be proved")
                 + (several ? " at " + String.join(", ", reasons.keySet()) : "");
@@ -75,6 +78,10 @@ final class GatewayAlerts {
                 : reasons.entrySet().stream()
                         .map(one -> one.getKey() + ": " + one.getValue())
                         .collect(Collectors.joining("; "));
+        if (route == Route.FALLBACK) {
+            return Alert.warning(
+                    "", title, "Reason: " + detail, "Until that is mended its requests go to the upstream.");
+        }
         boolean sealing = CircuitId.all().stream()
                 .anyMatch(id -> id.toString().equals(circuit) && !id.kind().isPost());
         String remedy = any

@@ -64,6 +64,19 @@ class JobIndexTest {
     }
 
     @Test
+    void aSpareJobIsNeitherAFailedPostNorALateOne() {
+        var index = source.index();
+        source.ended.add(job(1, "a", State.FAILED, Diagnosis.of(Cause.GATEWAY), Priority.SPARE));
+        source.unfinished.add(job(2, "b", State.QUEUED, null, Priority.SPARE));
+
+        Workload jobs = index.refresh(List.of(), HOUR / 2);
+
+        assertThat(jobs.failedPostCount()).isZero();
+        assertThat(jobs.tallies()).allMatch(tally -> tally.failed() == 0 && tally.oldestMillis() == 0);
+        assertThat(index.jobs()).hasSize(2);
+    }
+
+    @Test
     void aFailedPostStandsUntilItsContentIsProvedOrAnHourHasPassed() {
         var faulty = new Diagnosis(
                 Cause.FAULTY_SECTORS, LongStream.range(-2349, 0).boxed().toList());
@@ -117,6 +130,10 @@ class JobIndexTest {
     }
 
     private static JobView job(long number, String digest, State state, Diagnosis diagnosis) {
+        return job(number, digest, state, diagnosis, Priority.HIGH);
+    }
+
+    private static JobView job(long number, String digest, State state, Diagnosis diagnosis, Priority priority) {
         String id = Long.toString(number);
         var info = new JobInfo(
                 id,
@@ -127,7 +144,7 @@ class JobIndexTest {
                 1,
                 1000,
                 0,
-                Priority.HIGH,
+                priority,
                 true,
                 false,
                 0,

@@ -10,8 +10,8 @@ import sluice.filecoin.ProofKind;
  * @param betweenProbes how often the upstream is asked whether it is there
  * @param probe how long it has to say so
  */
-record Patience(Duration post, Duration sealing, Duration whileFaulty, Duration betweenProbes, Duration probe) {
-    static final Patience USUAL = new Patience(
+record Timeouts(Duration post, Duration sealing, Duration whileFaulty, Duration betweenProbes, Duration probe) {
+    static final Timeouts USUAL = new Timeouts(
             Duration.ofSeconds(20),
             Duration.ofMinutes(2),
             Duration.ofSeconds(3),
