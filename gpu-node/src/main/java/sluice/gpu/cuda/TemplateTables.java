@@ -36,6 +36,9 @@ final class TemplateTables {
     private final int inputs;
     private final RankedBits scalars;
     private final int[] smallCoefficients;
+    /** The rows whose value in A is taken from C. */
+    private final BitSet copied;
+
     private final BitSet large;
     private final long starts;
     private final long terms;
@@ -50,6 +53,7 @@ final class TemplateTables {
         this.inputs = inputs;
         this.scalars = scalars;
         this.smallCoefficients = smallCoefficients;
+        this.copied = findCopiedRows();
         this.large = findLargeRows();
         this.starts = tables.table(ints(2L * template.rows() + 1), this::writeStarts);
         this.terms =
@@ -90,6 +94,34 @@ final class TemplateTables {
         return imports;
     }
 
+    /** Where B is 1, a satisfied row has the same value in A and in C, and the shorter of the two will do. */
+    private BitSet findCopiedRows() {
+        Matrix b = template.b();
+        BitSet ones = new BitSet();
+        IntStream.range(0, template.imports())
+                .filter(i -> copies.stream().allMatch(placement -> placement.imports()[i] == Shape.ONE))
+                .forEach(ones::set);
+        BitSet rows = new BitSet();
+        for (int row = 0; row < template.rows(); row++) {
+            int term = b.rowStarts()[row];
+            if (length(b, row) == 1
+                    && ones.get(b.variables()[term])
+                    && smallCoefficients[b.coefficients()[term]] == 1
+                    && length(template.c(), row) < length(template.a(), row)) {
+                rows.set(row);
+            }
+        }
+        return rows;
+    }
+
+    private Matrix sideA(int row) {
+        return copied.get(row) ? template.c() : template.a();
+    }
+
+    private static int length(Matrix side, int row) {
+        return side.rowStarts()[row + 1] - side.rowStarts()[row];
+    }
+
     private BitSet findLargeRows() {
         BitSet wide = new BitSet();
         for (Placement placement : copies) {
@@ -103,7 +135,7 @@ final class TemplateTables {
         template.scalarAux().stream().forEach(aux -> wide.set(template.firstAux() + aux));
         BitSet rows = new BitSet();
         for (int row = 0; row < template.rows(); row++) {
-            if (isLarge(template.a(), row, wide) || isLarge(template.b(), row, wide)) {
+            if (isLarge(sideA(row), row, wide) || isLarge(template.b(), row, wide)) {
                 rows.set(row);
             }
         }
@@ -122,22 +154,22 @@ final class TemplateTables {
     }
 
     private void writeStarts(MemorySegment table) {
-        int[] a = template.a().rowStarts();
-        int[] b = template.b().rowStarts();
+        int at = 0;
         for (int row = 0; row < template.rows(); row++) {
             int flags = (PreparedFile.shifts(template, row) ? SHIFTED : 0) | (large.get(row) ? 0 : SMALL);
-            table.setAtIndex(JAVA_INT, 2L * row + 1, (a[row + 1] + b[row]) | flags);
-            table.setAtIndex(JAVA_INT, 2L * row + 2, a[row + 1] + b[row + 1]);
+            at += length(sideA(row), row);
+            table.setAtIndex(JAVA_INT, 2L * row + 1, at | flags);
+            at += length(template.b(), row);
+            table.setAtIndex(JAVA_INT, 2L * row + 2, at);
         }
     }
 
     private void writeTerms(MemorySegment table) {
         RankedBits own = new RankedBits(template.scalarAux(), template.aux());
-        Matrix[] sides = {template.a(), template.b()};
         long at = 0;
         for (int row = 0; row < template.rows(); row++) {
             boolean isLarge = large.get(row);
-            for (Matrix side : sides) {
+            for (Matrix side : new Matrix[] {sideA(row), template.b()}) {
                 for (int term = side.rowStarts()[row]; term < side.rowStarts()[row + 1]; term++) {
                     int coefficient = side.coefficients()[term];
                     table.setAtIndex(JAVA_INT, at++, local(own, side.variables()[term]));

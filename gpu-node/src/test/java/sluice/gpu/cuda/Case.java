@@ -30,11 +30,15 @@ public record Case(Shape shape, Path parameters, List<Witness> witnesses, List<S
         Sample sample = SampleCircuits.generate(spec, 7);
         List<Witness> witnesses =
                 LongStream.range(0, witnessCount).mapToObj(sample::witness).toList();
-        Path parameters = generate(sample.shape(), generator, folder);
+        return of(sample.shape(), witnesses, generator, folder);
+    }
+
+    static Case of(Shape shape, List<Witness> witnesses, Backend generator, Path folder) {
+        Path parameters = generate(shape, generator, folder);
         try (CpuBackend cpu = new CpuBackend();
                 ParameterFile file = ParameterFile.open(parameters);
-                LoadedCircuit reference = cpu.load(sample.shape(), file, 0, Checkpoint.NONE)) {
-            return new Case(sample.shape(), parameters, witnesses, hex(reference.prove(witnesses, Checkpoint.NONE)));
+                LoadedCircuit reference = cpu.load(shape, file, 0, Checkpoint.NONE)) {
+            return new Case(shape, parameters, witnesses, hex(reference.prove(witnesses, Checkpoint.NONE)));
         }
     }
 

@@ -34,6 +34,13 @@ import sluice.groth16.prover.OutOfDeviceMemoryException;
 import sluice.groth16.sample.SampleCircuits;
 import sluice.groth16.sample.SampleCircuits.Spec;
 import sluice.groth16.shape.Shape;
+import sluice.groth16.shape.Matrix;
+import sluice.groth16.shape.Template;
+import sluice.groth16.shape.Witness;
+import sluice.groth16.field.Fr;
+import java.util.BitSet;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 
 /** The CUDA prover against the CPU one, which is itself held to bellperson's proofs. */
 class CudaBackendTest {
@@ -65,6 +72,27 @@ class CudaBackendTest {
             try (LoadedCircuit circuit = sample.loadOn(cuda, Long.MAX_VALUE)) {
                 sample.checkOn(circuit, Checkpoint.NONE);
             }
+        }
+    }
+
+    /** (x + 2y)·1 = z is read from C. (x + 2y)·2 = w and (x + 2y)·x = 30 look like it, and must not be. */
+    @Test
+    void aRowThatPinsASumToAVariableGivesTheSameSums() {
+        Matrix a = new Matrix(new int[] {0, 2, 4, 6}, new int[] {1, 2, 1, 2, 1, 2}, new int[] {0, 1, 0, 1, 0, 1});
+        Matrix b = new Matrix(new int[] {0, 1, 2, 3}, new int[] {0, 0, 1}, new int[] {0, 1, 0});
+        Matrix c = new Matrix(new int[] {0, 1, 2, 3}, new int[] {3, 4, 0}, new int[] {0, 0, 2});
+        Template template = new Template(1, 0, 4, BitSet.valueOf(new long[] {15}), a, b, c);
+        Shape shape = new Shape(List.of(Fr.ONE, Fr.of(2), Fr.of(30)), List.of(new Shape.Copy(template, new int[] {Shape.ONE})));
+        MemorySegment bytes = Arena.ofAuto().allocate(shape.witnessLayout().bytes(), Long.BYTES);
+        Fr half = Fr.of(2).inverse();
+        List<Fr> scalars = List.of(Fr.ONE, Fr.of(5), half, Fr.of(6), Fr.of(12));
+        for (int i = 0; i < scalars.size(); i++) {
+            scalars.get(i).write(bytes, (long) i * Fr.BYTES);
+        }
+        Case sample = Case.of(shape, List.of(new Witness(shape.witnessLayout(), bytes)), CPU, folder);
+        try (CudaBackend cuda = new CudaBackend(Cards.any(), 0, Cards.TINY);
+                LoadedCircuit circuit = sample.loadOn(cuda, Long.MAX_VALUE)) {
+            sample.checkOn(circuit, Checkpoint.NONE);
         }
     }
 
