@@ -33,6 +33,22 @@ constexpr bool WEIGHS_BYTES = true;
 // Waits for every thread of the warp.
 DEVICE bool any_in_warp(bool condition) { return __any_sync(~0u, condition); }
 
+// For data that is not needed again soon, and so should be the first to leave the caches.
+
+template <class T> DEVICE T read_once(const T *address) {
+    T x;
+    UNROLL for (u32 i = 0; i < sizeof(T) / sizeof(uint4); i++) {
+        ((uint4 *)&x)[i] = __ldcs((const uint4 *)address + i);
+    }
+    return x;
+}
+
+template <class T> DEVICE void write_once(T *address, const T &x) {
+    UNROLL for (u32 i = 0; i < sizeof(T) / sizeof(uint4); i++) {
+        __stcs((uint4 *)address + i, ((const uint4 *)&x)[i]);
+    }
+}
+
 // Carry chains. A chain is one *_first and then *_next calls, with no other chain in between.
 
 DEVICE u32 add_first(u32 a, u32 b) {

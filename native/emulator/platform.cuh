@@ -32,6 +32,10 @@ inline void __syncthreads() {}
 
 inline bool any_in_warp(bool condition) { return condition; }
 
+template <class T> T read_once(const T *address) { return *address; }
+
+template <class T> void write_once(T *address, const T &x) { *address = x; }
+
 inline uint4 __ldg(const uint4 *address) { return *address; }
 
 inline u32 __popc(u32 x) { return __builtin_popcount(x); }
@@ -57,6 +61,12 @@ inline u32 __funnelshift_r(u32 low, u32 high, u32 shift) {
 }
 
 inline u32 atomicAdd(u32 *target, u32 x) { return (*target += x) - x; }
+
+inline u32 atomicCAS(u32 *target, u32 expected, u32 x) {
+    u32 found = *target;
+    *target = found == expected ? x : found;
+    return found;
+}
 
 inline void atomicMin(u32 *target, u32 x) { *target = min(*target, x); }
 

@@ -80,11 +80,12 @@ DEVICE void fill_buckets(const Affine<F> *bases, const u32 *entries, const u32 *
         Affine<F> base;
         bool trivial;
         do {
-            base = bases[now.entry & ~NEGATED];
+            base = read_once(bases + (now.entry & ~NEGATED));
             bool negated = now.entry & NEGATED;
             now.entry = entries[min(now.at + 1, now.stop - 1)];
             if (working && now.at == now.bucket_end) {
-                *(spilling ? spills + thread_index() : buckets + now.bucket) = total;
+                write_once<Xyzz<F>>(spilling ? spills + thread_index() : buckets + now.bucket,
+                                    total);
                 spilling = false;
                 working = now.at < now.stop;
                 if (working) {
@@ -92,7 +93,7 @@ DEVICE void fill_buckets(const Affine<F> *bases, const u32 *entries, const u32 *
                     now.bucket = skips ? shares.bucket_of(now.at, now.bucket + 2) : now.bucket + 1;
                     now.bucket_end = min(skips ? ends[now.bucket] : now.next_end, now.stop);
                     now.next_end = ends[min(now.bucket + 1, count - 1)];
-                    total = buckets[now.bucket];
+                    total = read_once(buckets + now.bucket);
                 }
             }
             now.at++;

@@ -1,8 +1,7 @@
 // Between the device's points and those of parameter files: uncompressed and big-endian, with c1
 // before c0. An encoded point has the size of an Affine, so that type also serves to address it.
 #pragma once
-#include "curve.cuh"
-#include "grid.cuh"
+#include "normalize.cuh"
 #include "subset.cuh"
 
 // The flag for the identity, bit 6 of the first byte, as it lies in the first word.
@@ -87,30 +86,10 @@ KERNEL(BLOCK, 1) lift_points(const Affine<Fp> *bytes, u32 count, Xyzz<Fp> *point
     }
 }
 
-// Each thread takes every thread_count()-th point, and they share one inversion by Montgomery's
-// trick, whose partial products wait in the output.
 template <class F> DEVICE void encode_points(const Xyzz<F> *points, u32 count, Affine<F> *bytes) {
-    int step = thread_count();
-    int i = thread_index();
-    F product = F::one();
-    for (; i < (int)count; i += step) {
-        bytes[i].x = product;
-        if (!points[i].is_identity()) {
-            product = times(product, points[i].zzz);
-        }
-    }
-    F inverted = inverse(product);
-    for (i -= step; i >= 0; i -= step) {
-        Xyzz<F> p = points[i];
-        Affine<F> result = {};
-        if (p.is_identity()) {
-            first_word(result.x) = IDENTITY_FLAG;
-        } else {
-            F over_zzz = times(inverted, bytes[i].x);
-            inverted = times(inverted, p.zzz);
-            result = {encoded(times(p.x, squared(times(p.zz, over_zzz)))),
-                      encoded(times(p.y, over_zzz))};
-        }
-        bytes[i] = result;
-    }
+    normalize_points(points, count, bytes, [](const Affine<F> &p) {
+        Affine<F> result = {encoded(p.x), encoded(p.y)};
+        first_word(result.x) |= p.is_identity() ? IDENTITY_FLAG : 0;
+        return result;
+    });
 }

@@ -31,10 +31,11 @@ DEVICE u32 take_low_bits(Fr &x, u32 bits) {
 // *bias has the top bit of every window set. The windows of (scalar + bias) mod r, each less its
 // share of the bias, are digits of a number congruent to the scalar: no carries, no extra window.
 //
-// With `reversed_bits` not zero, the scalars lie in bit-reversed order.
+// With `reversed_bits` not zero, the scalars lie in bit-reversed order. With `groups` not null,
+// a base that twins.cuh has put in a group counts as if its scalar were zero.
 KERNEL_WITHIN(SPARE_REGISTERS)
 digit_keys(const Fr *scalars, u32 reversed_bits, const SubsetWord *subset, u32 first, u32 count,
-           u32 bases, const Fr *bias, u32 width, u32 wide, u32 *keys) {
+           u32 bases, const Fr *bias, u32 width, u32 wide, const u32 *groups, u32 *keys) {
     if (thread_index() >= count) {
         return;
     }
@@ -44,8 +45,12 @@ digit_keys(const Fr *scalars, u32 reversed_bits, const SubsetWord *subset, u32 f
         return;
     }
     Fr scalar = scalars[reversed_bits ? reverse_bits(variable, reversed_bits) : variable];
-    Fr rest = scalar + *bias;
-    u32 *key = keys + (member.rank - look_up(subset, first).rank);
+    u32 base = member.rank - look_up(subset, first).rank;
+    Fr rest = *bias;
+    if (!groups || groups[base] == NO_KEY) {
+        rest = rest + scalar;
+    }
+    u32 *key = keys + base;
     u32 first_bucket = 0;
     for (u32 window = 0; window * width + wide < SCALAR_BITS; window++, key += bases) {
         u32 bits = width + (window < wide);

@@ -8,6 +8,7 @@
 #include "rates.cuh"
 #include "rows.cuh"
 #include "sort.cuh"
+#include "twins.cuh"
 #include "vectors.cuh"
 
 #define GROUP_KERNELS(group, F, FILL_REGISTERS)                                                    \
@@ -33,6 +34,10 @@
     group##_decode_points(const Affine<F> *bytes, u32 first, u32 count, const SubsetWord *subset,  \
                           u32 selected, u32 may_be_identity, Affine<F> *points, u32 *first_bad) {  \
         decode_points(bytes, first, count, subset, selected, may_be_identity, points, first_bad);  \
+    }                                                                                              \
+    KERNEL(BLOCK, 2)                                                                               \
+    group##_normalize_points(const Xyzz<F> *points, u32 count, Affine<F> *output) {                \
+        normalize_points(points, count, output, [](const Affine<F> &p) { return p; });             \
     }                                                                                              \
     KERNEL(BLOCK, 1) group##_encode_points(const Xyzz<F> *points, u32 count, Affine<F> *bytes) {   \
         encode_points(points, count, bytes);                                                       \

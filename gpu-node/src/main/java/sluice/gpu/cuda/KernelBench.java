@@ -90,7 +90,7 @@ public final class KernelBench {
                     heap,
                     owner,
                     Slices.NONE,
-                    (tables, scratch) -> new Msm(gpu, tables, scratch, set, windows, sizes));
+                    (tables, scratch) -> new Msm(gpu, tables, scratch, set, windows, sizes, false));
             BaseLoader loader = Region.layOut(
                     gpu, heap, owner, Slices.NONE, (_, scratch) -> new BaseLoader(gpu, scratch, sizes, size));
             long scalars = randomVector(owner, size);

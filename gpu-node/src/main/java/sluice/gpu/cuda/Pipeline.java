@@ -18,6 +18,7 @@ import sluice.gpu.cuda.msm.Msm;
 import sluice.gpu.cuda.msm.Windows;
 import sluice.gpu.cuda.ntt.Ntt;
 import sluice.groth16.curve.Point;
+import sluice.groth16.params.ParameterFile.Section;
 import sluice.groth16.prover.Checkpoint.Phase;
 import sluice.groth16.prover.GroupSums;
 import sluice.groth16.shape.Witness;
@@ -121,6 +122,13 @@ final class Pipeline {
 
     private Msm msm(Region tables, Region scratch, Workspace.Room room, SectionPlan section, Granularity sizes) {
         Windows windows = Windows.cheapest(section.scalars(), room.bytes());
-        return new Msm(gpu, tables, scratch.reuseFrom(room.address()), section.scalars(), windows, sizes);
+        return new Msm(
+                gpu,
+                tables,
+                scratch.reuseFrom(room.address()),
+                section.scalars(),
+                windows,
+                sizes,
+                section.section() != Section.H);
     }
 }

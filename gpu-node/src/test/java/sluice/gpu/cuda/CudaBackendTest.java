@@ -4,10 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.stream.Stream;
@@ -23,6 +26,7 @@ import sluice.gpu.cuda.memory.DeviceHeap;
 import sluice.gpu.cuda.memory.Granularity;
 import sluice.gpu.cuda.msm.BitMsm;
 import sluice.groth16.SluiceException;
+import sluice.groth16.field.Fr;
 import sluice.groth16.params.ParameterFile;
 import sluice.groth16.params.ParameterFile.Section;
 import sluice.groth16.prover.Backend;
@@ -33,14 +37,10 @@ import sluice.groth16.prover.LoadedCircuit;
 import sluice.groth16.prover.OutOfDeviceMemoryException;
 import sluice.groth16.sample.SampleCircuits;
 import sluice.groth16.sample.SampleCircuits.Spec;
-import sluice.groth16.shape.Shape;
 import sluice.groth16.shape.Matrix;
+import sluice.groth16.shape.Shape;
 import sluice.groth16.shape.Template;
 import sluice.groth16.shape.Witness;
-import sluice.groth16.field.Fr;
-import java.util.BitSet;
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
 
 /** The CUDA prover against the CPU one, which is itself held to bellperson's proofs. */
 class CudaBackendTest {
@@ -82,7 +82,8 @@ class CudaBackendTest {
         Matrix b = new Matrix(new int[] {0, 1, 2, 3}, new int[] {0, 0, 1}, new int[] {0, 1, 0});
         Matrix c = new Matrix(new int[] {0, 1, 2, 3}, new int[] {3, 4, 0}, new int[] {0, 0, 2});
         Template template = new Template(1, 0, 4, BitSet.valueOf(new long[] {15}), a, b, c);
-        Shape shape = new Shape(List.of(Fr.ONE, Fr.of(2), Fr.of(30)), List.of(new Shape.Copy(template, new int[] {Shape.ONE})));
+        Shape shape = new Shape(
+                List.of(Fr.ONE, Fr.of(2), Fr.of(30)), List.of(new Shape.Copy(template, new int[] {Shape.ONE})));
         MemorySegment bytes = Arena.ofAuto().allocate(shape.witnessLayout().bytes(), Long.BYTES);
         Fr half = Fr.of(2).inverse();
         List<Fr> scalars = List.of(Fr.ONE, Fr.of(5), half, Fr.of(6), Fr.of(12));

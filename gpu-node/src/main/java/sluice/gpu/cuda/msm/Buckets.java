@@ -50,6 +50,11 @@ public final class Buckets {
     /** Starts a sum. From here on, the lane for sorts may read what was computed before, and write keys. */
     public void clear() {
         gpu.order(Gpu.Lane.COMPUTE, Gpu.Lane.SORT);
+        empty();
+    }
+
+    /** Starts a sum whose keys are made from nothing that the compute lane may still be writing. */
+    void empty() {
         gpu.fill(Gpu.Lane.COMPUTE, buckets, GroupKernels.xyzzBytes(curve, count), 0);
         sumCount = 0;
     }

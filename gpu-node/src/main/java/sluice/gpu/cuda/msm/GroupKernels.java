@@ -5,7 +5,10 @@ import sluice.groth16.curve.Curve;
 
 /** What differs between the kernels of the two groups. */
 public final class GroupKernels {
-    private static final int POINTS_PER_INVERSION = 32;
+    private static final int LEAST_POINTS_PER_INVERSION = 16;
+
+    /** About a warp for each scheduler of a large card. More would only make more inversions. */
+    private static final int MOST_INVERSIONS = 1 << 14;
 
     private GroupKernels() {}
 
@@ -15,11 +18,20 @@ public final class GroupKernels {
 
     /** From many points in XYZZ coordinates to the bytes of a parameter file. */
     public static void encode(Gpu gpu, Curve curve, long points, long count, long target) {
-        gpu.launch(of(curve, "encode_points"), Math.ceilDiv(count, POINTS_PER_INVERSION), points, count, target);
+        gpu.launch(of(curve, "encode_points"), inversions(count), points, count, target);
+    }
+
+    /** From many points in XYZZ coordinates to bases. */
+    static void normalize(Gpu gpu, Curve curve, long points, long count, long target) {
+        gpu.launch(of(curve, "normalize_points"), inversions(count), points, count, target);
     }
 
     /** The size of so many points in XYZZ coordinates. */
     public static long xyzzBytes(Curve curve, long points) {
         return 2 * points * curve.pointBytes();
+    }
+
+    private static long inversions(long points) {
+        return Math.min(MOST_INVERSIONS, Math.ceilDiv(points, LEAST_POINTS_PER_INVERSION));
     }
 }

@@ -25,6 +25,12 @@ final class KeySort {
         } while (values > 1);
     }
 
+    /** Writes zeros to whole runs of counters, in a way that does not hold up the lane for sorts. */
+    static void clear(Gpu gpu, long address, long bytes) {
+        long runs = bytes / (RUN * Integer.BYTES);
+        gpu.launch(Gpu.Lane.SORT, "clear_runs", runs, address, runs);
+    }
+
     /** After a sort: each base's number and sign, bucket by bucket. */
     long entries() {
         return entries;
@@ -38,8 +44,7 @@ final class KeySort {
     /** Sorts rows of one key for each base, all of which name buckets in the given range. */
     void sort(long keys, int rows, int bases, int firstBucket, int buckets) {
         int count = rows * bases;
-        int runs = Math.ceilDiv(buckets, RUN);
-        gpu.launch(Gpu.Lane.SORT, "clear_runs", runs, ends(), runs);
+        clear(gpu, ends(), paddedBytes(buckets));
         gpu.launch(Gpu.Lane.SORT, "count_keys", count, keys, count, firstBucket, ends());
         prefixSums(0, buckets);
         gpu.launch(Gpu.Lane.SORT, "scatter_keys", count, keys, count, bases, firstBucket, ends(), entries);

@@ -74,6 +74,22 @@ class MsmTest {
                 list(150, _ -> scalars.get(random.nextInt(2))));
     }
 
+    /** With 60 scalars there are more groups than places for them, and some groups' bases cancel. */
+    @ParameterizedTest
+    @ValueSource(ints = {12, 60})
+    void scalarsThatRepeat(int distinct) {
+        List<Fr> scalars = randoms(distinct);
+        Fr k = Fr.random(random);
+        List<Fr> logs = List.of(k, k.negate(), Fr.random(random));
+        check(
+                Cards.any(),
+                Curve.G1,
+                NARROW,
+                Cards.TINY,
+                list(250, _ -> logs.get(random.nextInt(3))),
+                list(250, _ -> scalars.get(random.nextInt(distinct))));
+    }
+
     @Test
     void allZeroScalarsGiveTheIdentity() {
         check(Cards.any(), Curve.G1, NARROW, Cards.TINY, randoms(70), Collections.nCopies(70, Fr.ZERO));
@@ -92,7 +108,9 @@ class MsmTest {
         CudaDevice device = Cards.real();
         int size = 1 << 19;
         List<Fr> few = randoms(3000);
-        List<Fr> scalars = oneScalar ? Collections.nCopies(size, few.getFirst()) : randoms(size);
+        List<Fr> scalars = oneScalar
+                ? Collections.nCopies(size, few.getFirst())
+                : list(size, i -> i % 3 == 0 ? few.get(random.nextInt(3000)) : Fr.random(random));
         check(
                 device,
                 curve,
@@ -128,9 +146,13 @@ class MsmTest {
             Residency residency = Residency.within(List.of(set), set.bytes(logs.size()) - 1);
             Bases bases = new Bases(card.gpu(), card.heap(), card.owner(), residency, Slices.NONE);
             bases.store(set, 0, logs.size(), card.upload(multiples(card, curve, logs)));
-            Msm sum = card.layOut((tables, scratch) -> new Msm(card.gpu(), tables, scratch, set, windows, sizes));
-            assertThat(sum.sum(bases, card.upload(variables), 0, Slices.NONE).join())
-                    .isEqualTo(Point.generator(curve).multiply(expected));
+            for (boolean mergesTwins : new boolean[] {false, true}) {
+                Msm sum = card.layOut(
+                        (tables, scratch) -> new Msm(card.gpu(), tables, scratch, set, windows, sizes, mergesTwins));
+                assertThat(sum.sum(bases, card.upload(variables), 0, Slices.NONE)
+                                .join())
+                        .isEqualTo(Point.generator(curve).multiply(expected));
+            }
         }
     }
 
