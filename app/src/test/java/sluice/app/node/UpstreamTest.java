@@ -1,6 +1,7 @@
 package sluice.app.node;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static sluice.app.client.Proofs.assertProves;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -15,13 +16,16 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.openqa.selenium.Keys;
 import sluice.app.Cli;
 import sluice.app.client.RequestFlags;
 import sluice.app.cluster.Maintenance;
 import sluice.app.config.Settings;
+import sluice.dashboard.Browser;
 import sluice.filecoin.request.ProofRequest;
 import sluice.gateway.cuzk.Endpoint;
 import sluice.gateway.cuzk.EngineClient;
@@ -161,6 +165,28 @@ class UpstreamTest {
 
             front.run("route", "f01000:local").succeeds();
             assertThat(front.alerts()).anyMatch(alert -> alert.get("critical").asBoolean());
+        }
+    }
+
+    @Tag("slow")
+    @Test
+    void thePageListsADisagreementAndChangesARoute() throws Exception {
+        try (var front = new Gateway("front", "--http=127.0.0.1:0", "--upstream=unix://" + folder.resolve("none"));
+                var browser = new Browser()) {
+            assertThatThrownBy(front::prove).hasMessageContaining("the upstream at");
+            browser.open(front.page.orElseThrow(), "compare");
+            browser.see(".alerts", "The upstream of local does not answer");
+            browser.see(".disagreements", "wdpost", "f01000", "Verified after", "Failed after");
+
+            browser.press("select[aria-label='Route of WindowPoSt']", "l");
+            browser.see("dialog", "Route WindowPoSt to local on local?");
+            browser.press(
+                    "dialog input",
+                    Files.readString(front.settings.http().tokenFile()).strip(),
+                    Keys.ENTER);
+            browser.see(".news", "done");
+            front.prove();
+            assertThat(browser.errors()).isEmpty();
         }
     }
 

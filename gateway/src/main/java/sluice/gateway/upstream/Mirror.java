@@ -15,6 +15,8 @@ import org.slf4j.LoggerFactory;
 import sluice.filecoin.ProofKind;
 import sluice.gateway.ProvingService;
 import sluice.gateway.Ticket;
+import sluice.gateway.jobs.JobInfo;
+import sluice.gateway.jobs.JobView;
 import sluice.gateway.jobs.Priority;
 import sluice.gateway.jobs.Submission;
 import sluice.groth16.SluiceException;
@@ -79,7 +81,7 @@ final class Mirror {
     }
 
     private void prove(Call call, Submission copy, Semaphore copies, CompletableFuture<Outcome> own) {
-        Optional<String> cannot = obstacle.apply(copy);
+        Optional<String> cannot = obstacle.apply(copy).or(() -> displaced(call.kind()));
         if (cannot.isPresent() || !copies.tryAcquire()) {
             drop(call, own, cannot.orElse(MOST_COPIES + " copies of its kind are unfinished"));
             return;
@@ -103,6 +105,15 @@ final class Mirror {
                     }
                     own.complete(outcome);
                 });
+    }
+
+    /** A job's rank holds only within its class, so a copy of a PoSt would take a card from real sealing. */
+    private Optional<String> displaced(ProofKind kind) {
+        return service.unfinishedJobs().stream()
+                .map(JobView::info)
+                .filter(job -> !job.spare() && job.work().compareTo(JobInfo.workOf(kind)) > 0)
+                .findAny()
+                .map(job -> "it would go before a real " + job.kind().title());
     }
 
     private void drop(Call call, CompletableFuture<Outcome> own, String reason) {

@@ -27,6 +27,7 @@ import java.util.HexFormat;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.Semaphore;
@@ -55,6 +56,7 @@ final class Upstream implements AutoCloseable {
     private final Hops hops;
     private final Timeouts timeouts;
     private final Map<Traffic, EngineClient> clients = new EnumMap<>(Traffic.class);
+    private final Map<Traffic, Long> givenUpAt = new ConcurrentHashMap<>();
     private final ScheduledExecutorService prober = Executors.newSingleThreadScheduledExecutor(
             Thread.ofPlatform().daemon().name("sluice-upstream").factory());
     private volatile Optional<String> fault = Optional.empty();
@@ -129,7 +131,8 @@ final class Upstream implements AutoCloseable {
     private boolean awaitReady(ClientCall<?, ?> call, Reply reply, ProofKind kind, Stopwatch waited) {
         while (!reply.answer.isDone() && !call.isReady()) {
             Optional<String> known = fault;
-            if (waited.elapsed().compareTo(known.isPresent() ? timeouts.whileFaulty() : timeouts.of(kind)) > 0) {
+            if (waited.elapsed().compareTo(known.isPresent() ? grace(kind) : timeouts.of(kind)) > 0) {
+                givenUpAt.put(Traffic.of(kind), System.nanoTime());
                 reply.fail(Status.UNAVAILABLE.withDescription("the upstream at " + endpoint
                         + known.map(why -> " does not answer: " + why)
                                 .orElse(" did not take the request in "
@@ -141,6 +144,14 @@ final class Upstream implements AutoCloseable {
             }
         }
         return !reply.answer.isDone();
+    }
+
+    /** Large requests come through their lane one by one, so a queue of them must not each have the whole time. */
+    private Duration grace(ProofKind kind) {
+        Long last = givenUpAt.get(Traffic.of(kind));
+        boolean queued = last != null
+                && System.nanoTime() - last < timeouts.whileFaulty().toNanos();
+        return queued ? BETWEEN_LOOKS : timeouts.whileFaulty();
     }
 
     private EngineClient clientFor(ProofKind kind) {

@@ -29,7 +29,12 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import sluice.filecoin.ProofKind;
+import sluice.gateway.IdleGateway;
+import sluice.gateway.ProvingService;
 import sluice.gateway.cuzk.Endpoint;
+import sluice.gateway.cuzk.EngineClient;
+import sluice.gateway.jobs.Priority;
+import sluice.gateway.jobs.Submission;
 import sluice.gateway.upstream.Outcome.Verdict;
 import sluice.gateway.upstream.StandInDaemon.Manner;
 
@@ -162,6 +167,19 @@ class ForwardingTest {
         }
         assertThat(rig.posts().requests()).isEqualTo(10);
         assertThat(rig.posts().dropped()).isEqualTo(10 - Mirror.MOST_IN_MEMORY);
+    }
+
+    @Test
+    void aCopyYieldsToRealWorkOfItsClassAndIsDroppedForThatOfALowerOne() throws Exception {
+        ProvingService service = rig.start("mirror").gateway.service();
+        rig.prove(POST);
+        eventually(() -> service.unfinishedJobs().size() == 1);
+        var lowest = new Submission("real", IdleGateway.fixture("wpost-2k", 1), Priority.LOW, true).forMarket(true);
+        assertThat(service.submit(lowest).queuePosition()).isZero();
+
+        rig.prove(EngineClient.message(IdleGateway.fixture("winning-2k", 1)));
+        eventually(() -> rig.router.comparison().kinds().getLast().dropped() == 1);
+        assertThat(service.unfinishedJobs()).hasSize(2);
     }
 
     @Test
