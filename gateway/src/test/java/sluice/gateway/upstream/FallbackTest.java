@@ -9,40 +9,21 @@ import static sluice.gateway.upstream.RouterRig.PROOF;
 import com.google.protobuf.ByteString;
 import cuzk.v1.AwaitProofResponse;
 import cuzk.v1.CancelProofRequest;
+import cuzk.v1.ProofKind;
 import cuzk.v1.ProveResponse;
 import cuzk.v1.SubmitProofRequest;
 import java.io.IOException;
-import java.nio.file.Path;
+import java.nio.file.Files;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.Future;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.io.TempDir;
 import sluice.gateway.jobs.JobResult;
 import sluice.gateway.upstream.StandInDaemon.Manner;
 
 /** Sluice has no prover here: a job waits for one, or fails for want of a key. */
-@Timeout(120)
-class FallbackTest {
-    @TempDir
-    Path folder;
-
-    private RouterRig rig;
-
-    @BeforeEach
-    void prepare() throws IOException {
-        rig = new RouterRig(folder);
-    }
-
-    @AfterEach
-    void stop() {
-        rig.close();
-    }
-
+class FallbackTest extends WithRouter {
     @Test
     void whenSluiceCannotProveOnlyAVerifiedProofPasses() throws Exception {
         rig.obstacle = Optional.of("no card");
@@ -105,7 +86,8 @@ class FallbackTest {
         rig.start("fallback").daemon.behave(Manner.LIES);
         Future<ProveResponse> cheated = rig.proveLater(POST);
         eventually(() -> rig.posts().upstream().invalid() == 1);
-        assertThat(!cheated.isDone() || cheated.get().getResult().getProof().isEmpty()).isTrue();
+        assertThat(!cheated.isDone() || cheated.get().getResult().getProof().isEmpty())
+                .isTrue();
         cheated.cancel(true);
 
         rig.daemon.behave(Manner.PROVES);
@@ -143,6 +125,24 @@ class FallbackTest {
         eventually(() -> rig.gateway.service().unfinishedJobs().isEmpty() && !rig.router.busyWith(_ -> true));
         assertThat(rig.gateway.jobs().getFirst().result().orElseThrow().outcome())
                 .isEqualTo(JobResult.Outcome.CANCELLED);
+    }
+
+    @Tag("slow")
+    @Test
+    void aLatePoRepIsReadBackFromTheDiskAndItsProofVerified() throws IOException {
+        rig.late = Duration.ofSeconds(3);
+        rig.truth = RouterRig.proof("porep-2k-v1_1");
+        byte[] c1 = Files.readAllBytes(RouterRig.VECTORS.resolve("requests/porep-2k-v1_1/c1.json"));
+        AwaitProofResponse answer = rig.start("fallback")
+                .prove(SubmitProofRequest.newBuilder()
+                        .setProofKind(ProofKind.POREP_SEAL_COMMIT)
+                        .setMinerId(1000)
+                        .setSectorNumber(1)
+                        .setVanillaProof(ByteString.copyFrom(c1))
+                        .build());
+        assertThat(answer.getProof()).as(answer.getErrorMessage()).isEqualTo(rig.truth);
+        assertThat(rig.router.comparison().kinds().getFirst().upstream().verified())
+                .isOne();
     }
 
     @Tag("slow")

@@ -15,17 +15,12 @@ import cuzk.v1.CancelProofRequest;
 import cuzk.v1.ProveResponse;
 import cuzk.v1.SubmitProofRequest;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Future;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import sluice.filecoin.ProofKind;
@@ -39,26 +34,10 @@ import sluice.gateway.upstream.Outcome.Verdict;
 import sluice.gateway.upstream.StandInDaemon.Manner;
 
 /** The routes on which the caller gets the upstream's answer, and the one on which it never does. */
-@Timeout(120)
-class ForwardingTest {
+class ForwardingTest extends WithRouter {
     private static final SubmitProofRequest LARGE_POST = POST.toBuilder()
             .addVanillaProofs(ByteString.copyFrom(new byte[2 << 20]))
             .build();
-
-    @TempDir
-    Path folder;
-
-    private RouterRig rig;
-
-    @BeforeEach
-    void prepare() throws IOException {
-        rig = new RouterRig(folder);
-    }
-
-    @AfterEach
-    void stop() {
-        rig.close();
-    }
 
     @ParameterizedTest
     @ValueSource(strings = {"upstream", "mirror"})

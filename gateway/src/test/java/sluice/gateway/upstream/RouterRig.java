@@ -40,7 +40,8 @@ final class RouterRig implements AutoCloseable {
     static final ByteString PROOF = proof("wpost-2k-v1_2");
     static final ByteString LIE = proof("wpost-2k-v1_2-short");
 
-    final StandInDaemon daemon = new StandInDaemon(honest -> (honest ? PROOF : LIE).toByteArray());
+    volatile ByteString truth = PROOF;
+    final StandInDaemon daemon = new StandInDaemon(honest -> (honest ? truth : LIE).toByteArray());
     volatile Optional<String> obstacle = Optional.empty();
     Path keys = VECTORS.resolve("params");
     Path folder;
@@ -68,7 +69,7 @@ final class RouterRig implements AutoCloseable {
                 .build();
     }
 
-    private static ByteString proof(String vector) {
+    static ByteString proof(String vector) {
         try {
             return ByteString.copyFrom(Files.readAllBytes(VECTORS.resolve("requests/" + vector + "/unblinded.proof")));
         } catch (IOException e) {
