@@ -37,7 +37,7 @@ final class OneVector implements Workspace {
         this.piece = scratch.take(pieceBytes);
     }
 
-    /** At 2^27 that is enough for one window more than the best. */
+    /** At 2^27 that is enough for a window or two more than the best. */
     @Override
     public Room roomForQuotientSum() {
         return new Room(shared, vectorBytes / 8 * 3);
