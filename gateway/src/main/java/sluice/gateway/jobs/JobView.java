@@ -43,7 +43,7 @@ public record JobView(
         return new AttemptHistory(proofs, attempts);
     }
 
-    /** @param sound those of its proofs that have verified again */
+    /** After its check, with only those of its earlier proofs that have verified again. */
     public JobView checked(List<PartitionProof> sound) {
         return new JobView(
                 info, attempts.isEmpty() ? State.QUEUED : State.RUNNING, sound, attempts, attemptTimes, result);

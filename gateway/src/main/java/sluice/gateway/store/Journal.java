@@ -37,7 +37,7 @@ public final class Journal implements Closeable {
     private long writes;
     private volatile @Nullable String trouble;
 
-    /** @param keyIds the id of each circuit's key, if it has one now */
+    /** Opens the store. A migration asks {@code keyIds} for the id of each circuit's key, if it has one now. */
     public Journal(DataFolder folder, Function<String, Optional<String>> keyIds) throws IOException {
         Recovery.Opened opened = new Recovery(folder, keyIds).open();
         this.store = opened.store();

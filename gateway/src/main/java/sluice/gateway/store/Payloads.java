@@ -35,7 +35,7 @@ public final class Payloads implements AutoCloseable {
     private final AtomicLong beingWritten = new AtomicLong();
     private final ExecutorService cleaner = Threads.pool("spool-cleaner", 1);
 
-    /** @param stored every job in the store, so that the files of any others can be cleared away */
+    /** Clears away the files of all but the unfinished among the {@code stored} jobs. */
     public Payloads(DataFolder folder, Journal journal, List<StoredJob> stored, long spoolLimit, long diskReserve)
             throws IOException {
         this.spool = new Spool(folder);
