@@ -213,7 +213,7 @@ final class GatewayActor extends AttemptHost {
     @Override
     protected void unreadable(JobSpec spec, PartitionSource source, Throwable failure, long now) {
         table.find(spec.id())
-                .filter(job -> job.checked == source && job.ending == null)
+                .filter(job -> source.equals(job.checked) && job.ending == null)
                 .ifPresent(job -> {
                     if (Threads.cause(failure) instanceof CheckedJob.KeyReplacedException) {
                         beginAgain(job, now);
@@ -252,8 +252,9 @@ final class GatewayActor extends AttemptHost {
         job.dropCheck();
         CompletableFuture<CheckedJob> check = checks.start(job, requireNonNull(job.request));
         job.check = check;
+        int dropped = job.checksDropped;
         var _ = check.whenComplete((checked, failure) -> post(now -> {
-            if (job.check != check) {
+            if (job.checksDropped != dropped) {
                 return;
             } else if (failure != null) {
                 finish(job, NoProof.of(job, failure), now);

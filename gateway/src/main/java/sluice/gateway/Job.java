@@ -45,9 +45,12 @@ final class Job {
     @Nullable
     KeptRequest request;
 
-    /** The latest check. One that has been overtaken is ignored. */
+    /** The latest check. */
     @Nullable
     CompletableFuture<?> check;
+
+    /** Tells the news of an overtaken check from that of the latest. */
+    int checksDropped;
 
     @Nullable
     CheckedJob checked;
@@ -77,6 +80,7 @@ final class Job {
     void dropCheck() {
         Optional.ofNullable(check).ifPresent(overtaken -> overtaken.cancel(false));
         check = null;
+        checksDropped++;
     }
 
     /** Its result, now or later. Any thread may call this, and cancelling the future only ends the wait. */

@@ -28,7 +28,6 @@ public final class JobStore implements Closeable {
     }
 
     interface RowReader {
-        /** @throws IllegalArgumentException if the row makes no sense, as do Jackson's exceptions */
         void read(ResultSet row) throws SQLException, IOException;
     }
 

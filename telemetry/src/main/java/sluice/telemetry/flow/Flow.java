@@ -30,7 +30,7 @@ public final class Flow {
         FINALIZING
     }
 
-    /** @param credits those that it gives to the stage before it */
+    /** A stage's use of its time, with the credits that it gives to the stage before it. */
     public record Load(Step stage, int capacity, double busy, double idle, double blocked, List<Credit> credits) {}
 
     public record Credit(WorkClass work, int held, int granted) {}
@@ -39,7 +39,7 @@ public final class Flow {
 
     public record Share(Cause cause, double share) {}
 
-    /** @param deviceTime what the devices did or waited for, the largest share first */
+    /** The whole flow. {@code deviceTime} is what the devices did or waited for, the largest share first. */
     public record View(Bottleneck bottleneck, List<Load> stages, List<Share> deviceTime, int waitingPartitions) {}
 
     private record Look(boolean hasJobs, Map<Step, FlowSample.Use> uses, Map<Cause, Double> deviceTime) {}

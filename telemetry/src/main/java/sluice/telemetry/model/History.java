@@ -24,7 +24,7 @@ public final class History {
     /** Rates and means are over this many steps, which is a minute. */
     private static final int SMOOTHING = 12;
 
-    /** @param latencyMs null where no job of the kind completed within the minute */
+    /** One kind's figures. A latency is null where no job of the kind completed within the minute */
     public record Series(ProofKind kind, List<Double> perMinute, List<@Nullable Long> latencyMs) {}
 
     /** Rates before {@code ratesSince} are over less than a minute, and so may be far out. */

@@ -21,7 +21,7 @@ import sluice.telemetry.report.Snapshot;
 
 /** Finds jobs. Each lives at one gateway, so all are asked, and those that do not answer are named. */
 public final class JobSearch {
-    /** @param next the {@code before} of the next page, or null on the last */
+    /** One page of jobs. {@code next} is the {@code before} of the next page, or null on the last */
     public record Listing(
             long at, int total, List<JobRow> jobs, @Nullable String next, List<String> silentGateways) {}
 
