@@ -96,8 +96,9 @@ check_lint() {
       cargo clippy --locked -- -D warnings
       ;;
     go)
-      gofmt -d caller | diff /dev/null -
+      gofmt -d caller lotus | diff /dev/null -
       go -C caller vet ./...
+      go -C lotus/client vet ./...
       ;;
     shell) cd .. && shellcheck -x conformance/{run,checks/*.sh,caller/generate} ;;
   esac

@@ -11,6 +11,7 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -178,6 +179,16 @@ class PostTest {
             assertThat(reply.at("/error/message").asText()).isEqualTo("sector " + BAD + " is missing or damaged");
         }
         assertThat(sessionError(WINNING)).isEmpty();
+    }
+
+    @Test
+    void aCallOfAFullPartitionsSizeIsReadAndOneSectorMoreIsRefused() throws Exception {
+        rig.start();
+        List<Object> sectors = Collections.nCopies(2350, challenge(0, false));
+
+        JsonNode reply = miner.call(WPOST, "GenerateWindowPoSt", 13, 1000, sectors, 0, WINDOW.randomness());
+
+        assertThat(reply.at("/error/message").asText()).contains("wpost-32g takes 1 to 2349 sectors");
     }
 
     private void assertSkipsOnlyTheBadSector() throws Exception {
