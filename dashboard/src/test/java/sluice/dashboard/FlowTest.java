@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.within;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -159,6 +160,7 @@ class FlowTest {
         }
     }
 
+    @Tag("slow")
     @Test
     void thePastIsBounded() throws IOException {
         try (var cluster = new SimulatedCluster(new Shape(1, 1, 1, 1_000, 100, 20_000, 10))) {

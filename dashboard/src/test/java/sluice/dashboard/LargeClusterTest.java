@@ -3,6 +3,7 @@ package sluice.dashboard;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.openqa.selenium.Keys;
@@ -16,6 +17,7 @@ class LargeClusterTest {
     private static final long MOST_ELEMENTS = 3_000;
     private static final long MOST_BYTES = 250_000;
 
+    @Tag("slow")
     @Test
     void everyViewStaysSmallAndAnyNodeOrJobCanBeFound() throws IOException {
         try (var browser = new Browser();

@@ -104,10 +104,14 @@ record WarmUp(String name, Settings settings, NodeAssembly node, NodeProcesses p
         return offer.mode() == Mode.SERVING && offer.circuits().containsKey(circuit.toString());
     }
 
-    /** A gateway hears of a device a moment after that is warm, and until then denies what the device offers. */
+    /** A gateway hears of a device a moment after that is warm, and until then denies what the device offers or is about to. */
     private static boolean agree(List<Readiness> circuits, List<Offer> offers) {
         return circuits.stream()
-                .allMatch(one -> one.canProve() || offers.stream().noneMatch(offer -> serves(offer, one.circuit())));
+                .allMatch(one -> one.canProve()
+                        || offers.stream()
+                                .noneMatch(offer -> serves(offer, one.circuit())
+                                        || offer.pending()
+                                                .contains(one.circuit().toString())));
     }
 
     private List<Readiness> ofDevices(List<Offer> offers) {

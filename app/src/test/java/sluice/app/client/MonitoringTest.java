@@ -52,7 +52,12 @@ class MonitoringTest {
 
     private String scrapeAfterOneProof() throws Exception {
         Cli.run("cluster", "init", "--dir", folder, "box").succeeds();
-        var flags = List.of("--http=127.0.0.1:0", "--bind=127.0.0.1:0", "--certificate=" + folder.resolve("box.pem"));
+        var flags = List.of(
+                "--http=127.0.0.1:0",
+                "--bind=127.0.0.1:0",
+                "--certificate=" + folder.resolve("box.pem"),
+                "--upstream=unix://" + folder.resolve("none"),
+                "--route=local");
         try (var node = new ServerProcess(folder, "127.0.0.1:0", flags, "wpost-2k")) {
             Cli.run("bench", "--addr", node.endpoint(), "single", Cli.officialRequest("wpost-2k-v1"))
                     .succeeds();

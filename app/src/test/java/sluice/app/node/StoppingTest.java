@@ -11,6 +11,7 @@ import cuzk.v1.ProvingEngineGrpc;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Future;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -101,6 +102,7 @@ class StoppingTest {
         }
     }
 
+    @Tag("slow")
     @Test
     void twoStopsInMidProofCostItsCallerTwoTriesAndTheJobNothing() throws Exception {
         try (var node = new NodeProcess(folder, List.of(), "--set=jobs.drain-timeout=1s")) {

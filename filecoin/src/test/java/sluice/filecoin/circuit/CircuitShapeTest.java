@@ -34,6 +34,7 @@ class CircuitShapeTest {
         assertCountsAndHash(circuit);
     }
 
+    @Tag("slow")
     @ParameterizedTest
     @CsvSource({
         "porep-8m, 40, 3842449, 3844929",

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Future;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -218,6 +219,7 @@ class ForwardingTest extends WithRouter {
         }
     }
 
+    @Tag("slow")
     @Test
     void aGatewayFindsOutThatItIsItsOwnUpstream() throws Exception {
         rig.listen = new Endpoint.Unix(folder.resolve("own.sock"));
