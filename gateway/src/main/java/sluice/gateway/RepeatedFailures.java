@@ -38,7 +38,7 @@ final class RepeatedFailures {
     private static final double SHARE_OF_PATIENCE = 0.9;
 
     /** The partitions of a deadline share all but their sectors, and a repair changes all but the sectors' numbers. */
-    private record Partition(long miner, String randomness, int index, String firstSector) {}
+    private record Partition(String requestId, long miner, String randomness, int index, String firstSector) {}
 
     private final List<Duration> holds;
     private final Semaphore room = new Semaphore(MOST_HELD);
@@ -51,14 +51,19 @@ final class RepeatedFailures {
         this.holds = holds;
     }
 
-    /** A caller that is answered later has its own retries, and is never held. Nor is a job without a caller. */
+    /** Only a caller that waits is held, and only under a name, which is what tells a retry from a new request. */
     void watch(Submission submission, Ticket ticket) {
         ProofRequest request = submission.request();
         if (request.kind() == ProofKind.WINDOW_POST
+                && !submission.requestId().isEmpty()
                 && submission.replyTo().isEmpty()
                 && submission.priority() != Priority.SPARE) {
             var partition = new Partition(
-                    request.minerId(), head(request.randomness(), 32), request.partitionIndex(), firstSector(request));
+                    submission.requestId(),
+                    request.minerId(),
+                    head(request.randomness(), 32),
+                    request.partitionIndex(),
+                    firstSector(request));
             long calledAt = System.nanoTime();
             Optional<Duration> patience = submission.patience();
             ticket.delay(ended -> ended.thenCompose(result -> hold(partition, result, calledAt, patience)));

@@ -208,6 +208,7 @@ class ClaimsTest {
         assertThat(service.result(repeat.jobId()).orElseThrow().join().outcome())
                 .isEqualTo(Outcome.FAILED);
         assertThat(submit("wdpost-1", sibling).result().join().outcome()).isEqualTo(Outcome.FAILED);
+        assertThat(submit("another name", damaged).result().join().outcome()).isEqualTo(Outcome.FAILED);
         Submission hurried = Submission.of("wdpost-1", damaged).within(Optional.of(Duration.ofSeconds(1)));
         assertThat(service.submit(hurried).result().join().diagnosis().cause()).isEqualTo(Cause.FAULTY_SECTORS);
         String repaired = submit("wdpost-1", WINDOW).jobId();
