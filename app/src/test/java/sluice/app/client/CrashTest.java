@@ -8,6 +8,8 @@ import static sluice.app.client.RequestFlags.window;
 import static sluice.app.client.ServerProcess.eventually;
 
 import cuzk.v1.AwaitProofResponse;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -39,12 +41,15 @@ class CrashTest {
         String job;
         try (ServerProcess server = start()) {
             job = server.engine().submitProof(submit("wdpost-1", request)).getJobId();
-            eventually(() -> rows("SELECT part FROM proofs").size() >= 2);
+            eventually(
+                    () -> rows("SELECT item FROM records WHERE kind = 'PROOF'").size() >= 2);
             server.kill();
         }
-        List<String> proofs = rows("SELECT record FROM proofs");
-        String finished = String.join(",", rows("SELECT part FROM proofs"));
-        String attemptsAtFinished = "SELECT part || '#' || number FROM attempts WHERE part IN (" + finished + ")";
+        List<String> proofs = rows("SELECT value FROM records WHERE kind = 'PROOF'");
+        String finished = String.join(",", rows("SELECT item FROM records WHERE kind = 'PROOF'"));
+        String attemptsAtFinished =
+                "SELECT item FROM records WHERE kind = 'ATTEMPT' AND value ->> '$.attempt.partition' IN (" + finished
+                        + ")";
         List<String> attempts = rows(attemptsAtFinished);
         assertThat(proofs).hasSizeLessThan(PARTITIONS);
 
@@ -52,7 +57,7 @@ class CrashTest {
             AwaitProofResponse result = server.await(job);
 
             assertProves(result, request);
-            assertThat(rows("SELECT record FROM proofs")).containsAll(proofs);
+            assertThat(rows("SELECT value FROM records WHERE kind = 'PROOF'")).containsAll(proofs);
             assertThat(rows(attemptsAtFinished)).isEqualTo(attempts);
             assertThat(server.engine().prove(prove("wdpost-1", request)).getResult())
                     .isEqualTo(result);
@@ -60,8 +65,13 @@ class CrashTest {
         assertThat(folder.resolve("data/spool")).isEmptyDirectory();
     }
 
-    private List<String> rows(String sql) throws SQLException {
-        try (Connection db = DriverManager.getConnection("jdbc:sqlite:" + folder.resolve("data/jobs.db"));
+    /** From a copy, since a running gateway holds the store's lock. */
+    private List<String> rows(String sql) throws SQLException, IOException {
+        Path copy = Files.createTempDirectory(folder, "copy");
+        for (String file : List.of("jobs.db", "jobs.db-wal")) {
+            Files.copy(folder.resolve("data").resolve(file), copy.resolve(file));
+        }
+        try (Connection db = DriverManager.getConnection("jdbc:sqlite:" + copy.resolve("jobs.db"));
                 Statement statement = db.createStatement();
                 ResultSet rows = statement.executeQuery(sql)) {
             List<String> values = new ArrayList<>();
