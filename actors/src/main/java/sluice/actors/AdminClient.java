@@ -12,10 +12,10 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.ActorSystem;
-import org.apache.pekko.actor.typed.javadsl.AskPattern;
 import org.apache.pekko.actor.typed.receptionist.Receptionist;
 import org.apache.pekko.actor.typed.receptionist.ServiceKey;
 import org.jspecify.annotations.Nullable;
+import sluice.actors.host.Asks;
 import sluice.actors.host.HostedActor;
 import sluice.actors.model.Mode;
 import sluice.actors.model.Peer;
@@ -120,9 +120,7 @@ public final class AdminClient {
     }
 
     private <Q, A> CompletableFuture<A> ask(ActorRef<Q> actor, Function<ActorRef<A>, Q> question, Duration patience) {
-        return AskPattern.<Q, A>ask(
-                        actor, question::apply, patience, requireNonNull(system).scheduler())
-                .toCompletableFuture();
+        return Asks.ask(requireNonNull(system), actor, question, patience);
     }
 
     private static <T> CompletableFuture<List<T>> gather(Stream<CompletableFuture<T>> pending) {

@@ -14,7 +14,6 @@ import org.apache.pekko.actor.typed.ActorRefResolver;
 import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.javadsl.ActorContext;
-import org.apache.pekko.actor.typed.javadsl.AskPattern;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
 import org.apache.pekko.actor.typed.receptionist.Receptionist;
 import org.apache.pekko.actor.typed.receptionist.ServiceKey;
@@ -22,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 import sluice.actors.bulk.Buffers;
 import sluice.actors.bulk.BulkTransfer;
 import sluice.actors.host.ActorHost;
+import sluice.actors.host.Asks;
 import sluice.actors.host.HostedActor;
 import sluice.actors.host.Link;
 import sluice.actors.host.Threads;
@@ -165,15 +165,14 @@ public final class NodeRuntime implements AutoCloseable {
     /** As with any message, nothing says whether it arrived. */
     private CompletableFuture<Void> tellGateways(ActorSystem<?> current, Message message) {
         ServiceKey<Message> key = HostedActor.key(Role.GATEWAY);
-        return AskPattern.<Receptionist.Command, Receptionist.Listing>ask(
+        return Asks.<Receptionist.Command, Receptionist.Listing>ask(
+                        current,
                         current.receptionist(),
                         replyTo -> Receptionist.find(key, replyTo),
-                        Duration.ofMillis(timing.silence()),
-                        current.scheduler())
+                        Duration.ofMillis(timing.silence()))
                 .thenAccept(listing ->
                         listing.getAllServiceInstances(key).forEach(gateway -> link.deliver(gateway, message)))
-                .exceptionally(_ -> null)
-                .toCompletableFuture();
+                .exceptionally(_ -> null);
     }
 
     private Behavior<Void> spawnAll(ActorContext<Void> context, ActorRef<Message> coordinator) {

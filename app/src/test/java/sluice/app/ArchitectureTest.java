@@ -17,7 +17,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.pekko.actor.typed.javadsl.AskPattern;
 import org.junit.jupiter.api.Test;
+import sluice.actors.host.Asks;
 
 class ArchitectureTest {
     private static final Path ROOT = Path.of(System.getProperty("sluice.root"));
@@ -94,6 +96,17 @@ class ArchitectureTest {
         confine("jcuda..", "sluice.gpu..");
         confine("picocli..", "sluice.app..", "sluice.simulator..");
         confine("io.grpc..", "sluice.gateway..", "sluice.app..");
+    }
+
+    @Test
+    void everyQuestionToAnActorHasADeadlineOfItsOwn() {
+        noClasses()
+                .that()
+                .doNotBelongToAnyOf(Asks.class)
+                .should()
+                .dependOnClassesThat()
+                .belongToAnyOf(AskPattern.class)
+                .check(PRODUCT);
     }
 
     @Test

@@ -5,7 +5,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.ActorSystem;
-import org.apache.pekko.actor.typed.javadsl.AskPattern;
+import sluice.actors.host.Asks;
 import sluice.actors.protocol.ControlResult;
 import sluice.telemetry.jobs.JobQuery;
 import sluice.telemetry.report.NodeReport;
@@ -57,7 +57,6 @@ public record RemoteProbe(ActorRef<Inquiry> agent, ActorSystem<?> system) implem
     }
 
     private <T> CompletableFuture<T> ask(Function<ActorRef<T>, Inquiry> question, Duration patience) {
-        return AskPattern.<Inquiry, T>ask(agent, question::apply, patience, system.scheduler())
-                .toCompletableFuture();
+        return Asks.ask(system, agent, question, patience);
     }
 }

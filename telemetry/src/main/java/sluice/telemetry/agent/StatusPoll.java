@@ -13,7 +13,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.ActorSystem;
-import org.apache.pekko.actor.typed.javadsl.AskPattern;
+import sluice.actors.host.Asks;
 import sluice.actors.protocol.Message;
 import sluice.actors.protocol.Status;
 import sluice.actors.protocol.Status.GpuStatus;
@@ -72,8 +72,7 @@ final class StatusPoll {
     }
 
     private CompletableFuture<Void> ask(ActorRef<Message> actor, ActorSystem<?> system) {
-        return AskPattern.<Message, Status>ask(actor, Message.Query::new, PATIENCE, system.scheduler())
-                .toCompletableFuture()
+        return Asks.<Message, Status>ask(system, actor, Message.Query::new, PATIENCE)
                 .thenAccept(status -> latest.put(status.name(), status));
     }
 
