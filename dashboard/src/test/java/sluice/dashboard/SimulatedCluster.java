@@ -236,7 +236,8 @@ final class SimulatedCluster implements Telemetry, AutoCloseable {
                 false,
                 0,
                 spec.acceptedAt(),
-                spec.acceptedAt());
+                spec.acceptedAt(),
+                List.of());
         var timings = new Timings(0, 0, 0, 0, 0, 0, entry.endedAt() - spec.acceptedAt());
         Optional<JobResult> result = entry.endedAt() < 0
                 ? Optional.empty()

@@ -2,6 +2,7 @@ package sluice.gateway;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import sluice.filecoin.CircuitId;
@@ -52,6 +53,7 @@ record Draft(JobInfo info, Optional<SluiceException> fault) {
                 submission.market(),
                 content.bytes() + inputBytes,
                 System.currentTimeMillis(),
-                order);
+                order,
+                circuit.isEmpty() ? List.of() : request.sectorNumbers());
     }
 }

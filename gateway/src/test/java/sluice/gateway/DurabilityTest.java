@@ -91,6 +91,7 @@ class DurabilityTest {
         try (IdleGateway gateway = open()) {
             failure = submit(gateway, "wdpost-1", faulty).result().join();
             assertThat(failure.diagnosis()).isEqualTo(diagnosis);
+            assertThat(gateway.jobs().getFirst().info().sectors()).hasSize(2).containsAll(diagnosis.faultySectors());
         }
         try (IdleGateway gateway = open()) {
             assertThat(gateway.service()

@@ -8,6 +8,7 @@ import sluice.filecoin.RegisteredProof;
 import sluice.filecoin.statement.PostStatement;
 import sluice.filecoin.vanilla.Bincode;
 import sluice.filecoin.vanilla.C1File;
+import sluice.filecoin.vanilla.SectorProof;
 import sluice.groth16.SluiceException;
 import sluice.groth16.field.Fr;
 
@@ -45,6 +46,17 @@ public record ProofRequest(
         return kind.isPost()
                 ? PostStatement.partitions(type, entries(type.circuit()).size())
                 : type.circuit().partitions();
+    }
+
+    /** The sectors that a PoSt names, unsigned and rising, or none for sealing. As cheap as {@link #circuit}. */
+    public List<Long> sectorNumbers() {
+        return !kind.isPost()
+                ? List.of()
+                : entries(circuit()).stream()
+                        .filter(entry -> entry.length >= Long.BYTES)
+                        .map(SectorProof::readNumber)
+                        .sorted(Long::compareUnsigned)
+                        .toList();
     }
 
     RegisteredProof proofType() {

@@ -1,5 +1,9 @@
 package sluice.gateway.jobs;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.primitives.ImmutableLongArray;
+import java.util.List;
 import sluice.actors.model.JobSpec;
 import sluice.actors.model.Rank;
 import sluice.actors.model.WorkClass;
@@ -15,6 +19,7 @@ import sluice.filecoin.ProofKind;
  * @param spoolBytes its share of the spool limit: the request and its partitions' inputs
  * @param acceptedAt milliseconds since 1970
  * @param order as {@code acceptedAt}, but higher for each later job even if the clock has been set back
+ * @param sectors those that a PoSt's request names, unsigned and rising; empty for sealing
  */
 public record JobInfo(
         String id,
@@ -30,7 +35,14 @@ public record JobInfo(
         boolean market,
         long spoolBytes,
         long acceptedAt,
-        long order) {
+        long order,
+        List<Long> sectors) {
+
+    /** A day's WindowPoSts name millions of sectors, so they are kept unboxed. Version 2 of the store had none. */
+    public JobInfo {
+        sectors = ImmutableLongArray.copyOf(requireNonNullElse(sectors, List.<Long>of()))
+                .asList();
+    }
 
     public WorkClass work() {
         return workOf(kind);

@@ -51,7 +51,8 @@ class JobStoreTest {
                 false,
                 4,
                 acceptedAt,
-                order);
+                order,
+                List.of(8L, 9L));
     }
 
     /** Rows are Java records as JSON, so a rename changes the schema unnoticed. If this fails, raise its version. */
@@ -64,7 +65,8 @@ class JobStoreTest {
         assertThat(JobStore.VERSION).isEqualTo(3);
         assertThat(Row.of(job("j", "d", 5, 6)).value()).isEqualToIgnoringNewLines("""
                 {"id":"j","requestId":"r","digest":"d","kind":"WINDOW_POST","circuit":"wpost-2k","partitions":1,"miner":2,
-                "sector":3,"priority":"HIGH","blinded":true,"market":false,"spoolBytes":4,"acceptedAt":5,"order":6}""");
+                "sector":3,"priority":"HIGH","blinded":true,"market":false,"spoolBytes":4,"acceptedAt":5,"order":6,
+                "sectors":[8,9]}""");
         assertThat(Row.of(result).value()).isEqualToIgnoringNewLines("""
                 {"jobId":"j","outcome":"FAILED","proof":"","error":"e",
                 "diagnosis":{"cause":"FAULTY_SECTORS","faultySectors":[7]},

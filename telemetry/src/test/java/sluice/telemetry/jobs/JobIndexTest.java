@@ -149,7 +149,8 @@ class JobIndexTest {
                 false,
                 0,
                 number,
-                number);
+                number,
+                List.of());
         Optional<JobResult> result = Optional.of(state)
                 .filter(_ -> state != State.QUEUED)
                 .map(_ -> new JobResult(
