@@ -6,6 +6,11 @@ import sluice.groth16.SluiceException;
 public final class MinerId {
     private MinerId() {}
 
+    /** As mainnet writes it: {@code f01000}. */
+    public static String address(long id) {
+        return "f0" + Long.toUnsignedString(id);
+    }
+
     /** Takes {@code 1000}, or its ID address on any network: {@code f01000} or {@code t01000}. The result is unsigned. */
     public static long parse(String text) {
         try {

@@ -59,14 +59,15 @@ final class GatewayActor extends AttemptHost {
             Journal journal,
             Checks checks,
             Survey survey,
-            JobMetrics metrics) {
+            JobMetrics metrics,
+            UsageLedger usage) {
         super(runtime, attempts);
         this.settings = settings;
         this.table = table;
         this.journal = journal;
         this.checks = checks;
         this.survey = survey;
-        this.results = new Results(table, journal, metrics, event -> post(_ -> event.run()));
+        this.results = new Results(table, journal, metrics, usage, event -> post(_ -> event.run()));
     }
 
     /** Takes over a job from the store, before the actor starts. Its callers are gone, and it is finished all the same. */
@@ -229,10 +230,10 @@ final class GatewayActor extends AttemptHost {
         switch (conclusion) {
             case Conclusion.Completed completed -> {
                 job.verdict = new Job.Verdict(spec.keyId(), true);
-                decide(job, job.result(Outcome.COMPLETED, completed.proof(), "", null));
+                results.decide(job, job.result(Outcome.COMPLETED, completed.proof(), "", null));
             }
             case Conclusion.Failed failed ->
-                decide(job, NoProof.of(job, Diagnosis.of(failed.cause()), failed.reason()));
+                results.decide(job, NoProof.of(job, Diagnosis.of(failed.cause()), failed.reason()));
             case Conclusion.Cancelled _ -> {} // By this actor, which knows why.
         }
     }
@@ -273,15 +274,7 @@ final class GatewayActor extends AttemptHost {
 
     private void finish(Job job, JobResult result, long now) {
         tracker().cancel(job.info.id(), now);
-        decide(job, result);
-    }
-
-    private void decide(Job job, JobResult result) {
-        if (job.ending == null) {
-            job.ending = result;
-            job.dropCheck();
-            results.store(job, result);
-        }
+        results.decide(job, result);
     }
 
     private void surveyed(Survey.Findings found, long now) {

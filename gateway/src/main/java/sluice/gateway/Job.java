@@ -10,6 +10,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 import sluice.actors.attempts.AttemptHistory;
@@ -58,6 +59,9 @@ final class Job {
     /** Its result, from the moment that is decided. Callers hear of it once it is stored. */
     @Nullable
     JobResult ending;
+
+    /** The totals that count it, from that moment too. */
+    Supplier<List<Row>> usage = List::of;
 
     /** By the actor's clock. */
     long abandonedAt;
@@ -120,11 +124,12 @@ final class Job {
         return new JobResult(info.id(), outcome, proof, error, diagnosis, timings);
     }
 
-    /** The job itself and what it owes, with its result once it has one. */
+    /** The job itself and what it owes, with its result and the totals that count it once it has one. */
     List<Row> rows() {
         List<Row> rows = new ArrayList<>(List.of(Row.of(info)));
         owed.forEach(address -> rows.add(Row.owed(info.id(), address)));
         Optional.ofNullable(ending).map(Row::of).ifPresent(rows::add);
+        rows.addAll(usage.get());
         if (checked != null && ending != null && ending.outcome() == JobResult.Outcome.COMPLETED) {
             rows.add(checked.statementRow());
         }

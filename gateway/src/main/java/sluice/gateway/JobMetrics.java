@@ -3,6 +3,7 @@ package sluice.gateway;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
@@ -14,13 +15,16 @@ import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import sluice.actors.attempts.PartitionProof;
 import sluice.actors.model.StageTimes;
+import sluice.filecoin.MinerId;
 import sluice.filecoin.ProofKind;
+import sluice.gateway.jobs.JobInfo;
 import sluice.gateway.jobs.JobResult;
 import sluice.gateway.jobs.JobView;
 
 /** A gateway's Prometheus metrics: cuzk's, under their own names, and a histogram for each stage. */
 public final class JobMetrics {
     private static final String KIND = "proof_kind";
+    private static final int MINERS_NAMED = 100;
     private static final Duration[] BUCKETS = LongStream.of(
                     10, 30, 100, 300, 1_000, 2_000, 5_000, 10_000, 20_000, 30_000, 60_000, 300_000, 1_800_000)
             .mapToObj(Duration::ofMillis)
@@ -35,6 +39,7 @@ public final class JobMetrics {
     private final PrometheusMeterRegistry byKind = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
 
     private final long startNanos = System.nanoTime();
+    private final MinerNames miners = new MinerNames(MINERS_NAMED);
     private final Tally completed = new Tally("completed");
     private final Tally failed = new Tally("failed");
     private final Counter cancelled = counter("sluice.jobs.cancelled", "Jobs cancelled");
@@ -105,6 +110,7 @@ public final class JobMetrics {
             return;
         }
         ProofKind kind = job.info().kind();
+        byMiner(job.info(), result);
         switch (result.outcome()) {
             case CANCELLED -> cancelled.increment();
             case FAILED -> failed.add(kind);
@@ -115,6 +121,30 @@ public final class JobMetrics {
                 job.proofs().stream().map(PartitionProof::times).forEach(times -> stages(kind, times));
             }
         }
+    }
+
+    private void byMiner(JobInfo job, JobResult result) {
+        boolean proved = result.outcome() == JobResult.Outcome.COMPLETED;
+        Tags tags = Tags.of("miner", miners.admit(MinerId.address(job.miner()), proved), KIND, label(job.kind()));
+        add("sluice.miner.proofs", "Jobs completed for a miner", tags, proved ? 1 : 0);
+        add(
+                "sluice.miner.failures",
+                "Jobs failed for a miner",
+                tags,
+                result.outcome() == JobResult.Outcome.FAILED ? 1 : 0);
+        add(
+                "sluice.miner.card.seconds",
+                "Devices' time for a miner",
+                tags,
+                result.timings().proveMs() / 1e3);
+    }
+
+    private void add(String name, String description, Tags tags, double amount) {
+        Counter.builder(name)
+                .description(description)
+                .tags(tags)
+                .register(registry)
+                .increment(amount);
     }
 
     private Timer duration(ProofKind kind) {

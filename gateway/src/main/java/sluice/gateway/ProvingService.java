@@ -33,6 +33,7 @@ import sluice.gateway.jobs.Readiness;
 import sluice.gateway.jobs.RefusedException;
 import sluice.gateway.jobs.Submission;
 import sluice.gateway.jobs.Trouble;
+import sluice.gateway.jobs.Usage;
 import sluice.gateway.store.DataFolder;
 import sluice.gateway.store.Journal;
 import sluice.gateway.store.Payloads;
@@ -62,6 +63,7 @@ public final class ProvingService implements AutoCloseable {
     private final Payloads payloads;
     private final Checks checks;
     private final StoredProofs storedProofs;
+    private final UsageLedger usage;
     private final GatewayActor actor;
     private final AdminClient admin;
     private volatile boolean closed;
@@ -80,9 +82,10 @@ public final class ProvingService implements AutoCloseable {
         payloads = new Payloads(folder, journal, stored, settings.spoolLimit(), settings.diskReserve());
         checks = new Checks(parameters, settings.checkThreads());
         storedProofs = new StoredProofs(parameters, journal);
+        usage = new UsageLedger(journal.usageFound());
         admin = runtime.admin();
         var survey = new Survey(parameters, folder, payloads, journal);
-        actor = new GatewayActor(runtime, attempts, settings, table, journal, checks, survey, metrics);
+        actor = new GatewayActor(runtime, attempts, settings, table, journal, checks, survey, metrics, usage);
         restore(stored);
         metrics.gauge("cuzk.gpu.workers", "Provers that are in touch", actor::provers);
         metrics.gauge("cuzk.queue.depth", "Jobs that have not started", () -> count(false));
@@ -210,6 +213,11 @@ public final class ProvingService implements AutoCloseable {
         return actor.outlook()
                 .filter(outlook -> Threads.millisSince(outlook.at()) < FRESH.toMillis())
                 .map(GatewayActor.Outlook::readiness);
+    }
+
+    /** From one day to another, both included, as {@link Usage} writes them. */
+    public List<Usage> usage(String first, String last) {
+        return usage.between(first, last);
     }
 
     public List<Trouble> troubles() {

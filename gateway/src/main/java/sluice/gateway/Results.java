@@ -10,6 +10,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
 import sluice.actors.model.WorkClass;
+import sluice.filecoin.MinerId;
 import sluice.gateway.jobs.JobInfo;
 import sluice.gateway.jobs.JobResult;
 import sluice.gateway.jobs.JobResult.Outcome;
@@ -24,16 +25,28 @@ final class Results {
     private final JobTable table;
     private final Journal journal;
     private final JobMetrics metrics;
+    private final UsageLedger usage;
     private final Executor actor;
 
     /** Those whose result the disk would not take. */
     private final Set<Job> unstored = new LinkedHashSet<>();
 
-    Results(JobTable table, Journal journal, JobMetrics metrics, Executor actor) {
+    Results(JobTable table, Journal journal, JobMetrics metrics, UsageLedger usage, Executor actor) {
+        this.usage = usage;
         this.table = table;
         this.journal = journal;
         this.metrics = metrics;
         this.actor = actor;
+    }
+
+    /** Gives a job its result, unless it has one. */
+    void decide(Job job, JobResult result) {
+        if (job.ending == null) {
+            job.ending = result;
+            job.usage = usage.count(job.info, result);
+            job.dropCheck();
+            store(job, result);
+        }
     }
 
     /** Callers hear of a result once it is on the disk, but WinningPoSt's never waits. This may be repeated. */
@@ -57,6 +70,10 @@ final class Results {
             job.view.result().ifPresent(result -> store(job, result));
         }
         table.expire(keep).stream().filter(job -> job.owed.isEmpty()).forEach(this::forget);
+        List<Row> oldUsage = usage.expire();
+        if (!oldUsage.isEmpty()) {
+            var _ = journal.write(WorkClass.SEALING, oldUsage);
+        }
     }
 
     void delivered(Job job, String address) {
@@ -104,14 +121,18 @@ final class Results {
     private static void log(JobInfo info, JobResult result) {
         LOG.atLevel(result.outcome() == Outcome.FAILED ? Level.WARN : Level.INFO)
                 .addKeyValue("job", info.id())
+                .addKeyValue("miner", MinerId.address(info.miner()))
+                .addKeyValue("kind", info.kind().id())
+                .addKeyValue("card_seconds", result.timings().proveMs() / 1e3)
                 .log(
-                        "Job {} ({} for miner {}, request {}) {} after {} ms{}",
+                        "Job {} ({} for miner {}, request {}) {} after {} ms, with {} ms of card time{}",
                         info.id(),
                         info.kind().title(),
                         Long.toUnsignedString(info.miner()),
                         info.requestId().replaceAll("\\p{Cntrl}", "?"),
                         result.outcome(),
                         result.timings().totalMs(),
+                        result.timings().proveMs(),
                         result.error().isEmpty() ? "" : ": " + result.error());
     }
 }

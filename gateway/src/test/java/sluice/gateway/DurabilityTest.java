@@ -29,6 +29,7 @@ import sluice.gateway.jobs.OwedAnswer;
 import sluice.gateway.jobs.RefusedException;
 import sluice.gateway.jobs.Submission;
 import sluice.gateway.jobs.Trouble;
+import sluice.gateway.jobs.Usage;
 import sluice.groth16.SluiceException;
 
 /** What the data folder keeps across a restart, and what happens when it is full or damaged. */
@@ -117,6 +118,23 @@ class DurabilityTest {
             assertThat(gateway.service().result(damaged).orElseThrow().join().error())
                     .contains(damaged + ".request", "has changed");
             eventually(() -> gateway.service().job(sound).orElseThrow().state() == JobView.State.QUEUED);
+        }
+    }
+
+    @Test
+    void usageOutlivesItsJobsAndCountsEachOnce() throws Exception {
+        ProofRequest faulty = fixture("wpost-2k", 2);
+        ((Payload.Entries) faulty.payload()).entries().get(1)[Long.BYTES] ^= 1;
+        for (long start = 1; start <= 3; start++) {
+            try (IdleGateway gateway = open(ROOMY, 0, start == 1 ? LONG : Duration.ZERO)) {
+                submit(gateway, "a", faulty).result().join();
+
+                assertThat(gateway.service().usage("0000", "9999").stream()
+                                .mapToLong(Usage::failures)
+                                .sum())
+                        .isEqualTo(start);
+                assertThat(gateway.service().troubles()).isEmpty();
+            }
         }
     }
 

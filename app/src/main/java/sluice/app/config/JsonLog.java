@@ -37,7 +37,7 @@ public final class JsonLog extends LayoutBase<ILoggingEvent> {
         Optional.ofNullable(System.getProperty("sluice.process"))
                 .ifPresent(device -> line.put("device", device.replace("/", "")));
         if (event.getKeyValuePairs() != null) {
-            event.getKeyValuePairs().forEach(pair -> line.put(pair.key, String.valueOf(pair.value)));
+            event.getKeyValuePairs().forEach(pair -> line.putPOJO(pair.key, pair.value));
         }
         for (Object argument : Objects.requireNonNullElse(event.getArgumentArray(), new Object[0])) {
             if (argument instanceof AttemptId(String job, int partition, int number)) {

@@ -18,6 +18,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import sluice.actors.host.Threads;
 import sluice.actors.model.WorkClass;
+import sluice.gateway.jobs.Usage;
 
 /**
  * The one thread that writes the store. It takes the most urgent class first, and all that waits of that class in one
@@ -31,6 +32,7 @@ public final class Journal implements Closeable {
 
     private final JobStore store;
     private final List<StoredJob> found;
+    private final List<Usage> usage;
     private final ExecutorService thread = Threads.pool("journal", 1);
     private final Queue<Write> waiting =
             new PriorityQueue<>(Comparator.comparing(Write::work).thenComparingLong(Write::number));
@@ -42,6 +44,7 @@ public final class Journal implements Closeable {
         Recovery.Opened opened = new Recovery(folder, keyIds).open();
         this.store = opened.store();
         this.found = new ArrayList<>(opened.jobs());
+        this.usage = opened.usage();
     }
 
     /** The jobs that the store held when it was opened, oldest first. They are handed over once. */
@@ -49,6 +52,11 @@ public final class Journal implements Closeable {
         List<StoredJob> jobs = List.copyOf(found);
         found.clear();
         return jobs;
+    }
+
+    /** The totals that the store held when it was opened. */
+    public List<Usage> usageFound() {
+        return usage;
     }
 
     /** Completes with whether the rows are on the disk. It never fails: jobs go on from memory, as on a full disk. */

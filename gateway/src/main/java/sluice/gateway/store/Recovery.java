@@ -13,6 +13,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import sluice.gateway.jobs.Usage;
 import sluice.gateway.store.JobStore.DamagedException;
 
 /**
@@ -23,7 +24,7 @@ final class Recovery {
     private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
 
     /** @param jobs oldest first */
-    record Opened(JobStore store, List<StoredJob> jobs) {}
+    record Opened(JobStore store, List<StoredJob> jobs, List<Usage> usage) {}
 
     private final DataFolder folder;
     private final Function<String, Optional<String>> keyIds;
@@ -50,8 +51,8 @@ final class Recovery {
         }
         var store = new JobStore(file);
         try {
-            Optional<List<StoredJob>> jobs = loadOrReplace(store);
-            return jobs.isPresent() ? new Opened(store, jobs.get()) : open();
+            Optional<Opened> opened = loadOrReplace(store);
+            return opened.isPresent() ? opened.get() : open();
         } catch (IOException | RuntimeException e) {
             store.close();
             throw e;
@@ -59,15 +60,15 @@ final class Recovery {
     }
 
     /** Empty if the store has been closed and replaced. */
-    private Optional<List<StoredJob>> loadOrReplace(JobStore store) throws IOException {
+    private Optional<Opened> loadOrReplace(JobStore store) throws IOException {
         var salvage = new Salvage(store);
         List<Row> rows = new ArrayList<>();
         int version = version(store, salvage);
         if (version == JobStore.VERSION) {
             salvage.checkStructure();
-            List<StoredJob> jobs = load(store, salvage);
+            Opened opened = load(store, salvage);
             if (salvage.damage().isEmpty()) {
-                return Optional.of(jobs);
+                return Optional.of(opened);
             }
             salvage.scan("records", row -> rows.add(JobStore.checked(row)));
         } else if (version == VersionTwo.VERSION) {
@@ -89,11 +90,14 @@ final class Recovery {
         }
     }
 
-    private static List<StoredJob> load(JobStore store, Salvage salvage) throws IOException {
+    private static Opened load(JobStore store, Salvage salvage) throws IOException {
         Map<String, List<Row>> byJob = new LinkedHashMap<>();
+        List<Usage> usage = new ArrayList<>();
         salvage.scan("records", stored -> {
             Row row = JobStore.checked(stored);
-            if (row.kind() != Row.Kind.STATEMENT) { // A WindowPoSt's is 200 kB.
+            if (row.kind() == Row.Kind.USAGE) {
+                usage.add(row.as(Usage.class));
+            } else if (row.kind() != Row.Kind.STATEMENT) { // A WindowPoSt's is 200 kB.
                 byJob.computeIfAbsent(row.job(), _ -> new ArrayList<>()).add(row);
             }
         });
@@ -111,7 +115,7 @@ final class Recovery {
             }
         }
         jobs.sort(Comparator.comparingLong(job -> job.info().order()));
-        return jobs;
+        return new Opened(store, jobs, usage);
     }
 
     private interface Step {

@@ -13,9 +13,10 @@ import sluice.actors.model.AttemptId;
 import sluice.filecoin.statement.Statement;
 import sluice.gateway.jobs.JobInfo;
 import sluice.gateway.jobs.JobResult;
+import sluice.gateway.jobs.Usage;
 
 /**
- * One fact about one job. Most are a Java record as JSON, so a change to one of those records needs a new {@link
+ * One fact about one job, or one total of usage. Most are a Java record as JSON, so a change to one of those records needs a new {@link
  * JobStore#VERSION}.
  *
  * @param item tells apart the rows of one job and kind
@@ -36,7 +37,9 @@ public record Row(
         /** In place of the statement that version 2 did not keep: the key that was in force at the migration. */
         KEY,
         /** An answer that has not been delivered. The item is its address. */
-        OWED
+        OWED,
+        /** A total of no one job. Its job is the day, and its item the miner and the kind. */
+        USAGE
     }
 
     public static Row of(JobInfo info) {
@@ -58,6 +61,10 @@ public record Row(
 
     public static Row of(String job, Statement statement) {
         return new Row(job, Kind.STATEMENT, "", statement.toJson());
+    }
+
+    public static Row of(Usage usage) {
+        return new Row(usage.day(), Kind.USAGE, usage.miner() + "/" + usage.kind(), json(usage));
     }
 
     public static Row owed(String job, String address) {

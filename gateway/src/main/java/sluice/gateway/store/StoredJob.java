@@ -31,7 +31,7 @@ public record StoredJob(JobInfo info, AttemptHistory history, Optional<JobResult
                 case PROOF -> proofs.add(row.as(PartitionProof.class));
                 case RESULT -> result = row.as(JobResult.class);
                 case OWED -> owed.add(row.item());
-                case STATEMENT, KEY -> {}
+                case STATEMENT, KEY, USAGE -> {}
             }
         }
         return info == null

@@ -4,6 +4,7 @@ import io.grpc.Context;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import sluice.filecoin.MinerId;
 import sluice.filecoin.ProofKind;
 import sluice.gateway.jobs.Submission;
 
@@ -17,7 +18,7 @@ record Call(ProofKind kind, String miner, String id, Route route, Context contex
     static Call of(Submission submission, Route route, Context context) {
         return new Call(
                 submission.request().kind(),
-                Routes.address(submission.request().minerId()),
+                MinerId.address(submission.request().minerId()),
                 Outcome.oneLine(submission.requestId()),
                 route,
                 context);

@@ -56,7 +56,7 @@ public record Routes(List<Rule> rules) {
     }
 
     public Route of(ProofKind kind, long miner) {
-        return find(address(miner), kind).orElseGet(() -> usual(kind));
+        return find(MinerId.address(miner), kind).orElseGet(() -> usual(kind));
     }
 
     /** For a miner without a rule of its own. */
@@ -84,10 +84,6 @@ public record Routes(List<Rule> rules) {
         return String.join(",", rules.stream().map(Rule::toString).toList());
     }
 
-    static String address(long miner) {
-        return "f0" + Long.toUnsignedString(miner);
-    }
-
     private Optional<Route> find(@Nullable String miner, ProofKind kind) {
         return rules.stream()
                 .filter(rule -> rule.kind == kind && Objects.equals(rule.miner, miner))
@@ -98,7 +94,7 @@ public record Routes(List<Rule> rules) {
     private record Change(@Nullable String miner, List<ProofKind> kinds, Optional<Route> route) {
         static Change parse(String text) {
             int colon = text.indexOf(':');
-            String miner = colon < 0 ? null : address(MinerId.parse(text.substring(0, colon)));
+            String miner = colon < 0 ? null : MinerId.address(MinerId.parse(text.substring(0, colon)));
             String rest = text.substring(colon + 1);
             int equals = rest.indexOf('=');
             String kind = equals < 0 ? "all" : rest.substring(0, equals).strip();

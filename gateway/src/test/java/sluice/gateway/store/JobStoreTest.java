@@ -30,6 +30,7 @@ import sluice.gateway.jobs.JobInfo;
 import sluice.gateway.jobs.JobResult;
 import sluice.gateway.jobs.Priority;
 import sluice.gateway.jobs.Timings;
+import sluice.gateway.jobs.Usage;
 import sluice.groth16.prover.Checkpoint.Phase;
 
 class JobStoreTest {
@@ -67,6 +68,9 @@ class JobStoreTest {
                 {"id":"j","requestId":"r","digest":"d","kind":"WINDOW_POST","circuit":"wpost-2k","partitions":1,"miner":2,
                 "sector":3,"priority":"HIGH","blinded":true,"market":false,"spoolBytes":4,"acceptedAt":5,"order":6,
                 "sectors":[8,9]}""");
+        assertThat(Row.of(new Usage("2026-03-01", "f02", ProofKind.SNAP, 3, 4, 5)))
+                .isEqualTo(new Row("2026-03-01", Row.Kind.USAGE, "f02/SNAP", """
+                {"day":"2026-03-01","miner":"f02","kind":"SNAP","proofs":3,"failures":4,"cardMillis":5}"""));
         assertThat(Row.of(result).value()).isEqualToIgnoringNewLines("""
                 {"jobId":"j","outcome":"FAILED","proof":"","error":"e",
                 "diagnosis":{"cause":"FAULTY_SECTORS","faultySectors":[7]},
