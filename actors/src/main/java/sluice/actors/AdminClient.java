@@ -12,8 +12,6 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.ActorSystem;
-import org.apache.pekko.actor.typed.receptionist.Receptionist;
-import org.apache.pekko.actor.typed.receptionist.ServiceKey;
 import org.jspecify.annotations.Nullable;
 import sluice.actors.host.Asks;
 import sluice.actors.host.HostedActor;
@@ -106,10 +104,8 @@ public final class AdminClient {
         if (current == null) {
             return CompletableFuture.completedFuture(Set.of());
         }
-        ServiceKey<Message> key = HostedActor.key(role);
-        return this.<Receptionist.Command, Receptionist.Listing>ask(
-                        current.receptionist(), replyTo -> Receptionist.find(key, replyTo), PATIENCE)
-                .thenApply(listing -> listing.getServiceInstances(key))
+        return Asks.find(current, role, PATIENCE)
+                .thenApply(listing -> listing.getServiceInstances(HostedActor.key(role)))
                 .exceptionally(_ -> Set.of());
     }
 

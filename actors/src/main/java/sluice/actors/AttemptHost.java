@@ -25,7 +25,6 @@ import sluice.actors.model.Ending;
 import sluice.actors.model.JobSpec;
 import sluice.actors.model.Peer;
 import sluice.actors.model.Role;
-import sluice.actors.model.Timing;
 import sluice.actors.model.WorkClass;
 import sluice.actors.protocol.Message;
 import sluice.actors.protocol.Message.ToGateway;
@@ -46,7 +45,6 @@ public abstract class AttemptHost extends ActorHost<Message> {
 
     private record Unverified(JobSpec job, PartitionSource source, GroupSums sums) {}
 
-    private final Timing timing;
     private final AttemptSettings settings;
     private final Buffers buffers;
     private final Finalizer finalizer;
@@ -58,10 +56,9 @@ public abstract class AttemptHost extends ActorHost<Message> {
 
     protected AttemptHost(NodeRuntime runtime, AttemptSettings settings) {
         super(runtime.nameOf("gateway"), Role.GATEWAY, Message.class, runtime.timing());
-        this.timing = runtime.timing();
         this.settings = settings;
         this.buffers = runtime.buffers();
-        this.tracker = new AttemptTracker(timing, settings.policy(), new Orders());
+        this.tracker = new AttemptTracker(timing(), settings.policy(), new Orders());
         this.finalizer = new Finalizer(runtime, settings);
         this.readers = Threads.poolsByClass("input", settings.threads());
         runtime.add(finalizer);
@@ -126,7 +123,7 @@ public abstract class AttemptHost extends ActorHost<Message> {
         inputs.values().forEach(Buffer::retire);
         inputs.clear();
         finalizing.clear();
-        tracker = new AttemptTracker(timing, settings.policy(), new Orders());
+        tracker = new AttemptTracker(timing(), settings.policy(), new Orders());
         resume();
     }
 
@@ -165,7 +162,7 @@ public abstract class AttemptHost extends ActorHost<Message> {
             PartitionSource source = source(job);
             CompletableFuture<byte[]> input = CompletableFuture.supplyAsync(
                             () -> source.input(attempt.partition()), readers.get(job.work()))
-                    .orTimeout(timing.stall(), TimeUnit.MILLISECONDS);
+                    .orTimeout(timing().stall(), TimeUnit.MILLISECONDS);
             whenDone(CompletableFuture.allOf(record(job, record), input.exceptionally(_ -> null)), (_, now) -> {
                 if (input.isCompletedExceptionally()) {
                     unreadable(job, source, input.exceptionNow(), now);

@@ -19,17 +19,10 @@ import sluice.actors.scheduler.Scheduler;
  * that has thrown: it takes a new epoch, and the next round of reports tells it all.
  */
 public final class Coordinator extends ActorHost<ToCoordinator> {
-    private final Timing timing;
-    private Scheduler scheduler;
+    private Scheduler scheduler = new Scheduler(timing(), Scheduler.LOADS_PER_TENURE);
 
     private Coordinator(String name, Timing timing) {
         super(name, Role.COORDINATOR, ToCoordinator.class, timing);
-        this.timing = timing;
-        this.scheduler = new Scheduler(timing, Scheduler.LOADS_PER_TENURE);
-    }
-
-    public static Behavior<Message> create(String name, Timing timing) {
-        return create(name, timing, Link.DIRECT);
     }
 
     public static Behavior<Message> create(String name, Timing timing, Link link) {
@@ -53,7 +46,7 @@ public final class Coordinator extends ActorHost<ToCoordinator> {
 
     @Override
     protected void recover(Throwable failure, long now) {
-        scheduler = new Scheduler(timing, Scheduler.LOADS_PER_TENURE);
+        scheduler = new Scheduler(timing(), Scheduler.LOADS_PER_TENURE);
     }
 
     @Override

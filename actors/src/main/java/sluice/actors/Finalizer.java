@@ -49,7 +49,6 @@ final class Finalizer extends ActorHost<Finalizer.Finalize> {
     record Unreadable(AttemptId attempt, Throwable failure) implements Verdict {}
 
     private final AttemptSettings settings;
-    private final long patience;
     private final Map<WorkClass, ExecutorService> pools;
     private final Map<AttemptId, WorkClass> pending = new HashMap<>();
 
@@ -64,7 +63,6 @@ final class Finalizer extends ActorHost<Finalizer.Finalize> {
     Finalizer(NodeRuntime runtime, AttemptSettings settings) {
         super(runtime.nameOf("finalizer"), Role.FINALIZER, Finalize.class, runtime.timing());
         this.settings = settings;
-        this.patience = runtime.timing().stall();
         this.pools = Threads.poolsByClass("finalizer", settings.threads());
     }
 
@@ -81,7 +79,7 @@ final class Finalizer extends ActorHost<Finalizer.Finalize> {
         pending.put(request.attempt, request.work);
         whenDone(
                 CompletableFuture.supplyAsync(() -> judge(request), requireNonNull(pools.get(request.work)))
-                        .orTimeout(patience, TimeUnit.MILLISECONDS)
+                        .orTimeout(timing().stall(), TimeUnit.MILLISECONDS)
                         .exceptionally(failure -> new Unreadable(request.attempt, failure)),
                 (verdict, _) -> answer(request, verdict));
     }

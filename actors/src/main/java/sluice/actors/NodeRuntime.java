@@ -15,8 +15,6 @@ import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.javadsl.ActorContext;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
-import org.apache.pekko.actor.typed.receptionist.Receptionist;
-import org.apache.pekko.actor.typed.receptionist.ServiceKey;
 import org.jspecify.annotations.Nullable;
 import sluice.actors.bulk.Buffers;
 import sluice.actors.bulk.BulkTransfer;
@@ -164,14 +162,9 @@ public final class NodeRuntime implements AutoCloseable {
 
     /** As with any message, nothing says whether it arrived. */
     private CompletableFuture<Void> tellGateways(ActorSystem<?> current, Message message) {
-        ServiceKey<Message> key = HostedActor.key(Role.GATEWAY);
-        return Asks.<Receptionist.Command, Receptionist.Listing>ask(
-                        current,
-                        current.receptionist(),
-                        replyTo -> Receptionist.find(key, replyTo),
-                        Duration.ofMillis(timing.silence()))
-                .thenAccept(listing ->
-                        listing.getAllServiceInstances(key).forEach(gateway -> link.deliver(gateway, message)))
+        return Asks.find(current, Role.GATEWAY, Duration.ofMillis(timing.silence()))
+                .thenAccept(listing -> listing.getAllServiceInstances(HostedActor.key(Role.GATEWAY))
+                        .forEach(gateway -> link.deliver(gateway, message)))
                 .exceptionally(_ -> null);
     }
 

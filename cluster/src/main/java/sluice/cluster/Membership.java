@@ -23,6 +23,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import sluice.actors.Coordinator;
 import sluice.actors.NodeRuntime;
+import sluice.actors.host.Link;
 import sluice.groth16.SluiceException;
 
 /**
@@ -181,7 +182,8 @@ public final class Membership implements AutoCloseable {
     private Behavior<BootstrapPolicy> actors(BootstrapPolicy current) {
         return Behaviors.setup(context -> {
             var coordinator = SingletonActor.of(
-                            Coordinator.create(runtime.nameOf("coordinator"), runtime.timing()), "coordinator")
+                            Coordinator.create(runtime.nameOf("coordinator"), runtime.timing(), Link.DIRECT),
+                            "coordinator")
                     .withSettings(ClusterSingletonSettings.create(context.getSystem())
                             .withRole(NodeRole.COORDINATOR.toString()));
             context.watch(context.spawn(

@@ -10,12 +10,7 @@ import sluice.filecoin.ProofKind;
 import sluice.filecoin.circuit.Circuits;
 
 /** The witnesses of Filecoin's twenty circuits. */
-public final class FilecoinSynthesizer implements Synthesizer {
-    private final Function<ProofKind, WorkClass> classes;
-
-    public FilecoinSynthesizer(Function<ProofKind, WorkClass> classes) {
-        this.classes = classes;
-    }
+public record FilecoinSynthesizer(Function<ProofKind, WorkClass> classes) implements Synthesizer {
 
     @Override
     public WorkClass work(String circuit) {

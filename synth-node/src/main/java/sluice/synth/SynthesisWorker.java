@@ -36,7 +36,6 @@ import sluice.actors.model.Offer;
 import sluice.actors.model.Order;
 import sluice.actors.model.Role;
 import sluice.actors.model.Stage;
-import sluice.actors.model.Timing;
 import sluice.actors.model.WorkClass;
 import sluice.actors.protocol.Message.ToSynthesisWorker;
 import sluice.actors.protocol.Status;
@@ -78,7 +77,6 @@ public final class SynthesisWorker extends WorkerHost<ToSynthesisWorker> {
     private final Synthesizer synthesizer;
     private final Buffers buffers;
     private final BulkTransfer bulk;
-    private final Timing timing;
     private final AtomicInteger computing = new AtomicInteger();
     private final Map<WorkClass, ExecutorService> pools;
     private final RightOfWay rightOfWay = new RightOfWay();
@@ -103,8 +101,7 @@ public final class SynthesisWorker extends WorkerHost<ToSynthesisWorker> {
         this.synthesizer = synthesizer;
         this.buffers = runtime.buffers();
         this.bulk = runtime.bulk();
-        this.timing = runtime.timing();
-        this.ledger = new SynthLedger(runtime.timing(), settings.threads(), new Effects());
+        this.ledger = new SynthLedger(timing(), settings.threads(), new Effects());
         this.pools = Threads.poolsByClass("synth", settings.threads());
         this.slots = new SlotPool(SlotPlan.EMPTY, buffers);
         runtime.add(this);
@@ -139,7 +136,7 @@ public final class SynthesisWorker extends WorkerHost<ToSynthesisWorker> {
                 .toList();
         releasing.keySet().retainAll(ended);
         for (AttemptId attempt : ended) {
-            if (now - releasing.computeIfAbsent(attempt, _ -> now) > timing.stall()) {
+            if (now - releasing.computeIfAbsent(attempt, _ -> now) > timing().stall()) {
                 throw new IllegalStateException("a thread has not let go of " + attempt);
             }
         }
@@ -152,7 +149,7 @@ public final class SynthesisWorker extends WorkerHost<ToSynthesisWorker> {
         tasks.values().forEach(Task::discard);
         tasks.clear();
         bulk.sweep();
-        ledger = new SynthLedger(timing, settings.threads(), new Effects());
+        ledger = new SynthLedger(timing(), settings.threads(), new Effects());
         ledger.succeed(earlier);
     }
 

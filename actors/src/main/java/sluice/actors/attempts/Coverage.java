@@ -13,17 +13,9 @@ import sluice.actors.model.Role;
 import sluice.actors.model.WorkClass;
 
 /** Which circuits the workers on a {@link Roster} can prove, and why not the others. */
-final class Coverage {
+record Coverage(Roster roster, AttemptPolicy policy) {
     /** A sentence names no more workers than this. */
     private static final int MOST_NAMED = 3;
-
-    private final Roster roster;
-    private final AttemptPolicy policy;
-
-    Coverage(Roster roster, AttemptPolicy policy) {
-        this.roster = roster;
-        this.policy = policy;
-    }
 
     SortedMap<String, WorkClass> offered() {
         SortedMap<String, WorkClass> circuits = new TreeMap<>();

@@ -13,19 +13,9 @@ import sluice.actors.model.Timing;
 import sluice.actors.model.WorkClass;
 
 /** Chooses the workers for a WinningPoSt, which has no time to wait for a Coordinator. */
-final class WinningPlacer {
+record WinningPlacer(Timing timing, Roster roster, Lanes queue) {
     /** A GPU worker, and the synthesis worker to feed it. */
     record Pair(KnownWorker gpu, KnownWorker synth) {}
-
-    private final Timing timing;
-    private final Roster roster;
-    private final Lanes queue;
-
-    WinningPlacer(Timing timing, Roster roster, Lanes queue) {
-        this.timing = timing;
-        this.roster = roster;
-        this.queue = queue;
-    }
 
     /**
      * The best place for one more try: a GPU worker that does not have it yet, has not failed it, is in another process

@@ -2,6 +2,7 @@ package sluice.actors.bulk;
 
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 import sluice.actors.model.BufferRef;
 
@@ -36,8 +37,8 @@ public final class Buffer {
     private final BufferRef ref;
     private final MemorySegment bytes;
     private final Runnable onFree;
+    private final AtomicInteger users = new AtomicInteger(1);
     private volatile boolean retired;
-    private int users = 1;
 
     Buffer(BufferRef ref, MemorySegment bytes, Runnable onFree) {
         this.ref = ref;
@@ -54,7 +55,7 @@ public final class Buffer {
         if (retired) {
             return null;
         }
-        users++;
+        users.incrementAndGet();
         return new Loan();
     }
 
@@ -70,11 +71,7 @@ public final class Buffer {
     }
 
     private void leave() {
-        boolean last;
-        synchronized (this) {
-            last = --users == 0;
-        }
-        if (last) {
+        if (users.decrementAndGet() == 0) {
             onFree.run();
         }
     }

@@ -10,7 +10,6 @@ import org.jspecify.annotations.Nullable;
 import sluice.actors.host.ActorHost;
 import sluice.actors.model.BufferRef;
 import sluice.actors.model.JobSpec;
-import sluice.actors.model.Peer;
 import sluice.actors.model.Role;
 import sluice.actors.model.Timing;
 import sluice.actors.model.WorkClass;
@@ -19,8 +18,6 @@ import sluice.actors.protocol.Message.Chunk;
 import sluice.actors.protocol.Message.Gone;
 import sluice.actors.protocol.Message.Pull;
 import sluice.actors.protocol.Message.ToBulkTransfer;
-import sluice.actors.protocol.Outbox;
-import sluice.actors.protocol.Sender;
 import sluice.actors.protocol.Status;
 import sluice.actors.protocol.Status.TransferStatus;
 import sluice.groth16.SluiceException;
@@ -34,10 +31,8 @@ public final class BulkTransfer extends ActorHost<ToBulkTransfer> {
     /** Chunks in flight to one process. It is far below the 256 messages at which Pekko's large-message queue drops. */
     private static final int WINDOW = 8;
 
-    private final Timing timing;
     private final Buffers buffers;
     private final int chunkBytes;
-    private final Sender sender = new Sender();
     private final Map<Long, Transfer> transfers = new HashMap<>();
     private long lastTransfer;
     private long bytesReceived;
@@ -45,7 +40,6 @@ public final class BulkTransfer extends ActorHost<ToBulkTransfer> {
 
     public BulkTransfer(String name, Timing timing, Buffers buffers, int chunkBytes) {
         super(name, Role.COURIER, ToBulkTransfer.class, timing);
-        this.timing = timing;
         this.buffers = buffers;
         this.chunkBytes = chunkBytes;
     }
@@ -75,14 +69,9 @@ public final class BulkTransfer extends ActorHost<ToBulkTransfer> {
     }
 
     @Override
-    protected void join(Peer self, Outbox outbox, long now) {
-        sender.join(self, outbox);
-    }
-
-    @Override
     protected void receive(ToBulkTransfer message, long now) {
         switch (message) {
-            case Pull pull -> sender.out().send(pull.replyTo(), read(pull));
+            case Pull pull -> send(pull.replyTo(), read(pull));
             case Chunk chunk -> store(chunk, now);
             case Gone gone -> fail(transfers.get(gone.transfer()), "the sender no longer has the data");
         }
@@ -92,8 +81,8 @@ public final class BulkTransfer extends ActorHost<ToBulkTransfer> {
     @Override
     protected void tick(long now) {
         for (Transfer transfer : List.copyOf(transfers.values())) {
-            transfer.expire(now - timing.tick());
-            if (transfer.stalled(now - timing.silence())) {
+            transfer.expire(now - timing().tick());
+            if (transfer.stalled(now - timing().silence())) {
                 fail(transfer, "the sender stopped sending sound data");
             }
         }
@@ -148,10 +137,7 @@ public final class BulkTransfer extends ActorHost<ToBulkTransfer> {
             } else {
                 // WinningPoSt does not wait for chunks that others have already asked for.
                 while (transfer.wantsMore(WINDOW) && (inFlight < WINDOW || transfer.job.work() == WorkClass.WINNING)) {
-                    sender.out()
-                            .send(
-                                    transfer.source.courier(),
-                                    transfer.askNext(sender.self().address(), now));
+                    send(transfer.source.courier(), transfer.askNext(address().orElseThrow(), now));
                     inFlight++;
                 }
             }

@@ -39,7 +39,6 @@ import sluice.groth16.prover.GroupSums;
 public final class GpuLedger extends Ledger<ToGpuWorker> {
     private final int largestBatch;
     private final DeviceOrders device;
-    private final Map<String, WorkClass> resident = new HashMap<>();
     private final Map<String, Long> unchargedLoads = new HashMap<>();
     /** The circuit that the main lane is proving, if any. */
     private @Nullable String mainBatchOf;
@@ -64,11 +63,7 @@ public final class GpuLedger extends Ledger<ToGpuWorker> {
     }
 
     public void fetchFailed(AttemptId attempt, String reason, long now) {
-        Hold hold = live(attempt);
-        if (hold != null) {
-            end(hold, Ending.SYNTH_LOST, reason, now);
-        }
-        settle(now);
+        failed(attempt, Ending.SYNTH_LOST, reason, now);
     }
 
     /** Says which parameters are loaded now, and how long each took. It comes before the answer to an order. */
@@ -78,7 +73,7 @@ public final class GpuLedger extends Ledger<ToGpuWorker> {
             resident.put(circuit.circuit(), circuit.work());
             loadMillis.put(circuit.circuit(), circuit.loadMillis());
         }
-        markChanged();
+        changed = true;
     }
 
     public void loaded(String circuit, long now) {
@@ -129,22 +124,12 @@ public final class GpuLedger extends Ledger<ToGpuWorker> {
 
     /** The batch was abandoned through no fault of its members, so those that are still wanted wait again. */
     public void interrupted(String circuit, List<AttemptId> batch, long now) {
-        for (AttemptId attempt : batch) {
-            Hold hold = live(attempt);
-            if (hold != null) {
-                hold.stage = Stage.READY;
-            }
-        }
+        live(batch).forEach(hold -> hold.stage = Stage.READY);
         batchOver(circuit, now);
     }
 
     public void proofFailed(String circuit, List<AttemptId> batch, String reason, long now) {
-        for (AttemptId attempt : batch) {
-            Hold hold = live(attempt);
-            if (hold != null) {
-                end(hold, Ending.GPU_FAILED, reason, now);
-            }
-        }
+        live(batch).forEach(hold -> end(hold, Ending.GPU_FAILED, reason, now));
         batchOver(circuit, now);
     }
 
@@ -166,9 +151,7 @@ public final class GpuLedger extends Ledger<ToGpuWorker> {
     }
 
     private void reserve(Epoch epoch, Order order, long now) {
-        if (sender.learn(epoch)) {
-            markChanged();
-        }
+        changed |= sender.learn(epoch);
         if (answerRepeat(order, now)) {
             return;
         }
@@ -319,10 +302,5 @@ public final class GpuLedger extends Ledger<ToGpuWorker> {
                 batch.getFirst().work(),
                 batch.stream().map(Hold::id).toList());
         batch.forEach(this::tellProgress);
-    }
-
-    @Override
-    Map<String, WorkClass> resident() {
-        return Map.copyOf(resident);
     }
 }

@@ -4,6 +4,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import sluice.actors.model.AttemptId;
@@ -45,7 +46,12 @@ public abstract sealed class Ledger<M extends Message> implements StateMachine<M
     final Map<AttemptId, Hold> holds = new LinkedHashMap<>();
 
     final Tombstones tombstones = new Tombstones();
+    /** The circuits that are loaded. Synthesis has none. */
+    final Map<String, WorkClass> resident = new HashMap<>();
+
     final Map<String, Long> loadMillis = new HashMap<>();
+    /** Whether a report is due. */
+    boolean changed;
 
     private final Role role;
     private final boolean hedge;
@@ -57,7 +63,6 @@ public abstract sealed class Ledger<M extends Message> implements StateMachine<M
 
     private @Nullable AttemptId lastBlamedFor;
     private Offer announced = Offer.STARTING;
-    private boolean changed;
 
     Ledger(Role role, boolean hedge, Timing timing) {
         this.role = role;
@@ -122,6 +127,12 @@ public abstract sealed class Ledger<M extends Message> implements StateMachine<M
         lastBlamedFor = earlier.lastBlamedFor;
     }
 
+    /** Ends an attempt whose work has failed, unless it is over already. */
+    public void failed(AttemptId attempt, Ending ending, String reason, long now) {
+        live(List.of(attempt)).forEach(hold -> end(hold, ending, reason, now));
+        settle(now);
+    }
+
     /** No thread uses this attempt's buffer any more, so its credit returns. */
     public void freed(AttemptId attempt, long now) {
         changed |= holds.remove(attempt) != null;
@@ -151,8 +162,6 @@ public abstract sealed class Ledger<M extends Message> implements StateMachine<M
     /** Starts whatever can start. */
     abstract void advance(long now);
 
-    abstract Map<String, WorkClass> resident();
-
     void handleShared(ToWorker message, long now) {
         switch (message) {
             case Announce announce -> changed |= sender.learn(announce.epoch());
@@ -178,6 +187,10 @@ public abstract sealed class Ledger<M extends Message> implements StateMachine<M
 
     List<Hold> live() {
         return holds.values().stream().filter(Hold::live).toList();
+    }
+
+    List<Hold> live(List<AttemptId> attempts) {
+        return attempts.stream().map(this::live).filter(Objects::nonNull).toList();
     }
 
     @Nullable
@@ -252,10 +265,6 @@ public abstract sealed class Ledger<M extends Message> implements StateMachine<M
         millis.merge(circuit, Math.max(sample, 1), (average, latest) -> (3 * average + latest) / 4);
     }
 
-    void markChanged() {
-        changed = true;
-    }
-
     /** Ends every event: starts what can start, and reports if anything changed. */
     public void settle(long now) {
         advance(now);
@@ -308,7 +317,7 @@ public abstract sealed class Ledger<M extends Message> implements StateMachine<M
                         sender.epoch(),
                         offer().forScheduling(),
                         held(),
-                        resident(),
+                        Map.copyOf(resident),
                         Map.copyOf(millis),
                         Map.copyOf(loadMillis)));
     }

@@ -2,10 +2,8 @@ package sluice.actors.credit;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import sluice.actors.model.AttemptId;
 import sluice.actors.model.BufferRef;
-import sluice.actors.model.Ending;
 import sluice.actors.model.Order;
 import sluice.actors.model.Peer;
 import sluice.actors.model.Role;
@@ -49,14 +47,6 @@ public final class SynthLedger extends Ledger<ToSynthesisWorker> {
             hold.witness = new Synthesized(attempt, witness, millis);
             measure(hold.circuit(), millis);
             remind(hold, now);
-        }
-        settle(now);
-    }
-
-    public void failed(AttemptId attempt, Ending ending, String reason, long now) {
-        Hold hold = live(attempt);
-        if (hold != null) {
-            end(hold, ending, reason, now);
         }
         settle(now);
     }
@@ -115,10 +105,5 @@ public final class SynthLedger extends Ledger<ToSynthesisWorker> {
                 effects.synthesize(hold.order, hold.slot);
             }
         }
-    }
-
-    @Override
-    Map<String, WorkClass> resident() {
-        return Map.of();
     }
 }

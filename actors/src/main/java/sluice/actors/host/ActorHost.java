@@ -43,6 +43,7 @@ public abstract class ActorHost<M extends Message> implements AutoCloseable {
     private final String name;
     private final Role role;
     private final Class<M> protocol;
+    private final Timing timing;
     private final SteadyClock clock;
     private final Queue<LongConsumer> events = new ConcurrentLinkedQueue<>();
     private final AtomicBoolean waking = new AtomicBoolean();
@@ -55,6 +56,7 @@ public abstract class ActorHost<M extends Message> implements AutoCloseable {
         this.name = name;
         this.role = role;
         this.protocol = protocol;
+        this.timing = timing;
         this.clock = new SteadyClock(timing);
     }
 
@@ -94,6 +96,10 @@ public abstract class ActorHost<M extends Message> implements AutoCloseable {
 
     protected void control(Control order, long now) {
         order.replyTo().tell(ControlResult.refused(name, name + " is not a worker"));
+    }
+
+    protected final Timing timing() {
+        return timing;
     }
 
     protected final void send(String address, Message message) {

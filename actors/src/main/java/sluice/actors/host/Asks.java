@@ -7,6 +7,8 @@ import java.util.function.Function;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.actor.typed.javadsl.AskPattern;
+import org.apache.pekko.actor.typed.receptionist.Receptionist;
+import sluice.actors.model.Role;
 
 /** Questions to actors, from threads that outlive an actor system. */
 public final class Asks {
@@ -18,5 +20,11 @@ public final class Asks {
         return CompletableFuture.completedFuture(actor)
                 .thenCompose(asked -> AskPattern.<Q, A>ask(asked, question::apply, patience, system.scheduler()))
                 .orTimeout(patience.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
+    /** The Receptionist's list of a role's actors. */
+    public static CompletableFuture<Receptionist.Listing> find(ActorSystem<?> system, Role role, Duration patience) {
+        return ask(
+                system, system.receptionist(), replyTo -> Receptionist.find(HostedActor.key(role), replyTo), patience);
     }
 }

@@ -1,13 +1,15 @@
 package sluice.actors.scheduler;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeSet;
-import org.jspecify.annotations.Nullable;
 import sluice.actors.model.Credits;
 import sluice.actors.model.JobSpec;
 import sluice.actors.model.Peer;
@@ -24,7 +26,6 @@ final class Demand {
     /** When a gateway or an owner was last served, for as long as it has a lane. */
     private static final class Turn {
         long served;
-        int lanes;
     }
 
     /** Jobs that differ only in age. What stops the first from being placed stops the rest. */
@@ -93,7 +94,10 @@ final class Demand {
         if (before == 0 && after > 0) {
             lanes.computeIfAbsent(key(job), this::open).jobs.add(job);
         } else if (before > 0 && after == 0) {
-            lanes.computeIfPresent(key(job), (_, lane) -> leave(lane, job));
+            lanes.computeIfPresent(key(job), (_, lane) -> {
+                lane.jobs.remove(job);
+                return lane.jobs.isEmpty() ? null : lane;
+            });
         }
     }
 
@@ -104,27 +108,16 @@ final class Demand {
 
     /** Forgets the turns of those who have nothing waiting. */
     void tidy() {
-        gatewayTurns.values().removeIf(turn -> turn.lanes == 0);
-        ownerTurns.values().removeIf(turn -> turn.lanes == 0);
+        Set<Turn> inUse = new HashSet<>();
+        lanes.values().forEach(lane -> Collections.addAll(inUse, lane.gateway, lane.owner));
+        gatewayTurns.values().retainAll(inUse);
+        ownerTurns.values().retainAll(inUse);
     }
 
     private Lane open(Key key) {
-        var lane = new Lane(
+        return new Lane(
                 gatewayTurns.computeIfAbsent(key.gateway, _ -> new Turn()),
                 ownerTurns.computeIfAbsent(new OwnerAt(key.gateway, key.owner), _ -> new Turn()));
-        lane.gateway.lanes++;
-        lane.owner.lanes++;
-        return lane;
-    }
-
-    private static @Nullable Lane leave(Lane lane, Wanted job) {
-        lane.jobs.remove(job);
-        if (!lane.jobs.isEmpty()) {
-            return lane;
-        }
-        lane.gateway.lanes--;
-        lane.owner.lanes--;
-        return null;
     }
 
     private static Key key(Wanted job) {

@@ -1,9 +1,10 @@
 package sluice.actors.scheduler;
 
-import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -49,7 +50,8 @@ final class Placer {
     private final Fleet fleet;
     private final Demand demand;
     private final int loadsPerTenure;
-    private final List<Worker> heldBack = new ArrayList<>();
+    /** Those that are being emptied for a job that must run alone. This lasts for one pass over the queue. */
+    private final Set<Worker> heldBack = new HashSet<>();
 
     Placer(Fleet fleet, Demand demand, int loadsPerTenure) {
         this.fleet = fleet;
@@ -59,7 +61,6 @@ final class Placer {
 
     /** Ends a pass over the queue. */
     void reset() {
-        heldBack.forEach(worker -> worker.holdBack(false));
         heldBack.clear();
     }
 
@@ -108,7 +109,7 @@ final class Placer {
         double soonest = Double.MAX_VALUE;
         int candidates = 0;
         for (Worker gpu : fleet.withRoom(Role.GPU, job.work())) {
-            if (gpu.heldBack() || !choice.prover(gpu, job) || !mayServe(gpu, job, now)) {
+            if (heldBack.contains(gpu) || !choice.prover(gpu, job) || !mayServe(gpu, job, now)) {
                 continue;
             }
             Worker synth = feeder(gpu, job, choice, remote);
@@ -133,7 +134,7 @@ final class Placer {
         if (local == null) {
             return remote;
         }
-        if (local.hasRoom(job.work()) && !local.heldBack()) {
+        if (local.hasRoom(job.work()) && !heldBack.contains(local)) {
             return local;
         }
         return job.work() == WorkClass.WINDOW ? null : remote;
@@ -154,7 +155,7 @@ final class Placer {
         double least = Double.MAX_VALUE;
         int candidates = 0;
         for (Worker synth : fleet.withRoom(Role.SYNTH, job.work())) {
-            if (synth.heldBack() || !choice.remoteFeeder(synth, job)) {
+            if (heldBack.contains(synth) || !choice.remoteFeeder(synth, job)) {
                 continue;
             }
             double share =
@@ -255,24 +256,21 @@ final class Placer {
         if (place == null || (place.gpu.admitsAlone(job.spec) && place.synth.admitsAlone(job.spec))) {
             return place;
         }
-        for (Worker worker : List.of(place.gpu, place.synth)) {
-            worker.holdBack(true);
-            heldBack.add(worker);
-        }
+        heldBack.addAll(List.of(place.gpu, place.synth));
         return null;
     }
 
     /** A device and the synthesis beside it die together, so they are used together. */
     private @Nullable Place emptiest(JobSpec job, Choice choice) {
         Worker remote = fleet.serving(Role.SYNTH, job.work())
-                .filter(synth -> choice.remoteFeeder(synth, job) && !synth.heldBack())
+                .filter(synth -> choice.remoteFeeder(synth, job) && !heldBack.contains(synth))
                 .min(Comparator.comparingInt(Worker::load))
                 .orElse(null);
         return fleet.serving(Role.GPU, job.work())
-                .filter(gpu -> choice.prover(gpu, job) && !gpu.heldBack())
+                .filter(gpu -> choice.prover(gpu, job) && !heldBack.contains(gpu))
                 .flatMap(gpu -> Optional.ofNullable(beside(gpu, job, choice))
                         .or(() -> Optional.ofNullable(remote))
-                        .filter(synth -> !synth.heldBack())
+                        .filter(synth -> !heldBack.contains(synth))
                         .map(synth -> new Place(gpu, synth))
                         .stream())
                 .min(Comparator.comparingInt(Place::load))

@@ -35,8 +35,6 @@ final class Worker {
     /** The job that has it alone, if any. */
     private @Nullable String tenant;
 
-    private boolean heldBack;
-
     Worker(String name, Consumer<Worker> onChange) {
         this.name = name;
         this.onChange = onChange;
@@ -117,15 +115,6 @@ final class Worker {
     /** The attempts that a new one would wait behind. WinningPoSt is too short to count. */
     int load() {
         return used(WorkClass.WINDOW) + used(WorkClass.SEALING);
-    }
-
-    /** Whether it is being emptied for a job that must run alone. This lasts for one pass over the queue. */
-    boolean heldBack() {
-        return heldBack;
-    }
-
-    void holdBack(boolean held) {
-        heldBack = held;
     }
 
     /** The sealing circuit that it has been given work for and has still to load, if any. */

@@ -41,8 +41,7 @@ public record Receipt(String kind, String sender, long at) {
             case Message.Progress _, Message.Ended _ -> word(receiver == Role.GPU ? Role.SYNTH : Role.GPU);
             case Message.Release _ -> word(receiver == Role.GPU ? Role.GATEWAY : Role.GPU);
             case Message.Pull _, Message.Chunk _, Message.Gone _ -> word(Role.COURIER);
-            case Message.Query _, Message.Control _ -> "operator";
-            case Message.Stopped _ -> "operator";
+            case Message.Query _, Message.Control _, Message.Stopped _ -> "operator";
             case Message.Local _ -> word(receiver == Role.GATEWAY ? Role.FINALIZER : Role.GATEWAY);
             case Message.Signal _ -> "self";
         };

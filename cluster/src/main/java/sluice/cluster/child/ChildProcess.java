@@ -5,9 +5,7 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -94,7 +92,7 @@ public final class ChildProcess {
         try {
             start.run(this);
         } catch (IOException | RuntimeException | Error e) {
-            Throwable cause = e instanceof CompletionException ? Objects.requireNonNullElse(e.getCause(), e) : e;
+            Throwable cause = Threads.cause(e);
             if (!(cause instanceof SluiceException)) {
                 LOG.error("cannot start", cause);
             }

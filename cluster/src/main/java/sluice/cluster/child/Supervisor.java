@@ -2,6 +2,7 @@ package sluice.cluster.child;
 
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -72,8 +73,7 @@ public final class Supervisor {
         if (previous.isZero() || life.compareTo(GOOD_LIFE) >= 0) {
             return FIRST_DELAY;
         }
-        Duration doubled = previous.multipliedBy(2);
-        return doubled.compareTo(LONGEST_DELAY) < 0 ? doubled : LONGEST_DELAY;
+        return Collections.min(List.of(previous.multipliedBy(2), LONGEST_DELAY));
     }
 
     public ChildStatus status() {
