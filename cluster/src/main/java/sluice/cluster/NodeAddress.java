@@ -18,13 +18,13 @@ public record NodeAddress(String host, int port) implements Comparable<NodeAddre
     public static NodeAddress parse(String text) {
         try {
             var uri = new URI(null, text.strip().toLowerCase(Locale.ROOT), null, null, null).parseServerAuthority();
-            if (uri.getHost() == null || uri.getUserInfo() != null || uri.getPort() > 0xffff) {
-                throw notAnAddress(text);
+            if (uri.getHost() != null && uri.getUserInfo() == null && uri.getPort() <= 0xffff) {
+                return new NodeAddress(uri.getHost(), uri.getPort() < 0 ? DEFAULT_PORT : uri.getPort());
             }
-            return new NodeAddress(uri.getHost(), uri.getPort() < 0 ? DEFAULT_PORT : uri.getPort());
-        } catch (URISyntaxException e) {
-            throw notAnAddress(text);
+        } catch (URISyntaxException _) {
+            // It is refused below.
         }
+        throw new SluiceException("'" + text + "' is not an address: write host or host:port");
     }
 
     static NodeAddress of(Address address) {
@@ -56,9 +56,5 @@ public record NodeAddress(String host, int port) implements Comparable<NodeAddre
     @Override
     public String toString() {
         return host + ":" + port;
-    }
-
-    private static SluiceException notAnAddress(String text) {
-        return new SluiceException("'" + text + "' is not an address: write host or host:port");
     }
 }

@@ -22,12 +22,6 @@ public record GatewaySettings(
         Duration keepAbandoned,
         int checkThreads) {
 
-    /** The defaults, for a service whose jobs outlive it. */
-    public static GatewaySettings in(Path dataDir) {
-        return new GatewaySettings(
-                Optional.of(dataDir), 256L << 30, 2L << 30, Duration.ofHours(24), Duration.ofMinutes(10), 2);
-    }
-
     /** The defaults, for a command that proves and exits. */
     public static GatewaySettings temporary() {
         return new GatewaySettings(Optional.empty(), 256L << 30, 0, Duration.ofHours(24), Duration.ofMinutes(10), 2);

@@ -13,7 +13,6 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
-import sluice.actors.AdminClient;
 import sluice.actors.AttemptSettings;
 import sluice.actors.NodeRuntime;
 import sluice.actors.attempts.AttemptHistory;
@@ -65,7 +64,6 @@ public final class ProvingService implements AutoCloseable {
     private final StoredProofs storedProofs;
     private final UsageLedger usage;
     private final GatewayActor actor;
-    private final AdminClient admin;
     private volatile boolean closed;
 
     private ProvingService(
@@ -83,7 +81,6 @@ public final class ProvingService implements AutoCloseable {
         checks = new Checks(parameters, settings.checkThreads());
         storedProofs = new StoredProofs(parameters, journal);
         usage = new UsageLedger(journal.usageFound());
-        admin = runtime.admin();
         var survey = new Survey(parameters, folder, payloads, journal);
         actor = new GatewayActor(runtime, attempts, settings, table, journal, checks, survey, metrics, usage);
         restore(stored);
@@ -179,9 +176,8 @@ public final class ProvingService implements AutoCloseable {
     /** Stops a job for all its callers. The future completes once the job has ended, however it does, and that is stored. */
     public CompletableFuture<Void> cancelForAll(String jobId) {
         Optional<Job> job = table.find(jobId);
-        CompletableFuture<Void> ended = whenEnded(job.stream().toList());
         job.ifPresent(actor::cancel);
-        return ended;
+        return CompletableFuture.allOf(job.stream().map(Job::watch).toArray(CompletableFuture<?>[]::new));
     }
 
     public Optional<JobView> job(String jobId) {
@@ -200,12 +196,6 @@ public final class ProvingService implements AutoCloseable {
     /** Oldest first. */
     public List<JobView> unfinishedJobs() {
         return table.unfinished().stream().map(job -> job.view).toList();
-    }
-
-    /** Completes when no job is unfinished. New jobs can put that off for ever. */
-    public CompletableFuture<Void> drain() {
-        List<Job> jobs = table.unfinished();
-        return jobs.isEmpty() ? whenEnded(jobs) : whenEnded(jobs).thenCompose(_ -> drain());
     }
 
     /** For each circuit that this site should be able to prove, whether it can. Empty while that is not known. */
@@ -267,11 +257,6 @@ public final class ProvingService implements AutoCloseable {
         return metrics;
     }
 
-    /** The provers' status and controls. */
-    public AdminClient admin() {
-        return admin;
-    }
-
     /** Unfinished jobs stay in the store, and are resumed by the next service to open it. */
     @Override
     public void close() {
@@ -330,10 +315,6 @@ public final class ProvingService implements AutoCloseable {
         } catch (SluiceException _) {
             return Optional.empty();
         }
-    }
-
-    private static CompletableFuture<Void> whenEnded(List<Job> jobs) {
-        return CompletableFuture.allOf(jobs.stream().map(Job::watch).toArray(CompletableFuture<?>[]::new));
     }
 
     private static <T> T await(CompletableFuture<T> answer) {

@@ -127,11 +127,11 @@ class ClaimsTest {
         first.cancel();
         assertThat(first.result().join().outcome()).isEqualTo(Outcome.CANCELLED);
         assertThat(second.result()).isNotDone();
-        assertThat(service.drain()).isNotDone();
+        assertThat(service.unfinishedJobs()).hasSize(1);
 
         assertThat(service.cancel(second.jobId()).join()).as("had started").isFalse();
         assertThat(second.result().join().outcome()).isEqualTo(Outcome.CANCELLED);
-        service.drain().join();
+        assertThat(service.unfinishedJobs()).isEmpty();
         assertThat(submit("wdpost-1", WINDOW).jobId()).isNotEqualTo(first.jobId());
     }
 

@@ -1,7 +1,8 @@
 package sluice.app.config;
 
+import com.google.common.collect.Maps;
 import java.time.Duration;
-import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.Map;
 import java.util.Optional;
 import sluice.filecoin.ProofKind;
@@ -35,10 +36,8 @@ final class UpstreamOptions {
         if (endpoint.filter(other -> same(other, own)).isPresent()) {
             throw values.invalid(ADDRESS, "a gateway cannot be its own upstream, and this one listens on " + own);
         }
-        Map<ProofKind, Duration> late = new EnumMap<>(ProofKind.class);
-        for (ProofKind kind : ProofKind.values()) {
-            late.put(kind, values.duration("upstream.late." + kind.id()));
-        }
+        Map<ProofKind, Duration> late =
+                Maps.toMap(EnumSet.allOf(ProofKind.class), kind -> values.duration("upstream.late." + kind.id()));
         return endpoint.map(other -> new UpstreamSettings(other, routes, late));
     }
 

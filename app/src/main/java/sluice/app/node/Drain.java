@@ -108,9 +108,7 @@ final class Drain {
             return true;
         }
         List<Readiness> all = known.get();
-        return all.stream()
-                .filter(one -> one.circuit().toString().equals(job.circuit()))
-                .findAny()
+        return Readiness.find(all, job.circuit())
                 .map(Readiness::canProve)
                 .orElseGet(() -> all.stream().anyMatch(Readiness::canProve));
     }

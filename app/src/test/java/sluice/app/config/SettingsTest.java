@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -59,8 +60,16 @@ class SettingsTest {
 
     @Test
     void theDocumentedDefaultsAreTheGatewaysOwn() throws IOException {
+        GatewaySettings own = GatewaySettings.temporary();
+
         assertThat(load("a.conf", "sluice.data-dir = /data").service().jobs())
-                .isEqualTo(GatewaySettings.in(Path.of("/data")));
+                .isEqualTo(new GatewaySettings(
+                        Optional.of(Path.of("/data")),
+                        own.spoolLimit(),
+                        2L << 30,
+                        own.keepResults(),
+                        own.keepAbandoned(),
+                        own.checkThreads()));
     }
 
     @Test

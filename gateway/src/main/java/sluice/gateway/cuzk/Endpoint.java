@@ -78,17 +78,13 @@ public sealed interface Endpoint {
                     return new Tcp(parts.getHost(), parts.getPort());
                 }
             }
-        } catch (IllegalArgumentException e) {
-            throw notAnAddress(text);
+        } catch (IllegalArgumentException _) {
+            // It is refused below.
         }
-        throw notAnAddress(text);
+        throw new SluiceException("'" + text + "' is not an address: write host:port or unix://path");
     }
 
     private static SluiceException cannotListen(Endpoint endpoint, String reason) {
         return new SluiceException("cannot listen on " + endpoint + ": " + reason);
-    }
-
-    private static SluiceException notAnAddress(String text) {
-        return new SluiceException("'" + text + "' is not an address: write host:port or unix://path");
     }
 }

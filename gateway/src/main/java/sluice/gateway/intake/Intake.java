@@ -2,10 +2,11 @@ package sluice.gateway.intake;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Maps;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
-import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -34,7 +35,7 @@ public final class Intake {
 
     private final Access access;
     private final RefusalLog refusals = new RefusalLog();
-    private final Map<Traffic, Lane> lanes = new EnumMap<>(Traffic.class);
+    private final Map<Traffic, Lane> lanes;
 
     /**
      * @param laneBytes each lane's budget, unless that is over a sixteenth of the heap
@@ -45,11 +46,10 @@ public final class Intake {
         Executor afterOneTick = tick -> {
             var _ = CLOCK.schedule(tick, Lane.TICK.toMillis(), TimeUnit.MILLISECONDS);
         };
-        for (Traffic traffic : Traffic.values()) {
-            lanes.put(
-                    traffic,
-                    new Lane(Math.min(laneBytes, HEAP_BYTES / 16), traffic.maxCalls(), receiveTimeout, afterOneTick));
-        }
+        long budget = Math.min(laneBytes, HEAP_BYTES / 16);
+        this.lanes = Maps.toMap(
+                EnumSet.allOf(Traffic.class),
+                traffic -> new Lane(budget, traffic.maxCalls(), receiveTimeout, afterOneTick));
         for (Traffic traffic : List.of(Traffic.WINNING, Traffic.POST, Traffic.SEALING)) {
             String name = traffic.name().toLowerCase(Locale.ROOT);
             Gauge.builder("sluice.intake.bytes", lane(traffic), Lane::usedBytes)

@@ -95,9 +95,7 @@ public final class LotusWorker implements AutoCloseable {
         if (known.isEmpty()) {
             return Optional.of("the provers have yet to report");
         }
-        return known.get().stream()
-                .filter(one -> one.circuit().equals(circuit))
-                .findAny()
+        return Readiness.find(known.get(), circuit.toString())
                 .map(Readiness::obstacle)
                 .orElse(Optional.of("it has no parameters here, or is in params.not-needed"))
                 .map(why -> circuit + " cannot be proved: " + why);

@@ -109,10 +109,15 @@ public final class JobStore implements Closeable {
     }
 
     synchronized void query(String sql, RowReader reader, Object... values) throws IOException {
-        try (PreparedStatement statement = prepare(sql, values);
-                ResultSet rows = statement.executeQuery()) {
-            while (rows.next()) {
-                reader.read(rows);
+        try (PreparedStatement statement = db.prepareStatement(sql)) {
+            for (int i = 0; i < values.length; i++) {
+                statement.setObject(i + 1, values[i]);
+            }
+            if (statement.execute()) {
+                ResultSet rows = statement.getResultSet();
+                while (rows.next()) {
+                    reader.read(rows);
+                }
             }
         } catch (SQLException e) {
             throw failure(e);
@@ -151,19 +156,7 @@ public final class JobStore implements Closeable {
     }
 
     private void execute(String sql, Object... values) throws IOException {
-        try (PreparedStatement statement = prepare(sql, values)) {
-            statement.execute();
-        } catch (SQLException e) {
-            throw failure(e);
-        }
-    }
-
-    private PreparedStatement prepare(String sql, Object... values) throws SQLException {
-        PreparedStatement statement = db.prepareStatement(sql);
-        for (int i = 0; i < values.length; i++) {
-            statement.setObject(i + 1, values[i]);
-        }
-        return statement;
+        query(sql, _ -> {}, values);
     }
 
     private IOException failure(SQLException cause) {

@@ -10,7 +10,6 @@ final class Quota {
     private final String name;
     private final long limit;
     private final Map<String, Long> shares = new HashMap<>();
-    private long used;
 
     /** @param name what is full when a job is refused, such as "the spool" */
     Quota(String name, long limit) {
@@ -19,6 +18,7 @@ final class Quota {
     }
 
     synchronized void take(JobInfo job) {
+        long used = used();
         if (used + job.spoolBytes() > limit) {
             throw new RefusedException("%s is full: unfinished jobs take %d of its %d MiB, and this one needs %d"
                     .formatted(name, used >> 20, limit >> 20, Math.ceilDiv(job.spoolBytes(), 1 << 20)));
@@ -29,15 +29,13 @@ final class Quota {
     /** Counts a job that was accepted earlier, even if the limit has been lowered since. */
     synchronized void restore(JobInfo job) {
         shares.put(job.id(), job.spoolBytes());
-        used += job.spoolBytes();
     }
 
     synchronized void giveBack(JobInfo job) {
-        Long share = shares.remove(job.id());
-        used -= share == null ? 0 : share;
+        shares.remove(job.id());
     }
 
     synchronized long used() {
-        return used;
+        return shares.values().stream().mapToLong(Long::longValue).sum();
     }
 }

@@ -1,7 +1,10 @@
 package sluice.gateway.store;
 
+import com.google.common.hash.Hashing;
+import com.google.common.hash.HashingOutputStream;
 import com.google.common.io.CountingInputStream;
 import com.google.common.io.CountingOutputStream;
+import com.google.common.io.MoreFiles;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
@@ -11,11 +14,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.DigestOutputStream;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
 import sluice.filecoin.ProofKind;
 import sluice.filecoin.request.Payload;
@@ -41,10 +40,10 @@ public final class RequestFile {
 
     /** Of the file that {@link #write} would write, without touching the disk. */
     public static Fingerprint fingerprint(ProofRequest request) throws IOException {
-        MessageDigest sha256 = sha256();
-        var counted = new CountingOutputStream(new DigestOutputStream(OutputStream.nullOutputStream(), sha256));
+        var hashed = new HashingOutputStream(Hashing.sha256(), OutputStream.nullOutputStream());
+        var counted = new CountingOutputStream(hashed);
         write(request, counted);
-        return new Fingerprint(HexFormat.of().formatHex(sha256.digest()), counted.getCount());
+        return new Fingerprint(hashed.hash().toString(), counted.getCount());
     }
 
     static void write(ProofRequest request, OutputStream sink) throws IOException {
@@ -74,9 +73,7 @@ public final class RequestFile {
 
     /** Reads a file back, having made sure that it still has the digest it was accepted with. */
     static ProofRequest read(Path file, String digest) throws IOException {
-        MessageDigest sha256 = sha256();
-        Files.copy(file, new DigestOutputStream(OutputStream.nullOutputStream(), sha256));
-        if (!HexFormat.of().formatHex(sha256.digest()).equals(digest)) {
+        if (!MoreFiles.asByteSource(file).hash(Hashing.sha256()).toString().equals(digest)) {
             throw new SluiceException(file + " has changed since the job was accepted; send the request again");
         }
         try (InputStream stream = Files.newInputStream(file)) {
@@ -128,13 +125,5 @@ public final class RequestFile {
         byte[] value = new byte[in.readInt()];
         in.readFully(value);
         return value;
-    }
-
-    private static MessageDigest sha256() {
-        try {
-            return MessageDigest.getInstance("SHA-256");
-        } catch (NoSuchAlgorithmException e) {
-            throw new AssertionError("every JDK has SHA-256", e);
-        }
     }
 }

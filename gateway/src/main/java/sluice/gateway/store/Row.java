@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.hash.Hashing;
 import java.io.UncheckedIOException;
-import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 import sluice.actors.attempts.AttemptRecord;
 import sluice.actors.attempts.PartitionProof;
@@ -77,9 +77,8 @@ public record Row(
 
     /** SQLite has no checksums of its own. */
     long checksum() {
-        var crc = new CRC32C();
-        crc.update(String.join("\0", job, kind.name(), item, value).getBytes(UTF_8));
-        return crc.getValue();
+        String whole = String.join("\0", job, kind.name(), item, value);
+        return Hashing.crc32c().hashString(whole, UTF_8).padToLong();
     }
 
     <T> T as(Class<T> type) throws JsonProcessingException {

@@ -4,13 +4,14 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.google.common.collect.Comparators;
+import com.google.common.collect.Maps;
 import cuzk.v1.AwaitProofResponse;
 import cuzk.v1.SubmitProofRequest;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -57,7 +58,8 @@ final class Fallback {
     private final UpstreamSettings settings;
     private final Timeouts timeouts;
     private final Path folder;
-    private final Map<ProofKind, Lane> lanes = new EnumMap<>(ProofKind.class);
+    private final Map<ProofKind, Lane> lanes =
+            Maps.toMap(EnumSet.allOf(ProofKind.class), _ -> new Lane(new Semaphore(1, true), new AtomicInteger()));
 
     Fallback(
             ProvingService service,
@@ -74,9 +76,6 @@ final class Fallback {
         this.settings = settings;
         this.timeouts = timeouts;
         this.folder = folder;
-        for (ProofKind kind : ProofKind.values()) {
-            lanes.put(kind, new Lane(new Semaphore(1, true), new AtomicInteger()));
-        }
     }
 
     /** It blocks until the disk or the upstream has the request, and keeps only a WinningPoSt's in memory afterwards. */
@@ -94,7 +93,7 @@ final class Fallback {
     private Admitted admit(SubmitProofRequest message, Submission submission) {
         try {
             KeptMessage kept = submission.request().kind() == ProofKind.WINNING_POST
-                    ? new KeptMessage.InMemory(message)
+                    ? KeptMessage.inMemory(message)
                     : KeptMessage.onDisk(message, folder);
             try {
                 Ticket ticket = service.submit(submission);

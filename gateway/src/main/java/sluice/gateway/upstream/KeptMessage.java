@@ -13,12 +13,17 @@ import java.nio.file.Path;
 import java.util.UUID;
 
 /** A request exactly as it came, kept in case the upstream has to be asked. The spool keeps only what Sluice needs of it. */
-sealed interface KeptMessage extends AutoCloseable {
+interface KeptMessage extends AutoCloseable {
     /** It blocks. */
     SubmitProofRequest read() throws IOException;
 
     @Override
-    void close() throws IOException;
+    default void close() throws IOException {}
+
+    /** For WinningPoSt, which is small and never waits for a disk. */
+    static KeptMessage inMemory(SubmitProofRequest message) {
+        return () -> message;
+    }
 
     /** The file has no name once it is open, so not even a crash leaves it behind. */
     static KeptMessage onDisk(SubmitProofRequest message, Path folder) throws IOException {
@@ -43,16 +48,5 @@ sealed interface KeptMessage extends AutoCloseable {
         public void close() throws IOException {
             file.close();
         }
-    }
-
-    /** For WinningPoSt, which is small and never waits for a disk. */
-    record InMemory(SubmitProofRequest message) implements KeptMessage {
-        @Override
-        public SubmitProofRequest read() {
-            return message;
-        }
-
-        @Override
-        public void close() {}
     }
 }

@@ -2,7 +2,8 @@ package sluice.gateway.upstream;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.EnumMap;
+import com.google.common.collect.Maps;
+import java.util.EnumSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -42,15 +43,13 @@ final class Mirror {
     private final ProvingService service;
     private final Function<Submission, Optional<String>> obstacle;
     private final Scoreboard scores;
-    private final Map<ProofKind, Room> rooms = new EnumMap<>(ProofKind.class);
+    private final Map<ProofKind, Room> rooms = Maps.toMap(
+            EnumSet.allOf(ProofKind.class), _ -> new Room(new Semaphore(MOST_IN_MEMORY), new Semaphore(MOST_COPIES)));
 
     Mirror(ProvingService service, Function<Submission, Optional<String>> obstacle, Scoreboard scores) {
         this.service = service;
         this.obstacle = obstacle;
         this.scores = scores;
-        for (ProofKind kind : ProofKind.values()) {
-            rooms.put(kind, new Room(new Semaphore(MOST_IN_MEMORY), new Semaphore(MOST_COPIES)));
-        }
     }
 
     void follow(Call call, Submission original, Forwarded forwarded) {

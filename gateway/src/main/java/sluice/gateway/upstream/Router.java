@@ -171,9 +171,7 @@ public final class Router implements Forwarding, AutoCloseable {
         if (known.isEmpty()) {
             return Optional.of("the gateway is starting, or its actor is not running");
         }
-        return known.get().stream()
-                .filter(one -> one.circuit().equals(circuit))
-                .findAny()
+        return Readiness.find(known.get(), circuit.toString())
                 .map(Readiness::obstacle)
                 .orElse(Optional.of("this gateway has no parameters for " + circuit + ", or they are not needed"));
     }

@@ -2,6 +2,7 @@ package sluice.gateway.upstream;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Maps;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
@@ -28,14 +29,12 @@ final class Scoreboard {
 
     private final MeterRegistry meters;
     private final long since = System.currentTimeMillis();
-    private final Map<ProofKind, Score> scores = new EnumMap<>(ProofKind.class);
+    private final Map<ProofKind, Score> scores;
     private final Deque<Comparison.Disagreement> latest = new ArrayDeque<>();
 
     Scoreboard(MeterRegistry meters) {
         this.meters = meters;
-        for (ProofKind kind : ProofKind.values()) {
-            scores.put(kind, new Score(kind));
-        }
+        this.scores = Maps.toMap(EnumSet.allOf(ProofKind.class), Score::new);
     }
 
     void routed(Call call) {

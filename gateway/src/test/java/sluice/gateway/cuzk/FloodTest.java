@@ -9,8 +9,10 @@ import cuzk.v1.SubmitProofRequest;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
@@ -132,8 +134,14 @@ class FloodTest {
         private Gateway() {}
 
         public static void main(String[] arguments) throws IOException {
-            var service =
-                    IdleGateway.open(GatewaySettings.in(Path.of(arguments[0]))).service();
+            var jobs = new GatewaySettings(
+                    Optional.of(Path.of(arguments[0])),
+                    256L << 30,
+                    2L << 30,
+                    Duration.ofHours(24),
+                    Duration.ofMinutes(10),
+                    2);
+            var service = IdleGateway.open(jobs).service();
             System.out.println(GrpcServer.start(ListenerSettings.plain(Calls.ANY_PORT), service)
                     .endpoint());
             System.in.readAllBytes();

@@ -15,8 +15,8 @@ public final class RpcRefusal extends SluiceException {
     static final int INVALID_PARAMS = -32602;
     static final int FAILED = 1;
 
-    private final int status;
-    private final int code;
+    final int status;
+    final int code;
 
     RpcRefusal(int status, int code, String message) {
         super(message);
@@ -39,13 +39,5 @@ public final class RpcRefusal extends SluiceException {
 
     public static RpcRefusal invalidParams(String message) {
         return badRequest(INVALID_PARAMS, message);
-    }
-
-    int status() {
-        return status;
-    }
-
-    int code() {
-        return code;
     }
 }

@@ -178,10 +178,8 @@ public final class WorkerPort implements AutoCloseable {
         String reason = String.valueOf(refusal.getMessage());
         String caller = exchange.getRemoteAddress().getAddress().getHostAddress();
         intake.refusals()
-                .write(
-                        "lotus " + refusal.status(),
-                        "Refused a call to the Lotus worker from " + caller + ": " + reason);
-        fail(exchange, refusal.status(), call, refusal.code(), reason);
+                .write("lotus " + refusal.status, "Refused a call to the Lotus worker from " + caller + ": " + reason);
+        fail(exchange, refusal.status, call, refusal.code, reason);
     }
 
     private static void fail(HttpExchange exchange, int status, RpcCall call, int code, String message)

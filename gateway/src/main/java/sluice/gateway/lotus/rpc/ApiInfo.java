@@ -87,9 +87,9 @@ public final class ApiInfo {
                 return uri(url.group("scheme"), HostAndPort.fromString(url.group("authority")));
             }
         } catch (IllegalArgumentException | URISyntaxException _) {
-            throw notAnAddress();
+            // It is refused below.
         }
-        throw notAnAddress();
+        throw new SluiceException("it has no address such as /ip4/10.0.0.5/tcp/2345/http or http://10.0.0.5:2345");
     }
 
     /** Lotus prints the address that it listens on, which may stand for every interface. */
@@ -97,9 +97,5 @@ public final class ApiInfo {
         boolean secure = scheme != null && (scheme.endsWith("https") || scheme.matches("wss|tls/.*"));
         String host = place.getHost().matches("0\\.0\\.0\\.0|::") ? "127.0.0.1" : place.getHost();
         return new URI(secure ? "https" : "http", null, host, place.getPortOrDefault(-1), null, null, null);
-    }
-
-    private static SluiceException notAnAddress() {
-        return new SluiceException("it has no address such as /ip4/10.0.0.5/tcp/2345/http or http://10.0.0.5:2345");
     }
 }
