@@ -32,17 +32,13 @@ final class CircuitFiles {
     /** The bytes of a {@code .vk} file. Checking WindowPoSt's points takes seconds, so it is done at most once. */
     final class KeyContent {
         private final byte[] bytes;
-        private final boolean official;
+        final boolean official;
         private ParameterStore.@Nullable Key key;
         private @Nullable SluiceException damage;
 
         private KeyContent(byte[] bytes) {
             this.bytes = bytes;
             this.official = Digests.of(bytes).equals(circuit.verifyingKeyFile().digest());
-        }
-
-        boolean isOfficial() {
-            return official;
         }
 
         synchronized ParameterStore.Key parsed() {

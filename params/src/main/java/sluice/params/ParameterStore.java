@@ -71,7 +71,7 @@ public final class ParameterStore {
      * alone decides whether what Sluice returns will hold on chain. It takes milliseconds.
      */
     public boolean hasOfficialKey(CircuitId circuit) {
-        return filesOf(circuit).key().isOfficial();
+        return filesOf(circuit).key().official;
     }
 
     /**
@@ -106,7 +106,7 @@ public final class ParameterStore {
     private boolean hasTestKey(CircuitId circuit) {
         try {
             KeyContent content = filesOf(circuit).key();
-            if (content.isOfficial()) {
+            if (content.official) {
                 return false;
             }
             var _ = content.parsed();
@@ -118,7 +118,7 @@ public final class ParameterStore {
 
     private Key allowed(CircuitId circuit, KeyContent content) {
         Key key = content.parsed();
-        if (!allowTest && !content.isOfficial()) {
+        if (!allowTest && !content.official) {
             throw notOfficial(circuit);
         }
         return key;

@@ -14,10 +14,6 @@ import sluice.actors.model.Credits;
  * @param circuits those that it may serve; empty for all
  */
 public record SynthSettings(int threads, Credits slots, long bufferBytes, Set<String> circuits) {
-    /** Every core, for the devices of its own process. */
-    public static SynthSettings defaults() {
-        return ofThreads(Runtime.getRuntime().availableProcessors());
-    }
 
     public static SynthSettings ofThreads(int threads) {
         return new SynthSettings(threads, new Credits(4, 2, threads + 2), 0, Set.of());

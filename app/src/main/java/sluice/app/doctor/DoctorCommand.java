@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import sluice.app.cli.BaseCommand;
@@ -38,20 +39,11 @@ public final class DoctorCommand extends BaseCommand {
         findings.addAll(new ParameterChecks(settings, store).run());
         findings.addAll(new ProverChecks(settings, store, progress()).run());
         if (format.json()) {
-            format.print(
-                    out(),
-                    new Report()
-                            .put(
-                                    "findings",
-                                    findings.stream()
-                                            .map(DoctorCommand::toReport)
-                                            .toList()));
+            List<Report> entries =
+                    findings.stream().map(DoctorCommand::toReport).toList();
+            format.print(out(), new Report().put("findings", entries));
         } else {
-            Table.print(
-                    out(),
-                    findings.stream()
-                            .flatMap(finding -> toRows(finding).stream())
-                            .toList());
+            Table.print(out(), findings.stream().flatMap(DoctorCommand::toRows).toList());
         }
         long failures = findings.stream()
                 .filter(finding -> finding.level() == Finding.Level.FAIL)
@@ -83,8 +75,8 @@ public final class DoctorCommand extends BaseCommand {
                 .put("fix", finding.fix());
     }
 
-    private static List<List<String>> toRows(Finding finding) {
+    private static Stream<List<String>> toRows(Finding finding) {
         List<String> row = List.of(finding.level().name(), finding.subject(), finding.detail());
-        return finding.fix().isEmpty() ? List.of(row) : List.of(row, List.of("", "", "fix: " + finding.fix()));
+        return finding.fix().isEmpty() ? Stream.of(row) : Stream.of(row, List.of("", "", "fix: " + finding.fix()));
     }
 }

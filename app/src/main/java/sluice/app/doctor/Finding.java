@@ -21,7 +21,7 @@ record Finding(Level level, String subject, String detail, String fix) {
     @FunctionalInterface
     interface Probe {
         /** Says what it saw if all is well, and throws if not. */
-        String look() throws IOException;
+        String look() throws IOException, InterruptedException;
     }
 
     static Finding ok(String subject, String detail) {
@@ -45,7 +45,7 @@ record Finding(Level level, String subject, String detail, String fix) {
     static Finding of(String subject, String fix, Probe probe) {
         try {
             return ok(subject, probe.look());
-        } catch (SluiceException | IOException | CompletionException e) {
+        } catch (SluiceException | IOException | InterruptedException | CompletionException e) {
             return fail(subject, e, fix);
         }
     }

@@ -1,7 +1,6 @@
 package sluice.app.doctor;
 
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -21,10 +20,6 @@ import sluice.params.ParameterStore;
 
 /** Checks of each lotus-miner that a gateway would work for. They change nothing in the miner. */
 final class LotusChecks {
-    @FunctionalInterface
-    private interface Question {
-        String ask() throws IOException, InterruptedException;
-    }
 
     private final Settings settings;
     private final ParameterStore store;
@@ -108,13 +103,9 @@ final class LotusChecks {
         }
     }
 
-    private boolean ask(String subject, String fix, Question question) {
-        try {
-            return findings.add(Finding.ok(subject, question.ask()));
-        } catch (SluiceException | IOException | InterruptedException e) {
-            findings.add(Finding.fail(subject, e, fix));
-            return false;
-        }
+    private boolean ask(String subject, String fix, Finding.Probe question) {
+        findings.add(Finding.of(subject, fix, question));
+        return findings.getLast().level() == Finding.Level.OK;
     }
 
     private Intake intake() {

@@ -1,10 +1,12 @@
 package sluice.app.node;
 
+import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import sluice.app.config.LotusOptions;
-import sluice.cluster.child.JavaCommand;
 
-/** Another {@code sluice} process. */
+/** Another {@code sluice} process, on this one's runtime, jars and options. */
 public final class ChildJvm {
     private ChildJvm() {}
 
@@ -13,7 +15,12 @@ public final class ChildJvm {
     }
 
     static ProcessBuilder of(String mainClass, List<String> arguments) {
-        ProcessBuilder builder = JavaCommand.of(mainClass, arguments);
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
+        command.addAll(List.of("-cp", System.getProperty("java.class.path"), mainClass));
+        command.addAll(arguments);
+        var builder = new ProcessBuilder(command);
         builder.environment().remove(LotusOptions.VARIABLE); // It has a miner's token.
         return builder;
     }

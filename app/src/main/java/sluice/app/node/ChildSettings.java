@@ -39,7 +39,8 @@ record ChildSettings(
         roles.retainAll(parent.roles());
         List<NodeAddress> join = new ArrayList<>(parent.join());
         join.add(parent.address());
-        List<GpuSettings> shares = HostShares.of(settings, devices);
+        var circuits = FolderCircuits.of(settings, settings.params().newStore());
+        List<GpuSettings> shares = HostShares.of(settings, devices, circuits);
         int firstPort = settings.cluster().firstDevicePort();
         List<ChildSettings> children = new ArrayList<>();
         for (DeviceSpec device : devices) {

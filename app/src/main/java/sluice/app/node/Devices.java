@@ -1,10 +1,12 @@
 package sluice.app.node;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import sluice.app.config.ClusterSettings;
 import sluice.app.config.DeviceSettings;
 import sluice.app.config.Settings;
 import sluice.gpu.cuda.CudaBackend;
@@ -68,6 +70,11 @@ public record Devices(List<DeviceSpec> all, String reason, List<String> leftOut)
 
     public DeviceSpec first() {
         return all.getFirst();
+    }
+
+    /** Those that get processes of their own: every card, and the CPU as often as the settings ask. */
+    List<DeviceSpec> apart(ClusterSettings cluster) {
+        return first() instanceof DeviceSpec.Cpu cpu ? Collections.nCopies(cluster.cpuProcesses(), cpu) : all;
     }
 
     boolean hasCard(int ordinal) {

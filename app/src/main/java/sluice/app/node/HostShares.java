@@ -2,6 +2,7 @@ package sluice.app.node;
 
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -35,11 +36,6 @@ public final class HostShares {
     private HostShares() {}
 
     /** The settings of each device's GpuWorker, with its entry of {@code gpu.per-device} and its share. */
-    public static List<GpuSettings> of(Settings settings, List<DeviceSpec> devices) {
-        return of(
-                settings, devices, FolderCircuits.of(settings, settings.params().newStore()));
-    }
-
     public static List<GpuSettings> of(Settings settings, List<DeviceSpec> devices, CircuitSource source) {
         List<GpuSettings> own = devices.stream()
                 .map(device -> device instanceof DeviceSpec.Card card
@@ -89,7 +85,9 @@ public final class HostShares {
     private static Need need(DeviceSpec.Card card, GpuSettings settings, CircuitSource source) {
         GpuSettings unlimited = settings.withHostBytes(UNLIMITED).withSlots(new Credits(1, 1, 1), UNLIMITED);
         long usable = card.card().usableBytes(card.budgetBytes());
-        Assessment fit = Assessment.of(source, unlimited, usable, circuit -> estimate(source, circuit));
+        Function<GpuSettings, Assessment> assess =
+                limits -> Assessment.of(source, limits, usable, circuit -> estimate(source, circuit));
+        Assessment fit = assess.apply(unlimited);
         long kept = 0;
         long largest = 0;
         for (var circuit : fit.fitting().entrySet()) {
@@ -102,11 +100,7 @@ public final class HostShares {
         }
         long witnesses = fit.fitting().isEmpty()
                 ? 0
-                : Assessment.of(
-                                source,
-                                unlimited.withCircuits(fit.fitting().keySet()),
-                                usable,
-                                circuit -> estimate(source, circuit))
+                : assess.apply(unlimited.withCircuits(fit.fitting().keySet()))
                         .slots()
                         .totalBytes();
         return new Need(kept + largest, witnesses, usable);

@@ -10,7 +10,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -181,12 +180,10 @@ public final class Preflight {
                 .filter(ordinal -> !devices.hasCard(ordinal))
                 .forEach(ordinal -> warnings.add(
                         "gpu.per-device names device " + ordinal + ", which is not in use: that entry has no effect"));
-        List<DeviceSpec> apart = devices.first() instanceof DeviceSpec.Cpu cpu
-                ? Collections.nCopies(settings.cluster().cpuProcesses(), cpu)
-                : devices.all();
+        List<DeviceSpec> apart = devices.apart(settings.cluster());
         if (!apart.isEmpty()) {
-            MemberSettings parent = member.orElseGet(
-                    () -> MemberSettings.closed("local", settings.cluster().roles()));
+            MemberSettings parent = member.orElseGet(() -> MemberSettings.closed(
+                    NodeProcesses.ALONE, settings.cluster().roles()));
             for (ChildSettings child : ChildSettings.forEach(apart, settings, parent)) {
                 claim(new NodeAddress(child.bindHost(), child.address().port()), "cluster.device-ports");
             }

@@ -1,8 +1,8 @@
 package sluice.app.node;
 
 import java.io.IOException;
-import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import sluice.app.config.ClusterSettings;
@@ -17,15 +17,18 @@ record Roles(Settings settings) {
     /** Returns the devices that are to have processes of their own. */
     List<DeviceSpec> addTo(NodeAssembly node) throws IOException {
         ClusterSettings cluster = settings.cluster();
-        List<DeviceSpec> devices = cluster.has(NodeRole.GPU) ? chooseDevices() : List.of();
-        boolean provesHere = cluster.cpuProcesses() == 0 && devices.stream().anyMatch(DeviceSpec.Cpu.class::isInstance);
+        Optional<Devices> devices =
+                cluster.has(NodeRole.GPU) ? Optional.of(Devices.choose(settings)) : Optional.empty();
+        devices.ifPresent(chosen -> LOG.info("proving on {}", chosen));
+        List<DeviceSpec> apart = devices.map(chosen -> chosen.apart(cluster)).orElse(List.of());
+        boolean provesHere = devices.isPresent() && apart.isEmpty();
         boolean hedges = cluster.has(NodeRole.GATEWAY) && cluster.winningHedge() && !provesHere;
-        List<DeviceSpec> apart = provesHere ? List.of() : devices;
         if (cluster.has(NodeRole.GATEWAY)) {
             node.addGateway(settings.service().jobs());
         }
         if (provesHere) {
-            node.addDevice(devices.getFirst().id(), devices.getFirst(), ChildProcess::halt);
+            DeviceSpec cpu = devices.get().first();
+            node.addDevice(cpu.id(), cpu, ChildProcess::halt);
         } else if (hedges) {
             node.addHedge();
         }
@@ -35,13 +38,5 @@ record Roles(Settings settings) {
             node.addWinningSynthesis();
         }
         return apart;
-    }
-
-    private List<DeviceSpec> chooseDevices() {
-        Devices devices = Devices.choose(settings);
-        LOG.info("proving on {}", devices);
-        return devices.first() instanceof DeviceSpec.Cpu cpu
-                ? Collections.nCopies(Math.max(1, settings.cluster().cpuProcesses()), cpu)
-                : devices.all();
     }
 }

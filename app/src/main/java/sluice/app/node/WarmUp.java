@@ -3,6 +3,7 @@ package sluice.app.node;
 import static sluice.app.node.Waiting.PULSE;
 
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -66,14 +67,10 @@ record WarmUp(String name, Settings settings, NodeAssembly node, NodeProcesses p
         var line = new StringBuilder(
                 provable.isEmpty() ? "ready, but can prove nothing" : "ready to prove " + names(provable));
         circuits.stream()
-                .flatMap(circuit -> circuit.obstacle().stream())
-                .distinct()
-                .forEach(why -> line.append(". Cannot prove %s: %s"
-                        .formatted(
-                                names(circuits.stream()
-                                        .filter(one -> one.obstacle().equals(Optional.of(why)))
-                                        .toList()),
-                                why)));
+                .filter(circuit -> !circuit.canProve())
+                .collect(Collectors.groupingBy(
+                        circuit -> circuit.obstacle().orElseThrow(), LinkedHashMap::new, Collectors.toList()))
+                .forEach((why, alike) -> line.append(". Cannot prove %s: %s".formatted(names(alike), why)));
         return line.toString();
     }
 

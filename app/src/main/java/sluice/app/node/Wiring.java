@@ -8,7 +8,7 @@ import sluice.groth16.prover.Backend;
  * What a node is connected to. Tests plant their faults here, so that the product has no switches for them.
  *
  * @param mainClass what its device processes run
- * @param link carries every message of its parties
+ * @param link carries every message of its actors
  * @param backend wraps each device that it opens
  */
 record Wiring(String mainClass, Link link, UnaryOperator<Backend> backend) {

@@ -65,7 +65,10 @@ class ActorRestartTest {
                     circuits,
                     GpuSettings.defaults().withCircuits(Set.of("wpost-2k")),
                     _ -> {});
-            var _ = new SynthesisWorker(runtime, SynthSettings.defaults(), new FilecoinSynthesizer(JobInfo::workOf));
+            var _ = new SynthesisWorker(
+                    runtime,
+                    SynthSettings.ofThreads(Runtime.getRuntime().availableProcessors()),
+                    new FilecoinSynthesizer(JobInfo::workOf));
             Future<ProveResponse> call = ProvingEngineGrpc.newFutureStub(client.channel())
                     .prove(ProveRequest.newBuilder()
                             .setSubmit(EngineClient.message(request))

@@ -166,7 +166,10 @@ class PlantedFaultsTest {
                 GpuSettings.defaults().withCircuits(only),
                 deviceFault::complete);
         var _ = new SynthesisWorker(
-                prover, SynthSettings.defaults().withCircuits(only), new FilecoinSynthesizer(JobInfo::workOf));
+                prover,
+                SynthSettings.ofThreads(Runtime.getRuntime().availableProcessors())
+                        .withCircuits(only),
+                new FilecoinSynthesizer(JobInfo::workOf));
         system = ActorSystem.create(
                 Behaviors.setup(context -> {
                     var coordinator =

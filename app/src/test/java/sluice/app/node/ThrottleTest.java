@@ -69,7 +69,7 @@ class ThrottleTest {
             var _ = new GpuWorker(runtime, "cpu", slowed(Backend.class, backend), circuits, device, _ -> {});
             var _ = new SynthesisWorker(
                     runtime,
-                    SynthSettings.defaults(),
+                    SynthSettings.ofThreads(Runtime.getRuntime().availableProcessors()),
                     slowed(Synthesizer.class, new FilecoinSynthesizer(JobInfo::workOf)));
             observer.follow(service, jobs, Optional.empty());
             var anyPort = Optional.of(new NodeAddress("127.0.0.1", 0));
