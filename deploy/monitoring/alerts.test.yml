@@ -42,6 +42,34 @@ tests:
           - exp_labels: {severity: critical, proof_kind: winning_post, instance: a}
             exp_annotations: {summary: A winning_post is late on a}
 
+  - name: a canary that fails until one passes, one that is overdue, and one that fails before an upstream
+    interval: 1m
+    input_series:
+      - series: sluice_canary_state{circuit="wpost-32g", state="failed", instance="a"}
+        values: 1 1 stale
+      - series: sluice_canary_state{circuit="wpost-32g", state="passed", instance="a"}
+        values: _ _ 1 1
+      - series: sluice_canary_state{circuit="wpost-32g", state="overdue", instance="b"}
+        values: 1x3
+      - series: sluice_canary_state{circuit="wpost-32g", state="failed", instance="c"}
+        values: 1x3
+      - series: sluice_covered_by_upstream{circuit="wpost-32g", instance="c"}
+        values: 1x3
+    alert_rule_test:
+      - eval_time: 1m
+        alertname: SluiceCanaryFailed
+        exp_alerts:
+          - exp_labels: {severity: critical, circuit: wpost-32g, state: failed, instance: a}
+            exp_annotations: {summary: The canary of wpost-32g failed on a}
+      - {eval_time: 3m, alertname: SluiceCanaryFailed, exp_alerts: []}
+      - eval_time: 1m
+        alertname: SluiceCanaryInDoubt
+        exp_alerts:
+          - exp_labels: {severity: warning, circuit: wpost-32g, state: overdue, instance: b}
+            exp_annotations: {summary: "The canary of wpost-32g on b: overdue"}
+          - exp_labels: {severity: warning, circuit: wpost-32g, state: failed, instance: c}
+            exp_annotations: {summary: "The canary of wpost-32g on c: failed"}
+
   - name: a gateway that stays down or cold, but not one that restarts
     interval: 1m
     input_series:

@@ -30,6 +30,23 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} cannot prove {{ $labels.circuit }}"
 
+      - alert: SluiceCanaryFailed
+        expr: >-
+          sluice_canary_state{state="failed"} == 1
+          unless on (instance, circuit) sluice_covered_by_upstream == 1
+        labels: {severity: critical}
+        annotations:
+          summary: "The canary of {{ $labels.circuit }} failed on {{ $labels.instance }}"
+
+      # A failure is only a warning where an upstream would answer the real request.
+      - alert: SluiceCanaryInDoubt
+        expr: >-
+          sluice_canary_state{state="overdue"} == 1
+          or (sluice_canary_state{state="failed"} == 1 and on (instance, circuit) sluice_covered_by_upstream == 1)
+        labels: {severity: warning}
+        annotations:
+          summary: "The canary of {{ $labels.circuit }} on {{ $labels.instance }}: {{ $labels.state }}"
+
       - alert: SluiceCannotProveSealing
         expr: >-
           sluice_can_prove{circuit=~"(porep|snap)-.*"} == 0

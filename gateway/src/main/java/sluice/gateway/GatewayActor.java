@@ -83,7 +83,7 @@ final class GatewayActor extends AttemptHost {
         if (request != null) {
             claim(job);
             endOpenAttempts(job, Ending.GATEWAY_LOST, "the gateway's process ended");
-            boolean cancelled = request.wasCancelled();
+            boolean cancelled = request.wasCancelled() || job.info.canary();
             post(now -> {
                 if (cancelled) {
                     finish(job, NoProof.cancelled(job, "cancelled"), now);
@@ -100,6 +100,9 @@ final class GatewayActor extends AttemptHost {
             table.add(job);
             Ticket ticket = claim(job);
             fault.ifPresentOrElse(cause -> finish(job, NoProof.of(job, cause), now), () -> begin(job));
+            if (job.info.kind().isPost()) {
+                makeWay(now);
+            }
             return ticket;
         });
     }
@@ -265,6 +268,18 @@ final class GatewayActor extends AttemptHost {
             job.view = job.view.checked(checked.sound());
             tracker().submit(job.info.spec(checked.tiedTo().id()), job.view.history(), now);
         }));
+    }
+
+    /** A rank would not do: a WindowPoSt that has reached a device keeps it until its partition is proved. */
+    private void makeWay(long now) {
+        List<Job> posts = table.unfinished().stream()
+                .filter(job -> job.info.kind().isPost() && job.ending == null)
+                .toList();
+        if (posts.stream().anyMatch(job -> !job.info.canary())) {
+            posts.stream()
+                    .filter(job -> job.info.canary())
+                    .forEach(job -> finish(job, NoProof.cancelled(job, "it made way for a real PoSt"), now));
+        }
     }
 
     private void beginAgain(Job job, long now) {

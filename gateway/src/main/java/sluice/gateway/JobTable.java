@@ -28,6 +28,10 @@ final class JobTable {
 
     private final Set<Job> unfinished = new LinkedHashSet<>();
     private final Deque<Job> ended = new ArrayDeque<>();
+
+    /** Ended ones are on no list, and the latest can still be found. */
+    private final Deque<Job> canaries = new ArrayDeque<>();
+
     private long endings;
 
     synchronized void add(Job job) {
@@ -42,8 +46,12 @@ final class JobTable {
             return false;
         }
         job.view = job.view.ended(result);
-        ended.add(job);
-        endings++;
+        if (job.info.canary()) {
+            canaries.add(job);
+        } else {
+            ended.add(job);
+            endings++;
+        }
         return true;
     }
 
@@ -52,6 +60,9 @@ final class JobTable {
         List<Job> expired = new ArrayList<>();
         while (!ended.isEmpty() && (ended.size() > MAX_RESULTS || sinceEnd(ended.getFirst()) >= age.toMillis())) {
             expired.add(ended.removeFirst());
+        }
+        while (canaries.size() > 1) {
+            expired.add(canaries.removeFirst());
         }
         return expired;
     }

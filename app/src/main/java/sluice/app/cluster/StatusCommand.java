@@ -12,6 +12,7 @@ import sluice.app.cli.Sizes;
 import sluice.app.cli.Table;
 import sluice.app.client.ServerOptions;
 import sluice.gateway.cuzk.EngineClient;
+import sluice.telemetry.view.Alert;
 import sluice.telemetry.view.ClusterReport;
 
 @Command(name = "status", description = "Shows the nodes, gateways and workers, as one gateway sees them.")
@@ -51,6 +52,15 @@ final class StatusCommand extends BaseCommand {
                         one.circuit(),
                         one.gateway(),
                         one.canProve() ? "yes" : (one.starting() ? "not yet: " : "no: ") + one.reason()));
+        table(
+                List.of("CANARY", "GATEWAY", "STATE", "LAST PASSED", "NEXT"),
+                report.canaries(),
+                one -> List.of(
+                        one.circuit(),
+                        one.gateway(),
+                        one.state(),
+                        one.passedMillisAgo() == null ? "never" : Alert.time(one.passedMillisAgo()) + " ago",
+                        one.nextInMillis() == 0 ? "due" : "in " + Alert.time(one.nextInMillis())));
         table(
                 List.of("GATEWAY", "PENDING", "IN PROGRESS", "IN FLIGHT"),
                 report.gateways(),

@@ -9,14 +9,16 @@ import sluice.actors.AttemptSettings;
 import sluice.actors.attempts.AttemptPolicy;
 import sluice.actors.model.Credits;
 import sluice.gateway.GatewaySettings;
+import sluice.gateway.canary.CanarySettings;
 import sluice.gateway.cuzk.Endpoint;
 import sluice.gateway.cuzk.ListenerSettings;
 import sluice.gateway.upstream.UpstreamSettings;
 
-/** The settings of the gateway role: its port, its upstream, its job store and its Finalizer. */
+/** The settings of the gateway role: its port, its upstream, its canary, its job store and its Finalizer. */
 public record ServiceSettings(
         ListenerSettings listener,
         Optional<UpstreamSettings> upstream,
+        Optional<CanarySettings> canary,
         GatewaySettings jobs,
         AttemptSettings dispatch,
         Duration drainTimeout) {
@@ -31,6 +33,7 @@ public record ServiceSettings(
                         values.budget("grpc.intake"),
                         values.duration("grpc.receive-timeout")),
                 UpstreamOptions.read(values, endpoint),
+                CanaryOptions.read(values),
                 new GatewaySettings(
                         Optional.of(values.path("data-dir")),
                         values.budget("jobs.spool-limit"),

@@ -23,6 +23,8 @@ import sluice.dashboard.Dashboard;
 import sluice.dashboard.HttpSettings;
 import sluice.gateway.GatewaySettings;
 import sluice.gateway.ProvingService;
+import sluice.gateway.canary.Canary;
+import sluice.gateway.canary.CanaryStatus;
 import sluice.gateway.upstream.Router;
 import sluice.groth16.SluiceException;
 import sluice.telemetry.admin.Administration;
@@ -30,6 +32,7 @@ import sluice.telemetry.agent.TelemetryAgent;
 import sluice.telemetry.model.ClusterModel;
 import sluice.telemetry.report.Host;
 import sluice.telemetry.report.NodeState;
+import sluice.telemetry.report.Snapshot;
 
 /** Joins one process to the telemetry of its cluster. Whoever assembles the process tells it each part as that starts. */
 public final class NodeStatus implements Host, AutoCloseable {
@@ -39,6 +42,7 @@ public final class NodeStatus implements Host, AutoCloseable {
 
     private volatile Optional<Membership> membership = Optional.empty();
     private volatile List<Supervisor> children = List.of();
+    private volatile Optional<Canary> canary = Optional.empty();
     private volatile Life life = Life.STARTING;
     private Optional<Dashboard> dashboard = Optional.empty();
 
@@ -49,6 +53,10 @@ public final class NodeStatus implements Host, AutoCloseable {
 
     public void follow(ProvingService service, GatewaySettings settings, Optional<Router> router) {
         agent.follow(service, settings.checkThreads(), router);
+    }
+
+    public void follow(Canary own) {
+        canary = Optional.of(own);
     }
 
     public void follow(Membership joined) {
@@ -84,6 +92,11 @@ public final class NodeStatus implements Host, AutoCloseable {
 
     public Administration administration() {
         return agent.administration();
+    }
+
+    /** From the latest reports, without asking any node. */
+    public Snapshot cluster() {
+        return agent.model().snapshot();
     }
 
     /** Whether another gateway has lately said that it is ready, and so could take this one's callers. */
@@ -128,6 +141,11 @@ public final class NodeStatus implements Host, AutoCloseable {
     @Override
     public List<ChildStatus> children() {
         return children.stream().map(Supervisor::status).toList();
+    }
+
+    @Override
+    public List<CanaryStatus> canaries() {
+        return canary.map(Canary::statuses).orElse(List.of());
     }
 
     @Override

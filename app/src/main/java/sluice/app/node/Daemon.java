@@ -17,6 +17,7 @@ import sluice.app.config.Settings;
 import sluice.cluster.MemberSettings;
 import sluice.cluster.NodeRole;
 import sluice.cluster.Standing;
+import sluice.gateway.canary.Canary;
 import sluice.telemetry.admin.Administration;
 
 /** The life of a serving node: it listens at once, reports ready when it is warm, and drains when told to stop. */
@@ -70,6 +71,10 @@ final class Daemon {
         CompletableFuture<String> warm = CompletableFuture.supplyAsync(
                 new WarmUp(name, settings, node, processes)::await,
                 Thread.ofPlatform().daemon().name("sluice-warm-up")::start);
+        Optional<Canary> canary = listener.flatMap(port -> settings.service()
+                .canary()
+                .map(own -> new Canary(own, node.service(), node.router(), new CanarySite(port, node.observer()))));
+        canary.ifPresent(node.observer()::follow);
         boolean wasReady = false;
         do {
             boolean ready = within(warm, Duration.ZERO);
@@ -79,9 +84,11 @@ final class Daemon {
                 node.observer().ready();
                 LOG.info("{}", warm.join());
                 Thread.ofPlatform().daemon().name("sluice-preload").start(node::preload);
+                canary.ifPresent(Canary::start);
             }
         } while (!within(signals.first(), PULSE));
 
+        canary.ifPresent(Canary::close);
         node.observer().stopping();
         var drain = new Drain(
                 node,

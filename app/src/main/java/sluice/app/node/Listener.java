@@ -17,6 +17,7 @@ import sluice.cluster.Standing;
 import sluice.filecoin.ProofKind;
 import sluice.gateway.ProvingService;
 import sluice.gateway.cuzk.Endpoint;
+import sluice.gateway.cuzk.EngineClient;
 import sluice.gateway.cuzk.Forwarding;
 import sluice.gateway.cuzk.GrpcServer;
 import sluice.gateway.cuzk.ListenerSettings;
@@ -52,7 +53,7 @@ final class Listener implements AutoCloseable {
 
     private final Optional<LotusWorker> lotus;
 
-    private @Nullable GrpcServer current;
+    private volatile @Nullable GrpcServer current;
     private long lastNotStranded = System.nanoTime();
 
     Listener(
@@ -99,6 +100,15 @@ final class Listener implements AutoCloseable {
     /** Whether a request of these kinds is on its way in, and so is not yet a job. */
     boolean receiving(Predicate<ProofKind> kinds) {
         return Arrays.stream(ProofKind.values()).filter(kinds).anyMatch(intake::receiving);
+    }
+
+    /** Any thread may call this. */
+    EngineClient connectCanary() {
+        GrpcServer port = current;
+        if (port == null) {
+            throw new SluiceException("the gateway's port is closed");
+        }
+        return port.connectCanary();
     }
 
     /** Takes no new calls. */

@@ -57,7 +57,8 @@ class MonitoringTest {
                 "--bind=127.0.0.1:0",
                 "--certificate=" + folder.resolve("box.pem"),
                 "--upstream=unix://" + folder.resolve("none"),
-                "--route=local");
+                "--route=local",
+                "--set=canary.enabled=true");
         try (var node = new ServerProcess(folder, "127.0.0.1:0", flags, "wpost-2k")) {
             Cli.run("bench", "--addr", node.endpoint(), "single", Cli.officialRequest("wpost-2k-v1"))
                     .succeeds();
@@ -66,6 +67,7 @@ class MonitoringTest {
             URI metrics = URI.create(page.group(1)).resolve("/metrics");
             // The cluster's gauges follow the node's reports, which come once a second.
             eventually(() -> get(metrics).contains("sluice_device_memory_used_bytes{"));
+            eventually(() -> get(metrics).contains("sluice_canary_state{"));
             return get(metrics);
         }
     }

@@ -40,10 +40,13 @@ final class ServerProcess implements AutoCloseable {
         Path parameters = Stream.of(circuits).map(Cli::parameters).toList().getFirst();
         process = ChildJvm.sluice(Cli.words(
                         "serve",
+                        "--set=canary.enabled=false",
                         flags,
                         "--listen=" + listen,
                         "--data-dir=" + folder.resolve("data"),
-                        "--params=" + parameters,
+                        flags.stream().anyMatch(flag -> flag.startsWith("--params="))
+                                ? List.of()
+                                : "--params=" + parameters,
                         "--allow-test-params",
                         "--backend=cpu",
                         "--set=jobs.disk-reserve=0",

@@ -52,6 +52,7 @@ final class NodeProcess implements AutoCloseable {
                                         ? List.of()
                                         : "--http=off",
                                 "--set=jobs.disk-reserve=0",
+                                "--set=canary.enabled=false",
                                 "--set=gpu.cpu-threads=1",
                                 "--set=gpu.circuits=[wpost-2k]",
                                 Cli.words(flags)))

@@ -63,6 +63,10 @@ final class CallGate extends ServerStreamTracer.Factory implements ServerInterce
         CURRENT.get().refuse(status);
     }
 
+    static boolean currentIsCanary() {
+        return CURRENT.get().isCanary();
+    }
+
     /** Ends every call that is still open, and says why. Their jobs are not touched. */
     void dismissCallers() {
         Status stopping =

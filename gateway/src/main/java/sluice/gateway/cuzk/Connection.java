@@ -116,11 +116,12 @@ final class Connection extends Http2FrameListenerDecorator {
         String path = String.valueOf(headers.path());
         String encoding = Objects.toString(headers.get(CallGate.ENCODING), "identity");
         MethodDescriptor<?, ?> method = methodsByPath.get(path);
-        var call = new InboundCall(intake, path + " from " + from);
+        var call =
+                new InboundCall(intake, path + " from " + from, all.ownCalls().includes(headers));
         boolean open = method != null && InboundCall.traffic(method) == Traffic.PUBLIC;
         if (method == null) {
             call.refuse(Status.UNIMPLEMENTED.withDescription("there is no such method"));
-        } else if (!intake.access().allowsNetworkOf(caller)) {
+        } else if (!call.isCanary() && !intake.access().allowsNetworkOf(caller)) {
             call.refuse(Status.PERMISSION_DENIED.withDescription(from + " is not in an allowed network"));
         } else if (!open && !intake.access().accepts(headers.get(CallGate.AUTHORIZATION))) {
             call.refuse(Status.UNAUTHENTICATED.withDescription("the token is missing or wrong"));

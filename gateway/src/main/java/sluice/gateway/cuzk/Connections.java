@@ -28,14 +28,24 @@ final class Connections implements ProtocolNegotiator {
     private final ProtocolNegotiator transport;
     private final Intake intake;
     private final Map<String, MethodDescriptor<?, ?>> methodsByPath;
+    private final OwnCalls ownCalls;
     private final SequencedMap<Channel, Http2Connection> strangers = new LinkedHashMap<>();
     private final SequencedMap<Channel, Http2Connection> clients = new LinkedHashMap<>();
 
     /** @param transport plaintext or TLS */
-    Connections(ProtocolNegotiator transport, Intake intake, Map<String, MethodDescriptor<?, ?>> methodsByPath) {
+    Connections(
+            ProtocolNegotiator transport,
+            Intake intake,
+            Map<String, MethodDescriptor<?, ?>> methodsByPath,
+            OwnCalls ownCalls) {
         this.transport = transport;
         this.intake = intake;
         this.methodsByPath = methodsByPath;
+        this.ownCalls = ownCalls;
+    }
+
+    OwnCalls ownCalls() {
+        return ownCalls;
     }
 
     @Override

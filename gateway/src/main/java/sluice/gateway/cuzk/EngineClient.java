@@ -39,13 +39,14 @@ public final class EngineClient implements AutoCloseable {
 
     /** @param trusted for TLS, a PEM file with the certificate of the server or of its authority */
     public EngineClient(Endpoint endpoint, Optional<Path> trusted, Optional<String> token) {
+        this(endpoint, trusted.map(EngineClient::tls).orElseGet(InsecureChannelCredentials::create), headers(token));
+    }
+
+    /** @param headers go with every call */
+    EngineClient(Endpoint endpoint, ChannelCredentials credentials, Metadata headers) {
         this.endpoint = endpoint;
-        var headers = new Metadata();
-        token.ifPresent(secret -> headers.put(
-                Metadata.Key.of(CallGate.AUTHORIZATION.toString(), Metadata.ASCII_STRING_MARSHALLER),
-                Access.bearer(secret)));
         try {
-            connection = builder(endpoint, trusted.map(EngineClient::tls).orElseGet(InsecureChannelCredentials::create))
+            connection = builder(endpoint, credentials)
                     .eventLoopGroup(loops)
                     .proxyDetector(_ -> null)
                     .disableRetry()
@@ -59,6 +60,14 @@ public final class EngineClient implements AutoCloseable {
     /** Plaintext without credentials, as Curio connects. */
     public static EngineClient plain(Endpoint endpoint) {
         return new EngineClient(endpoint, Optional.empty(), Optional.empty());
+    }
+
+    static Metadata headers(Optional<String> token) {
+        var headers = new Metadata();
+        token.ifPresent(secret -> headers.put(
+                Metadata.Key.of(CallGate.AUTHORIZATION.toString(), Metadata.ASCII_STRING_MARSHALLER),
+                Access.bearer(secret)));
+        return headers;
     }
 
     private static NettyChannelBuilder builder(Endpoint endpoint, ChannelCredentials credentials) {

@@ -39,7 +39,8 @@ public final class GrpcServer implements AutoCloseable {
     private final ServerServiceDefinition engine;
     private final CallGate gate = new CallGate();
     private final Server server;
-    private final Endpoint endpoint;
+    private final ListeningSocket socket;
+    private final OwnCalls ownCalls;
 
     private GrpcServer(
             ListenerSettings settings,
@@ -54,9 +55,10 @@ public final class GrpcServer implements AutoCloseable {
         setReady(false);
         try {
             List<ServerServiceDefinition> services = services(others);
-            var connections = new Connections(transport(settings), intake, methodsByPath(services));
-            ListeningSocket socket = ListeningSocket.open(settings.endpoint());
-            endpoint = socket.endpoint();
+            ProtocolNegotiator transport = transport(settings);
+            ownCalls = new OwnCalls(settings);
+            var connections = new Connections(transport, intake, methodsByPath(services), ownCalls);
+            socket = ListeningSocket.open(settings.endpoint());
             server = configure(socket.builder().addServices(services), connections)
                     .start();
         } catch (IOException | RuntimeException e) {
@@ -126,7 +128,12 @@ public final class GrpcServer implements AutoCloseable {
 
     /** Where it listens, with the real port if 0 was asked for. */
     public Endpoint endpoint() {
-        return endpoint;
+        return socket.endpoint();
+    }
+
+    /** A new connection to this port, whose {@code Prove} calls are canaries. */
+    public EngineClient connectCanary() {
+        return ownCalls.connect(socket.address());
     }
 
     /** Sets what the health service reports. Calls are taken and held either way. */

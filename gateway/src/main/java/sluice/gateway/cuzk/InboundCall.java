@@ -33,6 +33,7 @@ final class InboundCall {
 
     private final Intake intake;
     private final String title;
+    private final boolean canary;
     private final CompletableFuture<Status> refusal = new CompletableFuture<>();
     private final Queue<Frame> frames = new ConcurrentLinkedQueue<>();
 
@@ -48,9 +49,15 @@ final class InboundCall {
     private long roomTaken;
 
     /** @param title names the method and the caller, for the log */
-    InboundCall(Intake intake, String title) {
+    InboundCall(Intake intake, String title, boolean canary) {
         this.intake = intake;
         this.title = title;
+        this.canary = canary;
+    }
+
+    /** Whether it is one of the gateway's {@link OwnCalls}. */
+    boolean isCanary() {
+        return canary;
     }
 
     static Traffic traffic(MethodDescriptor<?, ?> method) {

@@ -98,6 +98,10 @@ public final class ListeningSocket {
                 : new Endpoint.Unix(((UnixDomainSocketAddress) address).getPath());
     }
 
+    SocketAddress address() {
+        return address;
+    }
+
     NettyServerBuilder builder() {
         return NettyServerBuilder.forAddress(address)
                 .channelFactory(Acceptor::new)

@@ -54,8 +54,9 @@ final class Provers {
         for (ProofKind kind : ProofKind.values()) {
             status.setTotalProofsCompleted(status.getTotalProofsCompleted() + metrics.completed(kind))
                     .setTotalProofsFailed(status.getTotalProofsFailed() + metrics.failed(kind));
-            List<JobView> ofKind =
-                    jobs.stream().filter(job -> job.info().kind() == kind).toList();
+            List<JobView> ofKind = jobs.stream()
+                    .filter(job -> job.info().kind() == kind && !job.info().spare())
+                    .toList();
             if (!ofKind.isEmpty()) {
                 status.addQueues(queue(kind, ofKind));
             }

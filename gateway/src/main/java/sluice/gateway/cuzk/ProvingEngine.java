@@ -35,6 +35,7 @@ import org.slf4j.LoggerFactory;
 import sluice.gateway.ProvingService;
 import sluice.gateway.Ticket;
 import sluice.gateway.jobs.JobResult;
+import sluice.gateway.jobs.Priority;
 import sluice.gateway.jobs.RefusedException;
 import sluice.gateway.jobs.Submission;
 
@@ -58,16 +59,25 @@ final class ProvingEngine extends ProvingEngineGrpc.ProvingEngineImplBase {
             Optional<Duration> patience = Optional.ofNullable(Context.current().getDeadline())
                     .map(deadline -> Duration.ofMillis(deadline.timeRemaining(TimeUnit.MILLISECONDS)));
             Submission submission = CuzkMessages.submission(request.getSubmit()).within(patience);
-            return forwarding
-                    .prove(request.getSubmit(), submission)
-                    .orElseGet(() -> {
-                        Ticket ticket = submitHere(submission);
-                        whenCallEnds(ticket::abandon);
-                        return ticket.result().thenApply(CuzkMessages::response);
-                    })
+            return (CallGate.currentIsCanary() ? proveCanary(submission) : prove(request.getSubmit(), submission))
                     .thenApply(result ->
                             ProveResponse.newBuilder().setResult(result).build());
         });
+    }
+
+    private CompletableFuture<AwaitProofResponse> prove(SubmitProofRequest message, Submission submission) {
+        return forwarding.prove(message, submission).orElseGet(() -> {
+            Ticket ticket = submitHere(submission);
+            whenCallEnds(ticket::abandon);
+            return ticket.result().thenApply(CuzkMessages::response);
+        });
+    }
+
+    /** It is this gateway's provers that are on trial, whatever the routes say, and no retry will come for the job. */
+    private CompletableFuture<AwaitProofResponse> proveCanary(Submission asked) {
+        Ticket ticket = service.submit(new Submission(asked.requestId(), asked.request(), Priority.SPARE, true));
+        whenCallEnds(ticket::cancel);
+        return ticket.result().thenApply(CuzkMessages::response);
     }
 
     @Override

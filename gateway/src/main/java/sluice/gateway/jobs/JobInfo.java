@@ -44,6 +44,9 @@ public record JobInfo(
                 .asList();
     }
 
+    /** How a canary's request id begins. It means nothing on a job that is not spare. */
+    public static final String CANARY_PREFIX = "canary:";
+
     public WorkClass work() {
         return workOf(kind);
     }
@@ -59,6 +62,11 @@ public record JobInfo(
     /** See {@link Priority#SPARE}. */
     public boolean spare() {
         return priority == Priority.SPARE;
+    }
+
+    /** A spare job that the gateway sent itself. It is cancelled for any other PoSt, and its result is not kept. */
+    public boolean canary() {
+        return spare() && requestId.startsWith(CANARY_PREFIX);
     }
 
     /** What scheduling knows of it. */

@@ -173,7 +173,7 @@ class ListenerTest {
 
     @Test
     void withTlsAPlaintextCallerGetsNothing() throws Exception {
-        ListenerSettings.Tls tls = selfSigned();
+        ListenerSettings.Tls tls = selfSigned("ip:127.0.0.1");
         try (GrpcServer server = listen(Optional.of(tls), Optional.empty())) {
             assertRefused(UNAVAILABLE, "", () -> submit(server));
             assertThat(submit(server, Optional.of(tls.certificate()), Optional.empty()))
@@ -183,6 +183,38 @@ class ListenerTest {
         assertThatThrownBy(() -> listen(Optional.of(swapped), Optional.empty()))
                 .isInstanceOf(SluiceException.class)
                 .hasMessageContaining(".pem");
+    }
+
+    @Test
+    void aCanaryGetsThroughEveryGuardOfAPortOnAllAddresses() throws Exception {
+        ListenerSettings.Tls tls = selfSigned("dns:gateway.invalid");
+        Path both = Files.writeString(
+                folder.resolve("both.pem"), Files.readString(tls.key()) + Files.readString(tls.certificate()));
+        var settings = new ListenerSettings(
+                new Endpoint.Tcp("0.0.0.0", 0),
+                Optional.of(new ListenerSettings.Tls(both, both)),
+                Optional.of("secret"),
+                List.of("10.0.0.0/8"),
+                1 << 20,
+                Duration.ofMinutes(1));
+        try (GrpcServer server = listen(settings)) {
+            Files.delete(both);
+            try (EngineClient canary = server.connectCanary()) {
+                var empty = Calls.prove(WINDOW.toBuilder().clearVanillaProofs().build());
+                String job = Calls.engine(canary).prove(empty).getResult().getJobId();
+                assertThat(gateway.service().job(job).orElseThrow().info().spare())
+                        .isTrue();
+            }
+        }
+    }
+
+    @Test
+    void aCanaryDoesNotGetPastACertificateThatHasExpired() throws Exception {
+        try (GrpcServer server = listen(Optional.of(selfSigned("ip:127.0.0.1 -startdate -1y")), Optional.empty());
+                EngineClient canary = server.connectCanary()) {
+            assertThatThrownBy(() -> canary.call(engine -> engine.prove(Calls.prove(WINDOW))))
+                    .hasMessageContaining("its TLS certificate is not valid now");
+        }
     }
 
     @Test
@@ -219,9 +251,9 @@ class ListenerTest {
         }
     }
 
-    private ListenerSettings.Tls selfSigned() throws Exception {
+    private ListenerSettings.Tls selfSigned(String name) throws Exception {
         Path keytool = Path.of(System.getProperty("java.home"), "bin", "keytool");
-        String arguments = " -genkeypair -keyalg EC -alias server -dname CN=server -ext san=ip:127.0.0.1"
+        String arguments = " -genkeypair -keyalg EC -alias server -dname CN=server -ext san=" + name
                 + " -keystore store -storepass password";
         var command = new ArrayList<>(List.of(keytool.toString()));
         command.addAll(List.of(arguments.strip().split(" ", -1)));

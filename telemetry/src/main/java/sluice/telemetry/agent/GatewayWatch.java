@@ -1,8 +1,10 @@
 package sluice.telemetry.agent;
 
+import java.util.List;
 import java.util.Optional;
 import sluice.actors.protocol.ControlResult;
 import sluice.gateway.ProvingService;
+import sluice.gateway.canary.CanaryStatus;
 import sluice.gateway.upstream.Router;
 import sluice.groth16.SluiceException;
 import sluice.telemetry.jobs.JobIndex;
@@ -27,11 +29,12 @@ final class GatewayWatch {
         return jobs;
     }
 
-    GatewayHealth health(Host.Life life, long now) {
+    GatewayHealth health(Host.Life life, List<CanaryStatus> canaries, long now) {
         return new GatewayHealth(
                 readiness.update(service.readiness(), life, now),
                 service.troubles(),
-                router.map(Router::comparison).orElse(null));
+                router.map(Router::comparison).orElse(null),
+                canaries);
     }
 
     /** Empty without an upstream. */

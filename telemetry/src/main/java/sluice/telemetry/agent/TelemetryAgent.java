@@ -192,7 +192,8 @@ public final class TelemetryAgent implements Telemetry, AutoCloseable {
                 faults(),
                 jobs().map(jobs -> jobs.refresh(polled.statuses().gateways(), now))
                         .orElse(null),
-                gateway.map(own -> own.health(life, steadyMillis())).orElse(null));
+                gateway.map(own -> own.health(life, host.canaries(), steadyMillis()))
+                        .orElse(null));
     }
 
     private static long steadyMillis() {

@@ -7,19 +7,22 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import sluice.filecoin.CircuitId;
 import sluice.filecoin.ProofKind;
+import sluice.gateway.canary.CanaryStatus;
 import sluice.gateway.jobs.Trouble;
 import sluice.gateway.upstream.Comparison;
 import sluice.gateway.upstream.Route;
 
 /**
- * Whether a gateway could have each of its circuits proved now, and what is wrong with its disk.
+ * Whether a gateway could have each of its circuits proved now, what is wrong with its disk, and what its
+ * canaries have found.
  *
  * @param comparison null without an upstream
  */
 public record GatewayHealth(
         List<Circuit> circuits,
         List<Trouble> troubles,
-        @Nullable Comparison comparison) {
+        @Nullable Comparison comparison,
+        List<CanaryStatus> canaries) {
     /** Stands for every circuit where none is known, so that an empty list is never taken for good news. */
     public static final String ANY = "any";
 
@@ -32,7 +35,7 @@ public record GatewayHealth(
     public record Circuit(String circuit, boolean canProve, boolean starting, String reason) {}
 
     public GatewayHealth(List<Circuit> circuits, List<Trouble> troubles) {
-        this(circuits, troubles, null);
+        this(circuits, troubles, null, List.of());
     }
 
     /** Of the routes that this circuit's requests may take, the one that leans most on Sluice's provers. */

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import sluice.cluster.NodeInfo;
 import sluice.cluster.child.ChildStatus;
+import sluice.gateway.canary.CanaryStatus;
 
 /** What the process around a telemetry agent knows of itself. Any thread may call it. */
 public interface Host {
@@ -29,6 +30,11 @@ public interface Host {
     List<NodeInfo> members();
 
     List<ChildStatus> children();
+
+    /** Empty unless it is a gateway that sends canaries. */
+    default List<CanaryStatus> canaries() {
+        return List.of();
+    }
 
     /** Ends the process of one of the {@link #children}, so that it is started again. False if it is not running. */
     boolean restart(String child);

@@ -16,7 +16,11 @@ public record Alert(
         boolean critical, String title, String detail, String remedy, String job, String node, boolean dismissible) {
     /** PoSt first, and then the other critical ones. */
     public static List<Alert> all(Snapshot cluster) {
-        return Stream.of(GatewayAlerts.of(cluster), UpstreamAlerts.of(cluster), NodeAlerts.of(cluster))
+        return Stream.of(
+                        GatewayAlerts.of(cluster),
+                        CanaryAlerts.of(cluster),
+                        UpstreamAlerts.of(cluster),
+                        NodeAlerts.of(cluster))
                 .flatMap(List::stream)
                 .sorted(Comparator.comparing(alert -> !alert.critical))
                 .toList();
@@ -30,7 +34,7 @@ public record Alert(
         return new Alert(false, title, sentence(detail), remedy, "", node, false);
     }
 
-    static String time(long millis) {
+    public static String time(long millis) {
         return millis < 120_000 ? millis / 1000 + " seconds" : millis / 60_000 + " minutes";
     }
 

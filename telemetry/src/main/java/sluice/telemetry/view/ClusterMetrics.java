@@ -14,6 +14,7 @@ import java.util.stream.Stream;
 import sluice.actors.model.Mode;
 import sluice.cluster.NodeInfo;
 import sluice.gateway.JobMetrics;
+import sluice.gateway.canary.CanaryStatus;
 import sluice.gateway.jobs.Trouble;
 import sluice.gateway.upstream.Route;
 import sluice.groth16.prover.Backend;
@@ -70,6 +71,15 @@ public final class ClusterMetrics {
                         .flatMap(one -> one.circuits().stream()
                                 .map(GatewayHealth.Circuit::circuit)
                                 .map(circuit -> row(one.route(circuit) != Route.LOCAL, "circuit", circuit))));
+        List<CanaryStatus> canaries = health.map(GatewayHealth::canaries).orElse(List.of());
+        set(
+                "canary.state",
+                "What the circuit's canaries have found",
+                canaries.stream().map(one -> row(1, "circuit", one.circuit(), "state", ApiJson.word(one.state()))));
+        set(
+                "canary.cost.seconds",
+                "The device's time that the last canary took",
+                canaries.stream().map(one -> row(one.costMillis() / 1e3, "circuit", one.circuit())));
         set(
                 "disk.full",
                 "Whether this gateway's disk is full",

@@ -19,7 +19,9 @@ import sluice.actors.protocol.Status.GpuStatus;
 import sluice.cluster.NodeInfo;
 import sluice.cluster.NodeRole;
 import sluice.cluster.Release;
+import sluice.gateway.canary.CanaryStatus;
 import sluice.telemetry.report.NodeReport;
+import sluice.telemetry.report.NodeState;
 import sluice.telemetry.report.Snapshot;
 
 /**
@@ -38,10 +40,12 @@ public record ClusterReport(
         List<String> warnings,
         @Nullable Build release,
         List<Circuit> circuits,
+        List<GatewayCanary> canaries,
         List<Alert> alerts) {
-    /** A gateway of an earlier release sends neither circuits nor alerts. */
+    /** A gateway of an earlier release sends no circuits, canaries or alerts. */
     public ClusterReport {
         circuits = Objects.requireNonNullElse(circuits, List.of());
+        canaries = Objects.requireNonNullElse(canaries, List.of());
         alerts = Objects.requireNonNullElse(alerts, List.of());
     }
 
@@ -63,6 +67,36 @@ public record ClusterReport(
                                     : new Circuit(
                                             node.name(), one.circuit(), false, false, "the gateway does not answer")))
                     .toList();
+        }
+    }
+
+    /** A {@link CanaryStatus} at one gateway. */
+    public record GatewayCanary(
+            String gateway,
+            String circuit,
+            String state,
+            String reason,
+            @Nullable Long passedMillisAgo,
+            long costMillis,
+            long nextInMillis) {
+        static List<GatewayCanary> all(Snapshot cluster) {
+            return cluster.gateways().stream()
+                    .filter(NodeState::answering)
+                    .flatMap(node -> Stream.ofNullable(node.report().health())
+                            .flatMap(health -> health.canaries().stream())
+                            .map(one -> of(node.name(), one)))
+                    .toList();
+        }
+
+        private static GatewayCanary of(String gateway, CanaryStatus one) {
+            return new GatewayCanary(
+                    gateway,
+                    one.circuit(),
+                    word(one.state()),
+                    one.reason(),
+                    one.passedMillisAgo(),
+                    one.costMillis(),
+                    one.nextInMillis());
         }
     }
 
@@ -153,6 +187,7 @@ public record ClusterReport(
                 warnings,
                 Build.of(own),
                 Circuit.all(cluster),
+                GatewayCanary.all(cluster),
                 Alert.all(cluster));
     }
 

@@ -212,6 +212,7 @@ public record CuzkStatus(
                         .collect(
                                 Collectors.toMap(tally -> JobMetrics.statusName(tally.kind()), Workload.Tally::failed)),
                 jobs.stream()
+                        .filter(job -> !job.info().spare())
                         .filter(job -> job.state() == JobView.State.CHECKING || job.state() == JobView.State.QUEUED)
                         .count());
     }
