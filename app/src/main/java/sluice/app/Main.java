@@ -1,5 +1,6 @@
 package sluice.app;
 
+import sluice.app.cluster.UsageCommand;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
@@ -49,6 +50,7 @@ import sluice.simulator.SimulateCommand;
             ClusterCommand.class,
             RouteCommand.class,
             CompareCommand.class,
+            UsageCommand.class,
             ProveCommand.class,
             VerifyCommand.class,
             InspectCommand.class,

@@ -1,5 +1,7 @@
 package sluice.app.cluster;
 
+import sluice.telemetry.model.UsageQuery;
+import sluice.telemetry.model.UsageReport;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
@@ -44,6 +46,9 @@ public final class Maintenance {
     private static final String SERVICE = "sluice.v1.Cluster";
     private static final int PATIENCE_SECONDS = 30;
 
+    /** A year of usage, by day, for as many miners as are told apart. */
+    private static final int MOST_ANSWER_BYTES = 256 << 20;
+
     record Question() {}
 
     /** @param name of a worker or a node */
@@ -61,10 +66,13 @@ public final class Maintenance {
             method("Compare", Question.class, ComparisonReport.class);
     private static final MethodDescriptor<Rerouting, Results> ROUTE = method("Route", Rerouting.class, Results.class);
 
+    private static final MethodDescriptor<UsageQuery.Words, UsageReport> USAGE =
+            method("Usage", UsageQuery.Words.class, UsageReport.class);
+
     private Maintenance() {}
 
     /**
-     * The gRPC service behind {@code sluice cluster}, {@code route} and {@code compare}.
+     * The gRPC service behind {@code sluice cluster}, {@code route}, {@code compare} and {@code usage}.
      *
      * @param guarded whether every caller has shown a token. If not, only this machine may give orders
      */
@@ -76,7 +84,8 @@ public final class Maintenance {
                                 .status()
                                 .thenApply(cluster -> ClusterReport.of(cluster, Version.RELEASE))))
                 .addMethod(COMPARE, handler(_ -> administration.status().thenApply(ComparisonReport::of)))
-                .addMethod(CONTROL, orders(guarded, (order, caller) -> control(administration, order, caller)))
+                .addMethod(USAGE, handler(words -> administration.usage(words.read())))
+.addMethod(CONTROL, orders(guarded, (order, caller) -> control(administration, order, caller)))
                 .addMethod(ROUTE, orders(guarded, (order, caller) -> route(administration, order, caller)))
                 .build();
     }
@@ -97,6 +106,12 @@ public final class Maintenance {
         return report;
     }
 
+    /** The words are read here first, as {@link #route} reads its changes. */
+    static UsageReport usage(EngineClient client, UsageQuery.Words words) {
+        var _ = words.read();
+        return call(client, USAGE, words);
+    }
+
     /** The changes are read here first, so that a mistake in them is told as plainly as any other. */
     static List<ControlResult> route(EngineClient client, String gateway, String changes) {
         Routes.check(changes);
@@ -104,18 +119,9 @@ public final class Maintenance {
     }
 
     private static CompletableFuture<Results> route(Administration administration, Rerouting order, String caller) {
-        try {
-            return administration
-                    .order(
-                            Verb.ROUTE,
-                            Strings.nullToEmpty(order.gateway()),
-                            Strings.nullToEmpty(order.routes()),
-                            caller)
-                    .thenApply(Results::new);
-        } catch (SluiceException e) {
-            return CompletableFuture.failedFuture(
-                    Status.INVALID_ARGUMENT.withDescription(e.getMessage()).asException());
-        }
+        return administration
+                .order(Verb.ROUTE, Strings.nullToEmpty(order.gateway()), Strings.nullToEmpty(order.routes()), caller)
+                .thenApply(Results::new);
     }
 
     /** @param obey is given the order, and its caller's name */
@@ -135,9 +141,7 @@ public final class Maintenance {
         if (order.name() == null
                 || order.name().isEmpty()
                 || !EnumSet.of(Verb.CORDON, Verb.DRAIN, Verb.RESUME).contains(order.action())) {
-            return CompletableFuture.failedFuture(Status.INVALID_ARGUMENT
-                    .withDescription("name a node, and CORDON, DRAIN or RESUME")
-                    .asException());
+            throw new SluiceException("name a node, and CORDON, DRAIN or RESUME");
         }
         return administration.order(order.action(), order.name(), "", caller).thenApply(Results::new);
     }
@@ -158,7 +162,14 @@ public final class Maintenance {
 
     private static <Q, R> ServerCallHandler<Q, R> handler(Function<Q, CompletableFuture<R>> answer) {
         return ServerCalls.asyncUnaryCall((question, caller) -> {
-            var _ = answer.apply(question).whenComplete((reply, failure) -> {
+            CompletableFuture<R> coming;
+            try {
+                coming = answer.apply(question);
+            } catch (SluiceException e) {
+                caller.onError(Status.INVALID_ARGUMENT.withDescription(e.getMessage()).asException());
+                return;
+            }
+            var _ = coming.whenComplete((reply, failure) -> {
                 if (failure == null) {
                     caller.onNext(reply);
                     caller.onCompleted();
@@ -170,7 +181,7 @@ public final class Maintenance {
     }
 
     private static <Q, R> R call(EngineClient client, MethodDescriptor<Q, R> method, Q question) {
-        CallOptions options = CallOptions.DEFAULT.withDeadlineAfter(PATIENCE_SECONDS, TimeUnit.SECONDS);
+        CallOptions options = CallOptions.DEFAULT.withDeadlineAfter(PATIENCE_SECONDS, TimeUnit.SECONDS).withMaxInboundMessageSize(MOST_ANSWER_BYTES);
         return client.call(_ -> ClientCalls.blockingUnaryCall(client.channel(), method, options, question));
     }
 

@@ -1,5 +1,7 @@
 package sluice.telemetry.admin;
 
+import sluice.telemetry.model.UsageQuery;
+import sluice.telemetry.model.UsageReport;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
@@ -63,6 +65,11 @@ public final class Administration {
     /** The cluster after every order that has been carried out. */
     public CompletableFuture<Snapshot> status() {
         return model.fresh();
+    }
+
+    /** That of every gateway together. */
+    public CompletableFuture<UsageReport> usage(UsageQuery query) {
+        return CompletableFuture.supplyAsync(() -> UsageReport.of(model.snapshot(), query), Thread::startVirtualThread);
     }
 
     /** The devices that answer now, in order of name. */

@@ -1,5 +1,6 @@
 package sluice.telemetry.agent;
 
+import sluice.gateway.jobs.Usage;
 import java.util.List;
 import java.util.Optional;
 import sluice.actors.protocol.ControlResult;
@@ -53,6 +54,10 @@ final class GatewayWatch {
         }
         service.cancelForAll(id).join();
         return service.job(id).map(JobRow.State::of).equals(Optional.of(JobRow.State.CANCELLED));
+    }
+
+    List<Usage> usage(String first, String last) {
+        return service.usage(first, last);
     }
 
     String metrics() {

@@ -21,6 +21,8 @@ sealed interface Inquiry extends Wire {
 
     record Find(String job, ActorRef<Probe.Found> replyTo) implements Inquiry {}
 
+    record ReadUsage(String first, String last, ActorRef<Probe.Used> replyTo) implements Inquiry {}
+
     record Cancel(String job, ActorRef<ControlResult> replyTo) implements Inquiry {}
 
     record Dismiss(String job, ActorRef<ControlResult> replyTo) implements Inquiry {}

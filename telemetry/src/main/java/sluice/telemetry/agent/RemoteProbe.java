@@ -42,6 +42,11 @@ public record RemoteProbe(ActorRef<Inquiry> agent, ActorSystem<?> system) implem
     }
 
     @Override
+    public CompletableFuture<Used> usage(String first, String last) {
+        return ask(replyTo -> new Inquiry.ReadUsage(first, last, replyTo), READING);
+    }
+
+    @Override
     public CompletableFuture<ControlResult> cancel(String job) {
         return ask(replyTo -> new Inquiry.Cancel(job, replyTo), ORDERING);
     }

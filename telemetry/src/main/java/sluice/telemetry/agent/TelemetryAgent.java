@@ -239,7 +239,8 @@ public final class TelemetryAgent implements Telemetry, AutoCloseable {
             case Inquiry.Recall(var path, var replyTo) -> reply(probe.messages(path), replyTo);
             case Inquiry.Search(var query, var replyTo) -> reply(probe.search(query), replyTo);
             case Inquiry.Find(var job, var replyTo) -> reply(probe.find(job), replyTo);
-            case Inquiry.Cancel(var job, var replyTo) -> reply(probe.cancel(job), replyTo);
+            case Inquiry.ReadUsage(var first, var last, var replyTo) -> reply(probe.usage(first, last), replyTo);
+case Inquiry.Cancel(var job, var replyTo) -> reply(probe.cancel(job), replyTo);
             case Inquiry.Dismiss(var job, var replyTo) -> reply(probe.dismiss(job), replyTo);
             case Inquiry.Reroute(var changes, var replyTo) -> reply(probe.route(changes), replyTo);
             case Inquiry.Restart(var child, var replyTo) -> reply(probe.restart(child), replyTo);
@@ -273,6 +274,11 @@ public final class TelemetryAgent implements Telemetry, AutoCloseable {
         @Override
         public CompletableFuture<Found> find(String job) {
             return aside(() -> new Found(jobs().flatMap(jobs -> jobs.find(job)).orElse(null)));
+        }
+
+        @Override
+        public CompletableFuture<Used> usage(String first, String last) {
+            return aside(() -> new Used(gateway.map(own -> own.usage(first, last)).orElse(List.of())));
         }
 
         @Override

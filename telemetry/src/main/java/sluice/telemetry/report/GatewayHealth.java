@@ -1,5 +1,6 @@
 package sluice.telemetry.report;
 
+import java.util.Objects;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -33,6 +34,11 @@ public record GatewayHealth(
      * @param reason why it cannot be proved, or empty
      */
     public record Circuit(String circuit, boolean canProve, boolean starting, String reason) {}
+
+    /** A node of an earlier build sends no canaries. */
+    public GatewayHealth {
+        canaries = Objects.requireNonNullElse(canaries, List.of());
+    }
 
     public GatewayHealth(List<Circuit> circuits, List<Trouble> troubles) {
         this(circuits, troubles, null, List.of());

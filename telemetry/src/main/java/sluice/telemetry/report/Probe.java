@@ -1,5 +1,6 @@
 package sluice.telemetry.report;
 
+import sluice.gateway.jobs.Usage;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +16,8 @@ public interface Probe {
 
     record Found(@Nullable JobDetail job) implements Wire {}
 
+    record Used(List<Usage> usage) implements Wire {}
+
     /** One that is begun after this call. */
     CompletableFuture<NodeReport> report();
 
@@ -23,6 +26,11 @@ public interface Probe {
     CompletableFuture<JobQuery.Page> search(JobQuery query);
 
     CompletableFuture<Found> find(String job);
+
+    /** From one day to another, both included, as {@link Usage} writes them. */
+    default CompletableFuture<Used> usage(String first, String last) {
+        return CompletableFuture.failedFuture(new UnsupportedOperationException("it keeps no usage"));
+    }
 
     CompletableFuture<ControlResult> cancel(String job);
 
