@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2154 # here, cache and launcher come from the other files
-# The check of `sluice serve` as the worker of a real lotus-miner, on a real chain.
+# The checks of `sluice serve` as the worker of a real lotus-miner, on a real chain.
 
 # Builds filecoin-ffi's Rust library in a writable copy of its Go module, where cgo looks for it.
 build_ffi() {
@@ -24,13 +24,18 @@ build_devnet() {
   go -C "$here/lotus/devnet" build -modfile "$PWD/go.mod" -tags 2k -gcflags 'all=-N -l -dwarf=false' -o "$cache/devnet" .
 }
 
-check_lotus() {
+# Runs one of the devnet's scenarios, with the parameters of the circuits that follow its name.
+devnet() {
   local circuit
   build_ffi
   build_devnet
-  for circuit in $(parameter_circuits); do
+  for circuit in "${@:2}"; do
     seeded_params "$circuit"
   done
   trap 'cp ./*.log "$cache/log"' EXIT
-  GOLOG_LOG_LEVEL=error "$cache/devnet" "$launcher" "$cache/params"
+  GOLOG_LOG_LEVEL=error "$cache/devnet" "$1" "$launcher" "$cache/params"
 }
+
+check_lotus() { devnet lotus porep-2k snap-2k winning-2k wpost-2k; }
+
+check_chain() { devnet chain winning-2k wpost-2k; }

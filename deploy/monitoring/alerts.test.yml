@@ -70,6 +70,49 @@ tests:
           - exp_labels: {severity: warning, circuit: wpost-32g, state: failed, instance: c}
             exp_annotations: {summary: "The canary of wpost-32g on c: failed"}
 
+  - name: deadlines that one gateway knows to be in trouble, while another cannot read the chain
+    interval: 1m
+    input_series:
+      - series: sluice_chain_partitions_unrequested{miner="f01000", instance="a"}
+        values: 0 2
+      - series: sluice_chain_partitions_at_risk{miner="f01000", instance="a"}
+        values: 0 2
+      - series: sluice_chain_partitions_missed{miner="f01000", instance="a"}
+        values: 0 2
+      - series: sluice_chain_sectors_wrong{miner="f01000", instance="a"}
+        values: 0 2
+      - series: sluice_chain_partitions_missed{miner="f01000", instance="b"}
+        values: NaN NaN
+      - series: sluice_chain_fault{gateway="b", instance="a"}
+        values: 0 1
+    alert_rule_test:
+      - {eval_time: 0m, alertname: SluiceDeadlineMissed, exp_alerts: []}
+      - eval_time: 1m
+        alertname: SluiceNoPostRequest
+        exp_alerts:
+          - exp_labels: {severity: critical, miner: f01000}
+            exp_annotations: {summary: No WindowPoSt request has come for f01000}
+      - eval_time: 1m
+        alertname: SluiceDeadlineRunningOut
+        exp_alerts:
+          - exp_labels: {severity: critical, miner: f01000}
+            exp_annotations: {summary: Time is running out for a deadline of f01000}
+      - eval_time: 1m
+        alertname: SluiceDeadlineMissed
+        exp_alerts:
+          - exp_labels: {severity: critical, miner: f01000}
+            exp_annotations: {summary: A WindowPoSt of f01000 was missed}
+      - eval_time: 1m
+        alertname: SluiceSectorDiffers
+        exp_alerts:
+          - exp_labels: {severity: critical, miner: f01000}
+            exp_annotations: {summary: The chain would reject a proof of f01000}
+      - eval_time: 1m
+        alertname: SluiceChainUnreadable
+        exp_alerts:
+          - exp_labels: {severity: warning, gateway: b}
+            exp_annotations: {summary: b cannot follow the chain}
+
   - name: a gateway that stays down or cold, but not one that restarts
     interval: 1m
     input_series:

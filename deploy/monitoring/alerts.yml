@@ -47,6 +47,36 @@ groups:
         annotations:
           summary: "The canary of {{ $labels.circuit }} on {{ $labels.instance }}: {{ $labels.state }}"
 
+      - alert: SluiceNoPostRequest
+        expr: max by (miner) (sluice_chain_partitions_unrequested > 0)
+        labels: {severity: critical}
+        annotations:
+          summary: "No WindowPoSt request has come for {{ $labels.miner }}"
+
+      - alert: SluiceDeadlineRunningOut
+        expr: max by (miner) (sluice_chain_partitions_at_risk > 0)
+        labels: {severity: critical}
+        annotations:
+          summary: "Time is running out for a deadline of {{ $labels.miner }}"
+
+      - alert: SluiceDeadlineMissed
+        expr: max by (miner) (sluice_chain_partitions_missed > 0)
+        labels: {severity: critical}
+        annotations:
+          summary: "A WindowPoSt of {{ $labels.miner }} was missed"
+
+      - alert: SluiceSectorDiffers
+        expr: max by (miner) (sluice_chain_sectors_wrong > 0)
+        labels: {severity: critical}
+        annotations:
+          summary: "The chain would reject a proof of {{ $labels.miner }}"
+
+      - alert: SluiceChainUnreadable
+        expr: max by (gateway) (sluice_chain_fault) == 1
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.gateway }} cannot follow the chain"
+
       - alert: SluiceCannotProveSealing
         expr: >-
           sluice_can_prove{circuit=~"(porep|snap)-.*"} == 0

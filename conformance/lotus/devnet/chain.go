@@ -13,6 +13,7 @@ import (
 
 	"github.com/filecoin-project/go-address"
 	"github.com/filecoin-project/go-jsonrpc"
+	"github.com/filecoin-project/go-jsonrpc/auth"
 	"github.com/filecoin-project/go-state-types/abi"
 	"github.com/filecoin-project/lotus/api"
 	"github.com/filecoin-project/lotus/api/v0api"
@@ -35,20 +36,33 @@ const (
 	longestGap = 800
 )
 
-// A chain is a full node with no peers and a local beacon. Its genesis is long past, so the miner mines as fast as it is
+// A chain is a full node with no peers and a local beacon. Until it reaches the present, the miner mines as fast as it is
 // let. It is let one block at a time, and is told that it cannot win the epochs in between: a proving period then takes
 // minutes and not hours.
 type chain struct {
 	api.FullNode
+	v2  v2api.FullNode
 	url string
 
 	// The lowest epoch of the next block, which is not wanted while that is past.
 	wanted atomic.Int64
 	// Sectors that could not make a WinningPoSt. An epoch that challenges one stays empty.
 	damaged sync.Map
+	// Deadlines that the miner is told are empty, so that it asks for no proof of them.
+	hidden sync.Map
 }
 
-func startChain(miner *genesis.Miner, key *types.KeyInfo) *chain {
+// A reader is the node's own API, with its own checks of a token that may only read.
+type reader struct {
+	*httptest.Server
+	token string
+}
+
+func longAgo() time.Time {
+	return time.Now().AddDate(0, 0, -7)
+}
+
+func startChain(miner *genesis.Miner, key *types.KeyInfo, born time.Time) *chain {
 	owner := genesis.Actor{
 		Type:    genesis.TAccount,
 		Balance: types.FromFil(50_000_000),
@@ -59,7 +73,7 @@ func startChain(miner *genesis.Miner, key *types.KeyInfo) *chain {
 		Accounts:         []genesis.Actor{owner},
 		Miners:           []genesis.Miner{*miner},
 		NetworkName:      "sluice",
-		Timestamp:        uint64(time.Now().AddDate(0, 0, -7).Unix()),
+		Timestamp:        uint64(born.Unix()),
 		VerifregRootKey:  gen.DefaultVerifregRootkeyActor,
 		RemainderAccount: gen.DefaultRemainderAccountActor,
 	}
@@ -67,7 +81,7 @@ func startChain(miner *genesis.Miner, key *types.KeyInfo) *chain {
 	c := &chain{}
 	must(node.New(ctx,
 		node.FullAPI(&c.FullNode),
-		node.FullAPIv2(new(v2api.FullNode)),
+		node.FullAPIv2(&c.v2),
 		node.Base(),
 		node.Repo(repo.NewMemory(nil)),
 		node.MockHost(mocknet.New()),
@@ -86,6 +100,20 @@ func startChain(miner *genesis.Miner, key *types.KeyInfo) *chain {
 	}
 	c.url = "ws://" + httptest.NewServer(routes).Listener.Addr().String()
 	return c
+}
+
+func (c *chain) serveReader() *reader {
+	token := must(c.AuthNew(ctx, []auth.Permission{api.PermRead}))
+	return &reader{httptest.NewServer(must(node.FullNodeHandler(c.FullNode, c.v2, true))), string(token)}
+}
+
+func (c *chain) StateMinerPartitions(
+	call context.Context, miner address.Address, deadline uint64, key types.TipSetKey,
+) ([]api.Partition, error) {
+	if _, hidden := c.hidden.Load(deadline); hidden {
+		return nil, nil
+	}
+	return c.FullNode.StateMinerPartitions(call, miner, deadline, key)
 }
 
 // MinerGetBaseInfo is the first thing that a miner asks in each epoch.
@@ -134,6 +162,14 @@ func (c *chain) mineUntil(what string, done func() bool) {
 		c.mineFrom(c.head().Height() + stride)
 		return false
 	})
+}
+
+// awaitBlock waits for a block that was begun after this call, while something else has the miner mine.
+func (c *chain) awaitBlock() {
+	for range 2 {
+		last := c.head().Height()
+		await("a block", func() bool { return c.head().Height() > last })
+	}
 }
 
 func (c *chain) awaitMessage() {

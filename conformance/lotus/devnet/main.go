@@ -2,7 +2,7 @@
 
 // Devnet puts Sluice to work for a real lotus-miner on a real chain of 2 KiB sectors, in the current folder.
 //
-//	devnet SLUICE PARAMETERS
+//	devnet lotus|chain SLUICE PARAMETERS
 //
 // The miner is Lotus's own program, with its provers turned off and no .params file. The chain runs the real actors and
 // verifies every proof under the test keys. Nothing leaves loopback.
@@ -39,10 +39,12 @@ func main() {
 	case len(os.Args) > 1 && os.Args[1] == minerCommand:
 		os.Args = os.Args[1:]
 		lcli.RunApp(minercli.App())
-	case len(os.Args) == 3:
-		run(os.Args[1], os.Args[2])
+	case len(os.Args) == 4 && os.Args[1] == "lotus":
+		run(os.Args[2], os.Args[3])
+	case len(os.Args) == 4 && os.Args[1] == "chain":
+		runClock(os.Args[2], os.Args[3])
 	default:
-		fmt.Fprintln(os.Stderr, "usage: devnet SLUICE PARAMETERS")
+		fmt.Fprintln(os.Stderr, "usage: devnet lotus|chain SLUICE PARAMETERS")
 		os.Exit(2)
 	}
 }

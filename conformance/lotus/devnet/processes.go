@@ -138,14 +138,13 @@ func (m *miner) workers() []string {
 	return sessions
 }
 
-func newSluice(launcher, parameters string, m *miner) *process {
+func newSluice(launcher, parameters string, m *miner, flags ...string) *process {
 	return &process{
 		log: sluiceLog,
-		command: []string{
+		command: append([]string{
 			launcher, "serve", "--params", parameters, "--allow-test-params", "--data-dir", must(filepath.Abs("sluice")),
-			"--backend", "cpu", "--http", "off", "--listen", "127.0.0.1:0",
-			"--lotus-listen", fmt.Sprintf("127.0.0.1:%d", freePort()), "--lotus-tasks", "c2,pr2,wpost,winning",
-		},
+			"--backend", "cpu", "--lotus-listen", fmt.Sprintf("127.0.0.1:%d", freePort()),
+		}, flags...),
 		env: []string{fmt.Sprintf("MINER_API_INFO=%s:/ip4/127.0.0.1/tcp/%d/http", m.token, m.port)},
 	}
 }

@@ -25,6 +25,7 @@ import (
 	"github.com/filecoin-project/lotus/chain/actors"
 	"github.com/filecoin-project/lotus/chain/types"
 	"github.com/filecoin-project/lotus/cmd/lotus-seed/seed"
+	"github.com/filecoin-project/lotus/genesis"
 	"github.com/filecoin-project/lotus/node/impl"
 	pipeline "github.com/filecoin-project/lotus/storage/pipeline"
 	"github.com/filecoin-project/lotus/storage/pipeline/piece"
@@ -51,17 +52,12 @@ type devnet struct {
 }
 
 func run(launcher, parameters string) {
-	runtime.LockOSThread() // Children are killed when the thread that started them ends.
-	require(!build.InsecurePoStValidation, "this build fakes WinningPoSt")
-	copyKeys(parameters)
-	actor := must(address.NewIDAddress(minerID))
-	sealType := abi.RegisteredSealProof_StackedDrg2KiBV1_1
-	genesisMiner, key, err := seed.PreSeal(actor, sealType, 0, genesisSectors, presealed, []byte("sluice"), nil, false)
-	check(err)
-	d := &devnet{actor: actor, owner: genesisMiner.Owner, chain: startChain(genesisMiner, key)}
-	d.miner = newMiner(actor, genesisSectors-1, d.chain.url)
+	d, miner, key := preseal(parameters, genesisSectors)
+	d.chain = startChain(miner, key, longAgo())
+	d.miner = newMiner(d.actor, genesisSectors-1, d.chain.url)
 	d.miner.start()
-	d.sluice = newSluice(launcher, parameters, d.miner)
+	d.sluice = newSluice(launcher, parameters, d.miner,
+		"--http", "off", "--listen", "127.0.0.1:0", "--lotus-tasks", "c2,pr2,wpost,winning")
 
 	d.doctor()
 	d.sluice.start()
@@ -71,6 +67,18 @@ func run(launcher, parameters string) {
 	d.proveAndDispute(sector)
 	d.update(sector)
 	d.stop()
+}
+
+// preseal makes the miner of a chain's genesis, and its key.
+func preseal(parameters string, sectors int) (*devnet, *genesis.Miner, *types.KeyInfo) {
+	runtime.LockOSThread() // Children are killed when the thread that started them ends.
+	require(!build.InsecurePoStValidation, "this build fakes WinningPoSt")
+	copyKeys(parameters)
+	actor := must(address.NewIDAddress(minerID))
+	sealType := abi.RegisteredSealProof_StackedDrg2KiBV1_1
+	miner, key, err := seed.PreSeal(actor, sealType, 0, sectors, presealed, []byte("sluice"), nil, false)
+	check(err)
+	return &devnet{actor: actor, owner: miner.Owner}, miner, key
 }
 
 // copyKeys gives Lotus the verifying keys alone, so it can prove nothing.
@@ -84,10 +92,16 @@ func copyKeys(parameters string) {
 	check(os.Setenv("FIL_PROOFS_PARENT_CACHE", must(filepath.Abs("parents"))))
 }
 
+// withSettings runs a command with the flags and the environment of "serve", and gives all that it says.
+func (d *devnet) withSettings(arguments ...string) []byte {
+	command := exec.Command(d.sluice.command[0], append(arguments, d.sluice.command[2:]...)...)
+	command.Env = append(os.Environ(), d.sluice.env...)
+	report, _ := command.CombinedOutput() // Doctor has more to say about test parameters.
+	return report
+}
+
 func (d *devnet) doctor() {
-	doctor := exec.Command(d.sluice.command[0], append([]string{"doctor", "--roles", "gateway"}, d.sluice.command[2:]...)...)
-	doctor.Env = append(os.Environ(), d.sluice.env...)
-	report, _ := doctor.CombinedOutput() // It has more to say about test parameters.
+	report := d.withSettings("doctor", "--roles", "gateway")
 	passed := regexp.MustCompile(`(?m)^OK +lotus `).FindAll(report, -1)
 	require(len(passed) == 6 && !regexp.MustCompile(`(?m)^(WARN|FAIL) +lotus `).Match(report), "doctor said:\n%s", report)
 	require(len(d.miner.workers()) == 0, "doctor left a worker behind")
@@ -262,15 +276,19 @@ func (d *devnet) update(sector abi.SectorNumber) {
 func (d *devnet) stop() {
 	check(d.sluice.end(syscall.SIGTERM))
 	require(len(d.miner.workers()) == 0, "Sluice exited while the miner would still send it work")
+	requireNoToken(d.miner.token)
+	saw("Sluice leave the miner on SIGTERM, with no token in its log or its data")
+}
+
+func requireNoToken(token string) {
 	for _, root := range []string{"sluice", sluiceLog} {
 		check(filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-			// Both tokens begin with the same header.
-			header, _, _ := strings.Cut(d.miner.token, ".")
+			// All of Lotus's tokens begin with the same header.
+			header, _, _ := strings.Cut(token, ".")
 			require(!entry.Type().IsRegular() || !bytes.Contains(must(os.ReadFile(path)), []byte(header)), "a token is in %s", path)
 			return err
 		}))
 	}
-	saw("Sluice leave the miner on SIGTERM, with no token in its log or its data")
 }
 
 // state fails the run if the sector has ever been in a state of failure.

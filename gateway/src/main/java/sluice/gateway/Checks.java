@@ -1,5 +1,7 @@
 package sluice.gateway;
 
+import sluice.gateway.jobs.Arrival;
+import java.util.function.Consumer;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -48,9 +50,11 @@ final class Checks implements AutoCloseable {
     private record Threads(ThreadPoolExecutor queue, ForkJoinPool hashing) {}
 
     private final ParameterStore parameters;
+    private final Consumer<Arrival> arrivals;
     private final Map<WorkClass, Threads> threads = new EnumMap<>(WorkClass.class);
 
-    Checks(ParameterStore parameters, int sealingAtOnce) {
+    Checks(ParameterStore parameters, int sealingAtOnce, Consumer<Arrival> arrivals) {
+this.arrivals = arrivals;
         this.parameters = parameters;
         Comparator<Runnable> byUrgency = Comparator.comparing(task -> ((Task) task).job(), JobSpec.BY_URGENCY);
         for (WorkClass work : WorkClass.values()) {
@@ -105,7 +109,8 @@ final class Checks implements AutoCloseable {
         long waited = job.age();
         ParameterStore.Key key = parameters.key(CircuitId.parse(info.circuit()));
         Statement statement = request.check(raw -> check(info.work(), raw)).statement();
-        List<PartitionProof> stored = job.view.proofs();
+        Arrival.ofSealing(info, statement).ifPresent(arrivals);
+List<PartitionProof> stored = job.view.proofs();
         List<PartitionProof> sound = stored.stream()
                 .filter(proof -> StoredProofs.verifies(proof.proof(), proof.partition(), statement, key))
                 .toList();

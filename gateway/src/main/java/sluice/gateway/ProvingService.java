@@ -1,5 +1,7 @@
 package sluice.gateway;
 
+import sluice.gateway.jobs.Arrival;
+import java.util.function.Consumer;
 import com.google.common.collect.Interner;
 import com.google.common.collect.Interners;
 import java.io.IOException;
@@ -65,6 +67,7 @@ public final class ProvingService implements AutoCloseable {
     private final UsageLedger usage;
     private final GatewayActor actor;
     private volatile boolean closed;
+    private volatile Consumer<Arrival> listener = _ -> {};
 
     private ProvingService(
             GatewaySettings settings,
@@ -78,7 +81,7 @@ public final class ProvingService implements AutoCloseable {
         journal = new Journal(folder, this::keyId);
         List<StoredJob> stored = journal.takeFound();
         payloads = new Payloads(folder, journal, stored, settings.spoolLimit(), settings.diskReserve());
-        checks = new Checks(parameters, settings.checkThreads());
+        checks = new Checks(parameters, settings.checkThreads(), this::announce);
         storedProofs = new StoredProofs(parameters, journal);
         usage = new UsageLedger(journal.usageFound());
         var survey = new Survey(parameters, folder, payloads, journal);
@@ -142,6 +145,15 @@ public final class ProvingService implements AutoCloseable {
                         .map(result ->
                                 CompletableFuture.completedFuture(storedProofs.confirmed(job, result, Optional::empty)))
                         .orElseGet(job::watch));
+    }
+
+    /** Sets who hears what is {@linkplain #announce announced}. It must return at once. */
+    public void onArrival(Consumer<Arrival> hearer) {
+        listener = hearer;
+    }
+
+    public void announce(Arrival arrival) {
+        listener.accept(arrival);
     }
 
     /** Every answer that has not been {@link #delivered}, whether or not its job has ended. */

@@ -230,7 +230,7 @@ class ClaimsTest {
 
     @Test
     void eachClassIsCheckedOnThreadsOfItsOwn() {
-        try (var checks = new Checks(new ParameterStore(Path.of("none"), true), 1)) {
+        try (var checks = new Checks(new ParameterStore(Path.of("none"), true), 1, _ -> {})) {
             Stream<ForkJoinPool> pools = Stream.of(WorkClass.values()).map(work -> {
                 var pool = new AtomicReference<ForkJoinPool>();
                 List<byte[]> entries = Lists.transform(((Payload.Entries) WINDOW.payload()).entries(), entry -> {

@@ -1,5 +1,8 @@
 package sluice.app.cluster;
 
+import static java.util.Objects.requireNonNullElse;
+import sluice.actors.model.Peer;
+import org.jspecify.annotations.Nullable;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
@@ -28,12 +31,40 @@ abstract class OrderCommand extends sluice.app.cli.BaseCommand {
     @Command(name = "drain", description = "Gives a node no new work at all, and waits until it holds none.")
     static final class Drain extends OrderCommand {
         private static final Duration BETWEEN_LOOKS = Duration.ofMillis(500);
+ private static final int USUAL_GAP_MINUTES = 10;
 
         @Option(names = "--no-wait", description = "Return as soon as the order is taken.")
         private boolean noWait;
 
+        @Option(
+                names = "--when-safe",
+                description = "First wait until no WindowPoSt is owed for --gap. Without a NAME, only wait.")
+        private boolean whenSafe;
+
+        @Option(names = "--gap", paramLabel = "MINUTES", description = "With --when-safe (default: 10).")
+        private @Nullable Integer gapMinutes;
+
         Drain() {
             super(Verb.DRAIN, "draining");
+        }
+
+        @Override
+        boolean needsName() {
+            return !whenSafe;
+        }
+
+        @Override
+        void beforehand(EngineClient client, String target) throws InterruptedException {
+            int minutes = requireNonNullElse(gapMinutes, USUAL_GAP_MINUTES);
+            if (gapMinutes != null && (!whenSafe || minutes < 1 || minutes > SafeGap.MOST_MINUTES)) {
+                throw misuse("--gap goes with --when-safe, and is from 1 to " + SafeGap.MOST_MINUTES + " minutes");
+            } else if (whenSafe) {
+                if (!target.isEmpty()
+                        && Maintenance.status(client).workers().stream().noneMatch(one -> Peer.within(one.name(), target))) {
+                    throw unknown(target);
+                }
+                SafeGap.await(Duration.ofMinutes(minutes), () -> Maintenance.status(client).chain(), out());
+            }
         }
 
         @Override
@@ -80,7 +111,7 @@ abstract class OrderCommand extends sluice.app.cli.BaseCommand {
     @Mixin
     private final ServerOptions server = new ServerOptions();
 
-    @Parameters(paramLabel = "NAME", description = "A node or a worker, as 'sluice cluster status' shows it.")
+    @Parameters(arity = "0..1", paramLabel = "NAME", description = "A node or a worker, as 'sluice cluster status' shows it.")
     private String name = "";
 
     private OrderCommand(Verb action, String outcome) {
@@ -88,16 +119,28 @@ abstract class OrderCommand extends sluice.app.cli.BaseCommand {
         this.outcome = outcome;
     }
 
+    boolean needsName() {
+        return true;
+    }
+
+    void beforehand(EngineClient client, String target) throws InterruptedException {}
+
     void afterwards(EngineClient client, String target, List<String> workers) throws InterruptedException {}
 
     @Override
     protected final void run() throws InterruptedException {
         String target = name.strip();
+        if (target.isEmpty() && needsName()) {
+            throw misuse("Missing required parameter: 'NAME'");
+        }
         try (EngineClient client = server.connect()) {
+            beforehand(client, target);
+            if (target.isEmpty()) {
+                return;
+            }
             List<ControlResult> results = Maintenance.control(client, target, action);
             if (results.isEmpty()) {
-                throw new SluiceException("no worker of '" + target
-                        + "' answers: see 'sluice cluster status'. A gateway is drained by SIGTERM");
+                throw unknown(target);
             }
             for (ControlResult result : results) {
                 if (!result.error().isEmpty()) {
@@ -109,5 +152,10 @@ abstract class OrderCommand extends sluice.app.cli.BaseCommand {
             afterwards(
                     client, target, results.stream().map(ControlResult::worker).toList());
         }
+    }
+
+    private static SluiceException unknown(String target) {
+        return new SluiceException(
+                "no worker of '" + target + "' answers: see 'sluice cluster status'. A gateway is drained by SIGTERM");
     }
 }

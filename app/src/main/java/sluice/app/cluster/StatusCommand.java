@@ -1,5 +1,6 @@
 package sluice.app.cluster;
 
+import sluice.telemetry.view.ChainStatus;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Function;
@@ -86,6 +87,11 @@ final class StatusCommand extends BaseCommand {
                         transfers.inFlight(),
                         Sizes.format(transfers.bytesReceived()),
                         transfers.corruptChunks()));
+        ChainStatus chain = report.chain();
+        if (chain != null && !chain.miners().isEmpty()) {
+            table(ChainText.HEADINGS, ChainText.rows(chain), row -> row);
+            out().printf("%n%s%n", ChainText.safety(chain));
+        }
         report.warnings().forEach(warning -> out().printf("%nWarning: %s%n", warning));
         report.alerts()
                 .forEach(alert -> out().printf(

@@ -90,22 +90,32 @@ public final class LotusOptions {
     }
 
     private static LotusSettings.Miner miner(Values entry, Set<LotusTask> usual) {
-        Optional<ApiInfo> address = entry.parsed(
-                MINERS + ".api", text -> text.isBlank() ? Optional.empty() : Optional.of(ApiInfo.parse(text)));
-        if (address.filter(ApiInfo::hasToken).isPresent()) {
-            throw entry.invalid(MINERS + ".api", "it must not have the token in it: put that in token-file");
-        }
+        Optional<ApiInfo> address = apiAddress(entry, MINERS + ".api");
         List<LotusTask> tasks = entry.list(MINERS + ".tasks", LotusTask::parse);
-        Path file = entry.path(MINERS + ".token-file");
+        return new LotusSettings.Miner(
+                fromTokenFile(entry, MINERS + ".token-file", address), tasks.isEmpty() ? usual : Set.copyOf(tasks));
+    }
+
+    static Optional<ApiInfo> apiAddress(Values values, String key) {
+        Optional<ApiInfo> address =
+                values.parsed(key, text -> text.isBlank() ? Optional.empty() : Optional.of(ApiInfo.parse(text)));
+        if (address.filter(ApiInfo::hasToken).isPresent()) {
+            throw values.invalid(key, "it must not have the token in it: put that in token-file");
+        }
+        return address;
+    }
+
+    /** @param address takes the place of any that the file has */
+    static ApiInfo fromTokenFile(Values values, String key, Optional<ApiInfo> address) {
+        Path file = values.path(key);
         try (InputStream in = Files.newInputStream(file)) {
             String text = new String(in.readNBytes(MAX_TOKEN_FILE_BYTES), UTF_8);
-            ApiInfo api = address.map(known -> known.withTokenOf(text)).orElseGet(() -> withToken(ApiInfo.parse(text)));
-            return new LotusSettings.Miner(api, tasks.isEmpty() ? usual : Set.copyOf(tasks));
+            return address.map(known -> known.withTokenOf(text)).orElseGet(() -> withToken(ApiInfo.parse(text)));
         } catch (IOException _) {
             // Not its name, which may be the token itself, pasted in the wrong place.
-            throw entry.invalid(MINERS + ".token-file", "there is no such file that this user can read");
+            throw values.invalid(key, "there is no such file that this user can read");
         } catch (SluiceException e) {
-            throw entry.invalid(MINERS + ".token-file", file + ": " + e.getMessage());
+            throw values.invalid(key, file + ": " + e.getMessage());
         }
     }
 

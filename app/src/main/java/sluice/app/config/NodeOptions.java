@@ -51,6 +51,14 @@ public final class NodeOptions extends DeviceOptions {
         override("--lotus-tasks", "lotus.tasks", List.of(tasks.split(",", -1)));
     }
 
+    @Option(
+            names = "--chain-miners",
+            paramLabel = "ID,ID",
+            description = "Follow these miners' deadlines on the Lotus daemon in FULLNODE_API_INFO.")
+    void chainMiners(String miners) {
+        override("--chain-miners", "chain.miners", List.of(miners.split(",", -1)));
+    }
+
     @Option(names = "--log-format", paramLabel = "FORMAT", description = "text (the default) or json.")
     void logFormat(String format) {
         override("--log-format", "log-format", format);

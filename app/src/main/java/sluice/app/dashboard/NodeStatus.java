@@ -1,5 +1,10 @@
 package sluice.app.dashboard;
 
+import sluice.gateway.upstream.Route;
+import sluice.filecoin.ProofKind;
+import sluice.telemetry.report.ChainReport;
+import sluice.telemetry.chain.ChainSettings;
+import sluice.telemetry.chain.ChainClock;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.InetSocketAddress;
@@ -43,6 +48,7 @@ public final class NodeStatus implements Host, AutoCloseable {
     private volatile Optional<Membership> membership = Optional.empty();
     private volatile List<Supervisor> children = List.of();
     private volatile Optional<Canary> canary = Optional.empty();
+    private volatile Optional<ChainClock> clock = Optional.empty();
     private volatile Life life = Life.STARTING;
     private Optional<Dashboard> dashboard = Optional.empty();
 
@@ -57,6 +63,16 @@ public final class NodeStatus implements Host, AutoCloseable {
 
     public void follow(Canary own) {
         canary = Optional.of(own);
+    }
+
+    /** For a gateway. It reads the chain from now on, if the settings name any miner. */
+    public void follow(ChainSettings settings, ProvingService service, Optional<Router> router) {
+        var own = new ChainClock(settings, agent.model(), System::currentTimeMillis);
+        clock = Optional.of(own);
+        service.onArrival(own::hear);
+        own.start(administration(), miner -> router.map(routes -> routes.comparison().routes().of(ProofKind.WINDOW_POST, miner))
+                .filter(route -> route == Route.UPSTREAM || route == Route.MIRROR)
+                .isEmpty());
     }
 
     public void follow(Membership joined) {
@@ -149,6 +165,11 @@ public final class NodeStatus implements Host, AutoCloseable {
     }
 
     @Override
+    public Optional<ChainReport> chain() {
+        return clock.map(ChainClock::report);
+    }
+
+    @Override
     public boolean restart(String name) {
         return children.stream()
                 .filter(child -> child.status().name().equals(name))
@@ -157,7 +178,8 @@ public final class NodeStatus implements Host, AutoCloseable {
 
     @Override
     public void close() {
-        dashboard.ifPresent(Dashboard::close);
+        clock.ifPresent(ChainClock::close);
+dashboard.ifPresent(Dashboard::close);
         agent.close();
     }
 }

@@ -20,7 +20,7 @@ import sluice.params.ParameterStore;
 @Command(
         name = "doctor",
         description =
-                "Checks this machine before it serves: devices, memory, disk, parameters, ports, certificates, peers, miners.")
+                "Checks this machine before it serves: devices, memory, disk, parameters, ports, certificates, peers, miners, the chain.")
 public final class DoctorCommand extends BaseCommand {
     @Mixin
     private final NodeOptions options = new NodeOptions();
@@ -36,6 +36,7 @@ public final class DoctorCommand extends BaseCommand {
         findings.addAll(new HostChecks(settings).run());
         findings.addAll(new NetworkChecks(settings).run());
         findings.addAll(new LotusChecks(settings, store).run());
+findings.addAll(new ChainChecks(settings, store).run());
         findings.addAll(new ParameterChecks(settings, store).run());
         findings.addAll(new ProverChecks(settings, store, progress()).run());
         if (format.json()) {

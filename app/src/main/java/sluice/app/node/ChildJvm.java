@@ -1,5 +1,6 @@
 package sluice.app.node;
 
+import sluice.app.config.ChainOptions;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -21,7 +22,8 @@ public final class ChildJvm {
         command.addAll(List.of("-cp", System.getProperty("java.class.path"), mainClass));
         command.addAll(arguments);
         var builder = new ProcessBuilder(command);
-        builder.environment().remove(LotusOptions.VARIABLE); // It has a miner's token.
+        // These have Lotus's tokens.
+builder.environment().keySet().removeAll(List.of(LotusOptions.VARIABLE, ChainOptions.VARIABLE));
         return builder;
     }
 }

@@ -1,5 +1,6 @@
 package sluice.app.node;
 
+import sluice.app.config.ChainOptions;
 import static sluice.app.node.Waiting.PULSE;
 import static sluice.app.node.Waiting.within;
 
@@ -57,7 +58,8 @@ final class Daemon {
         if (!settings.cluster().has(NodeRole.GATEWAY)) {
             return null;
         }
-        boolean guarded = settings.service().listener().token().isPresent();
+        node.observer().follow(ChainOptions.read(settings), node.service(), node.router());
+boolean guarded = settings.service().listener().token().isPresent();
         Administration administration = node.observer().administration();
         return new Listener(
                 settings,

@@ -1,5 +1,6 @@
 package sluice.app.node;
 
+import sluice.app.config.ChainOptions;
 import static java.util.Objects.requireNonNull;
 
 import com.typesafe.config.Config;
@@ -86,6 +87,7 @@ public final class Preflight {
         if (gateway) {
             require(this::listener);
             require(this::lotusPort);
+require(() -> ChainOptions.read(settings));
             require(this::dataFolder);
         }
         require(this::dashboard);

@@ -1,5 +1,6 @@
 package sluice.app.client;
 
+import sluice.telemetry.chain.StandInChain;
 import static org.assertj.core.api.Assertions.assertThat;
 import static sluice.app.client.ServerProcess.eventually;
 
@@ -36,7 +37,10 @@ class MonitoringTest {
         var selectors = SELECTOR.matcher(Files.readString(MONITORING.resolve("alerts.yml")) + grafana)
                 .results()
                 .toList();
-        List<String> series = scrapeAfterOneProof().lines().toList();
+        List<String> series;
+        try (var chain = new StandInChain()) {
+            series = scrapeAfterOneProof(chain).lines().toList();
+        }
 
         assertThat(selectors).hasSizeGreaterThan(20).allSatisfy(selector -> {
             List<String> labels = LABEL.matcher(String.valueOf(selector.group(2)))
@@ -50,7 +54,7 @@ class MonitoringTest {
         });
     }
 
-    private String scrapeAfterOneProof() throws Exception {
+    private String scrapeAfterOneProof(StandInChain chain) throws Exception {
         Cli.run("cluster", "init", "--dir", folder, "box").succeeds();
         var flags = List.of(
                 "--http=127.0.0.1:0",
@@ -58,7 +62,9 @@ class MonitoringTest {
                 "--certificate=" + folder.resolve("box.pem"),
                 "--upstream=unix://" + folder.resolve("none"),
                 "--route=local",
-                "--set=canary.enabled=true");
+                "--set=canary.enabled=true",
+"--chain-miners=f01000",
+"--set=chain.token-file=" + Files.writeString(folder.resolve("token"), chain.apiInfo()));
         try (var node = new ServerProcess(folder, "127.0.0.1:0", flags, "wpost-2k")) {
             Cli.run("bench", "--addr", node.endpoint(), "single", Cli.officialRequest("wpost-2k-v1"))
                     .succeeds();

@@ -1,5 +1,7 @@
 package sluice.app.client;
 
+import cuzk.v1.SubmitProofRequest;
+import cuzk.v1.ProveRequest;
 import static org.assertj.core.api.Assertions.assertThat;
 import static sluice.app.client.Proofs.assertProves;
 import static sluice.app.client.RequestFlags.prove;
@@ -103,6 +105,19 @@ class ServiceTest {
         assertThat(server.engine().cancelProof(cancel).getWasRunning()).isTrue();
         assertThat(server.await(job).getStatus()).isEqualTo(AwaitProofResponse.Status.CANCELLED);
         eventually(() -> status().getLoadedSrsList().stream().allMatch(srs -> srs.getRefCount() == 0));
+    }
+
+    @Test
+    void usageCountsAMinersProofsFailuresAndCardTime() {
+        SubmitProofRequest.Builder own = submit("usage", window(6, 1)).toBuilder().setMinerId(77);
+        server.engine().prove(ProveRequest.newBuilder().setSubmit(own).build());
+        server.engine().prove(ProveRequest.newBuilder().setSubmit(own.clearRandomness()).build());
+
+        String address = "--addr=" + server.endpoint();
+        assertThat(Cli.run("usage", address, "--miner=f077", "--by=miner,kind", "--csv").succeeds().out())
+                .matches("miner,kind,proofs,failures,card_seconds\\nf077,wpost,1,1,(?!0\\.000)[\\d.]+\\n");
+        assertThat(Cli.run("usage", address, "--miner=77").succeeds().out()).containsPattern("total +1 +1 ");
+        Cli.run("usage", address, "--from=yesterday").fails("'from' must be a day");
     }
 
     @Test

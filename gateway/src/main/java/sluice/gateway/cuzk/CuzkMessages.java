@@ -1,5 +1,7 @@
 package sluice.gateway.cuzk;
 
+import sluice.filecoin.vanilla.SectorProof;
+import sluice.gateway.jobs.Arrival;
 import com.google.common.collect.Lists;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
@@ -51,6 +53,20 @@ public final class CuzkMessages {
                 payload);
         return new Submission(message.getRequestId(), request, priority(message, kind), true)
                 .forMarket(message.getRequestId().startsWith(MARKET_PREFIX));
+    }
+
+    /** Empty for sealing. Only the head of each vanilla proof is read. */
+    static Optional<Arrival> arrival(SubmitProofRequest message) {
+        return kind(message.getProofKindValue())
+                .filter(ProofKind::isPost)
+                .map(kind -> new Arrival(
+                        kind,
+                        message.getMinerId(),
+                        message.getVanillaProofsList().stream()
+                                .filter(entry -> entry.size() >= SectorProof.HEAD_BYTES)
+                                .map(entry -> entry.substring(0, SectorProof.HEAD_BYTES).toByteArray())
+                                .map(head -> Arrival.Sector.of(SectorProof.readNumber(head), SectorProof.readCommR(head)))
+                                .toList()));
     }
 
     static Optional<ProofKind> kind(int number) {

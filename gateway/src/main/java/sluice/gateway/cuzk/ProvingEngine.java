@@ -66,7 +66,8 @@ final class ProvingEngine extends ProvingEngineGrpc.ProvingEngineImplBase {
     }
 
     private CompletableFuture<AwaitProofResponse> prove(SubmitProofRequest message, Submission submission) {
-        return forwarding.prove(message, submission).orElseGet(() -> {
+        CuzkMessages.arrival(message).ifPresent(service::announce);
+return forwarding.prove(message, submission).orElseGet(() -> {
             Ticket ticket = submitHere(submission);
             whenCallEnds(ticket::abandon);
             return ticket.result().thenApply(CuzkMessages::response);
@@ -84,7 +85,8 @@ final class ProvingEngine extends ProvingEngineGrpc.ProvingEngineImplBase {
     public void submitProof(SubmitProofRequest request, StreamObserver<SubmitProofResponse> replyTo) {
         answer(replyTo, () -> {
             Submission submission = CuzkMessages.submission(request);
-            var response = SubmitProofResponse.newBuilder();
+            CuzkMessages.arrival(request).ifPresent(service::announce);
+var response = SubmitProofResponse.newBuilder();
             forwarding.submit(request, submission).ifPresentOrElse(response::setJobId, () -> {
                 Ticket ticket = submitHere(submission);
                 response.setJobId(ticket.jobId()).setQueuePosition(ticket.queuePosition());

@@ -1,5 +1,6 @@
 package sluice.gateway.lotus;
 
+import sluice.gateway.jobs.Arrival;
 import com.google.common.collect.Comparators;
 import java.time.Duration;
 import java.util.List;
@@ -53,7 +54,16 @@ final class PostCalls implements TaskRunner {
             long miner,
             List<SectorChallenge> sectors,
             int partition,
-            @SuppressWarnings("ArrayRecordComponent") byte[] randomness) {}
+            @SuppressWarnings("ArrayRecordComponent") byte[] randomness) {
+        Arrival arrival() {
+            return new Arrival(
+                    kind,
+                    miner,
+                    sectors.stream()
+                            .map(sector -> new Arrival.Sector(sector.sectorNumber(), sector.sealedCid().text()))
+                            .toList());
+        }
+    }
 
     private final MinerStorage storage;
     private final StorageWatch watch;
@@ -79,6 +89,7 @@ final class PostCalls implements TaskRunner {
     @Override
     public Object run(LotusTask task, RpcCall call) throws InterruptedException {
         Challenge challenge = read(task.kind(), call);
+service.announce(challenge.arrival());
         calls.acquire();
         WindowPostResult result;
         try {

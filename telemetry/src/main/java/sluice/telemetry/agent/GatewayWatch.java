@@ -30,12 +30,13 @@ final class GatewayWatch {
         return jobs;
     }
 
-    GatewayHealth health(Host.Life life, List<CanaryStatus> canaries, long now) {
+    GatewayHealth health(Host.Life life, Host host, long now) {
         return new GatewayHealth(
                 readiness.update(service.readiness(), life, now),
                 service.troubles(),
                 router.map(Router::comparison).orElse(null),
-                canaries);
+host.canaries(),
+host.chain().orElse(null));
     }
 
     /** Empty without an upstream. */

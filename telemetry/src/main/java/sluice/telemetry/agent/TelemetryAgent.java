@@ -192,7 +192,7 @@ public final class TelemetryAgent implements Telemetry, AutoCloseable {
                 faults(),
                 jobs().map(jobs -> jobs.refresh(polled.statuses().gateways(), now))
                         .orElse(null),
-                gateway.map(own -> own.health(life, host.canaries(), steadyMillis()))
+                gateway.map(own -> own.health(life, host, steadyMillis()))
                         .orElse(null));
     }
 

@@ -14,8 +14,8 @@ import sluice.gateway.upstream.Comparison;
 import sluice.gateway.upstream.Route;
 
 /**
- * Whether a gateway could have each of its circuits proved now, what is wrong with its disk, and what its
- * canaries have found.
+ * Whether a gateway could have each of its circuits proved now, what is wrong with its disk, what its
+ * canaries have found, and what it knows of the chain.
  *
  * @param comparison null without an upstream
  */
@@ -23,7 +23,8 @@ public record GatewayHealth(
         List<Circuit> circuits,
         List<Trouble> troubles,
         @Nullable Comparison comparison,
-        List<CanaryStatus> canaries) {
+        List<CanaryStatus> canaries,
+@Nullable ChainReport chain) {
     /** Stands for every circuit where none is known, so that an empty list is never taken for good news. */
     public static final String ANY = "any";
 
@@ -41,7 +42,7 @@ public record GatewayHealth(
     }
 
     public GatewayHealth(List<Circuit> circuits, List<Trouble> troubles) {
-        this(circuits, troubles, null, List.of());
+        this(circuits, troubles, null, List.of(), null);
     }
 
     /** Of the routes that this circuit's requests may take, the one that leans most on Sluice's provers. */

@@ -36,6 +36,11 @@ public interface Host {
         return List.of();
     }
 
+    /** Empty unless it is a gateway. */
+    default Optional<ChainReport> chain() {
+        return Optional.empty();
+    }
+
     /** Ends the process of one of the {@link #children}, so that it is started again. False if it is not running. */
     boolean restart(String child);
 }

@@ -41,8 +41,9 @@ public record ClusterReport(
         @Nullable Build release,
         List<Circuit> circuits,
         List<GatewayCanary> canaries,
+@Nullable ChainStatus chain,
         List<Alert> alerts) {
-    /** A gateway of an earlier release sends no circuits, canaries or alerts. */
+    /** A gateway of an earlier release sends no circuits, canaries, chain or alerts. */
     public ClusterReport {
         circuits = Objects.requireNonNullElse(circuits, List.of());
         canaries = Objects.requireNonNullElse(canaries, List.of());
@@ -188,6 +189,7 @@ public record ClusterReport(
                 Build.of(own),
                 Circuit.all(cluster),
                 GatewayCanary.all(cluster),
+ChainStatus.of(cluster),
                 Alert.all(cluster));
     }
 

@@ -21,7 +21,8 @@ class CanaryAlertsTest {
                 List.of(),
                 List.of(),
                 new Comparison("cuzk:1", "", 0, Routes.all(route), List.of(), List.of()),
-                List.of(new CanaryStatus("wpost-32g", state, "why", null, 0, 0)));
+                List.of(new CanaryStatus("wpost-32g", state, "why", null, 0, 0)),
+null);
         var model = new ClusterModel("gate", List::of, () -> 1);
         model.accept(gate.at(1), null);
         model.sample();

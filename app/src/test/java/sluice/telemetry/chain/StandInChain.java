@@ -1,0 +1,1 @@
+../../../../../../../telemetry/src/test/java/sluice/telemetry/chain/StandInChain.java
