@@ -1,5 +1,9 @@
 package sluice.app;
 
+import java.util.regex.Pattern;
+import java.util.regex.MatchResult;
+import java.util.Locale;
+import java.util.ArrayList;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -12,6 +16,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 class ShippedFilesTest {
     private static final Path ROOT = Path.of(System.getProperty("sluice.root"));
+    private static final Pattern LINK = Pattern.compile("]\\((?!http)([^)#]*)(?:#([^)]+))?\\)");
 
     @TempDir
     Path folder;
@@ -57,6 +62,30 @@ class ShippedFilesTest {
                         .map(page -> "](docs/" + page.getFileName() + ")")
                         .filter(link -> link.endsWith(".md)"))
                         .toList());
+    }
+
+    @Test
+    void everyLinkLeadsToAFileAndAHeading() throws IOException {
+        List<Path> pages = new ArrayList<>(filesIn("docs"));
+        pages.removeIf(Files::isDirectory);
+        pages.addAll(List.of(ROOT.resolve("README.md"), ROOT.resolve("deploy/bundle.md")));
+        for (Path page : pages) {
+            Path base = page.startsWith(ROOT.resolve("docs")) ? page.getParent() : ROOT;
+            for (MatchResult link : LINK.matcher(Files.readString(page)).results().toList()) {
+                Path target = link.group(1).isEmpty() ? page : base.resolve(link.group(1));
+                assertThat(target).as("%s in %s", link.group(), page).exists();
+                if (link.group(2) != null) {
+                    assertThat(anchors(target)).as("%s in %s", link.group(), page).contains(link.group(2));
+                }
+            }
+        }
+    }
+
+    private static List<String> anchors(Path page) throws IOException {
+        return Files.readAllLines(page).stream()
+                .filter(line -> line.matches("#+ .*"))
+                .map(line -> line.replaceAll("^#+ |[^\\w -]", "").replace(' ', '-').toLowerCase(Locale.ROOT))
+                .toList();
     }
 
     private static List<Path> filesIn(String name) throws IOException {
