@@ -1,6 +1,5 @@
 package sluice.app;
 
-import sluice.app.cluster.UsageCommand;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
@@ -19,6 +18,7 @@ import sluice.app.cli.Version;
 import sluice.app.cluster.ClusterCommand;
 import sluice.app.cluster.CompareCommand;
 import sluice.app.cluster.RouteCommand;
+import sluice.app.cluster.UsageCommand;
 import sluice.app.doctor.DoctorCommand;
 import sluice.app.node.ConfigCommand;
 import sluice.app.node.ServeCommand;

@@ -1,15 +1,15 @@
 package sluice.app;
 
-import java.util.regex.Pattern;
-import java.util.regex.MatchResult;
-import java.util.Locale;
-import java.util.ArrayList;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -71,11 +71,14 @@ class ShippedFilesTest {
         pages.addAll(List.of(ROOT.resolve("README.md"), ROOT.resolve("deploy/bundle.md")));
         for (Path page : pages) {
             Path base = page.startsWith(ROOT.resolve("docs")) ? page.getParent() : ROOT;
-            for (MatchResult link : LINK.matcher(Files.readString(page)).results().toList()) {
+            for (MatchResult link :
+                    LINK.matcher(Files.readString(page)).results().toList()) {
                 Path target = link.group(1).isEmpty() ? page : base.resolve(link.group(1));
                 assertThat(target).as("%s in %s", link.group(), page).exists();
                 if (link.group(2) != null) {
-                    assertThat(anchors(target)).as("%s in %s", link.group(), page).contains(link.group(2));
+                    assertThat(anchors(target))
+                            .as("%s in %s", link.group(), page)
+                            .contains(link.group(2));
                 }
             }
         }
@@ -84,7 +87,8 @@ class ShippedFilesTest {
     private static List<String> anchors(Path page) throws IOException {
         return Files.readAllLines(page).stream()
                 .filter(line -> line.matches("#+ .*"))
-                .map(line -> line.replaceAll("^#+ |[^\\w -]", "").replace(' ', '-').toLowerCase(Locale.ROOT))
+                .map(line ->
+                        line.replaceAll("^#+ |[^\\w -]", "").replace(' ', '-').toLowerCase(Locale.ROOT))
                 .toList();
     }
 

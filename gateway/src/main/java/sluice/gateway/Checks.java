@@ -1,7 +1,5 @@
 package sluice.gateway;
 
-import sluice.gateway.jobs.Arrival;
-import java.util.function.Consumer;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -15,6 +13,7 @@ import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.PriorityBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import sluice.actors.attempts.PartitionProof;
@@ -24,6 +23,7 @@ import sluice.filecoin.CircuitId;
 import sluice.filecoin.request.CheckedRequest;
 import sluice.filecoin.request.ProofRequest;
 import sluice.filecoin.statement.Statement;
+import sluice.gateway.jobs.Arrival;
 import sluice.gateway.jobs.JobInfo;
 import sluice.gateway.store.KeptRequest;
 import sluice.gateway.store.Row;
@@ -54,7 +54,7 @@ final class Checks implements AutoCloseable {
     private final Map<WorkClass, Threads> threads = new EnumMap<>(WorkClass.class);
 
     Checks(ParameterStore parameters, int sealingAtOnce, Consumer<Arrival> arrivals) {
-this.arrivals = arrivals;
+        this.arrivals = arrivals;
         this.parameters = parameters;
         Comparator<Runnable> byUrgency = Comparator.comparing(task -> ((Task) task).job(), JobSpec.BY_URGENCY);
         for (WorkClass work : WorkClass.values()) {
@@ -110,7 +110,7 @@ this.arrivals = arrivals;
         ParameterStore.Key key = parameters.key(CircuitId.parse(info.circuit()));
         Statement statement = request.check(raw -> check(info.work(), raw)).statement();
         Arrival.ofSealing(info, statement).ifPresent(arrivals);
-List<PartitionProof> stored = job.view.proofs();
+        List<PartitionProof> stored = job.view.proofs();
         List<PartitionProof> sound = stored.stream()
                 .filter(proof -> StoredProofs.verifies(proof.proof(), proof.partition(), statement, key))
                 .toList();

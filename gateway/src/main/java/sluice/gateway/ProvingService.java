@@ -1,7 +1,5 @@
 package sluice.gateway;
 
-import sluice.gateway.jobs.Arrival;
-import java.util.function.Consumer;
 import com.google.common.collect.Interner;
 import com.google.common.collect.Interners;
 import java.io.IOException;
@@ -15,6 +13,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import sluice.actors.AttemptSettings;
 import sluice.actors.NodeRuntime;
 import sluice.actors.attempts.AttemptHistory;
@@ -24,6 +23,7 @@ import sluice.filecoin.CircuitId;
 import sluice.filecoin.fixture.Fixtures;
 import sluice.filecoin.request.CheckedRequest;
 import sluice.filecoin.statement.Statement;
+import sluice.gateway.jobs.Arrival;
 import sluice.gateway.jobs.JobChanges;
 import sluice.gateway.jobs.JobInfo;
 import sluice.gateway.jobs.JobResult;

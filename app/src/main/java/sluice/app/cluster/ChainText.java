@@ -7,8 +7,8 @@ import sluice.telemetry.view.ChainStatus;
 
 /** The chain's clock as the commands print it. */
 final class ChainText {
-    static final List<String> HEADINGS =
-            List.of("MINER", "DEADLINE", "CHALLENGE", "OPENS", "CLOSES", "PARTITIONS", "REQUESTED", "ON CHAIN", "STATE");
+    static final List<String> HEADINGS = List.of(
+            "MINER", "DEADLINE", "CHALLENGE", "OPENS", "CLOSES", "PARTITIONS", "REQUESTED", "ON CHAIN", "STATE");
 
     private static final int DEADLINES_SHOWN = 3;
 
@@ -26,7 +26,14 @@ final class ChainText {
         return chain.miners().stream()
                 .flatMap(miner -> miner.deadlines().isEmpty()
                         ? Stream.of(List.<Object>of(
-                                miner.miner(), "-", "-", "-", "-", "-", "-", "-",
+                                miner.miner(),
+                                "-",
+                                "-",
+                                "-",
+                                "-",
+                                "-",
+                                "-",
+                                "-",
                                 miner.current() ? "nothing to prove" : "unknown"))
                         : miner.deadlines().stream().limit(DEADLINES_SHOWN).map(one -> row(miner, one, chain.at())))
                 .toList();

@@ -1,7 +1,5 @@
 package sluice.app.cluster;
 
-import sluice.telemetry.model.UsageQuery;
-import sluice.telemetry.model.UsageReport;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
@@ -34,6 +32,8 @@ import sluice.gateway.upstream.Routes;
 import sluice.groth16.SluiceException;
 import sluice.telemetry.admin.Administration;
 import sluice.telemetry.admin.Administration.Verb;
+import sluice.telemetry.model.UsageQuery;
+import sluice.telemetry.model.UsageReport;
 import sluice.telemetry.report.ComparisonReport;
 import sluice.telemetry.view.ClusterReport;
 
@@ -85,7 +85,7 @@ public final class Maintenance {
                                 .thenApply(cluster -> ClusterReport.of(cluster, Version.RELEASE))))
                 .addMethod(COMPARE, handler(_ -> administration.status().thenApply(ComparisonReport::of)))
                 .addMethod(USAGE, handler(words -> administration.usage(words.read())))
-.addMethod(CONTROL, orders(guarded, (order, caller) -> control(administration, order, caller)))
+                .addMethod(CONTROL, orders(guarded, (order, caller) -> control(administration, order, caller)))
                 .addMethod(ROUTE, orders(guarded, (order, caller) -> route(administration, order, caller)))
                 .build();
     }
@@ -166,7 +166,8 @@ public final class Maintenance {
             try {
                 coming = answer.apply(question);
             } catch (SluiceException e) {
-                caller.onError(Status.INVALID_ARGUMENT.withDescription(e.getMessage()).asException());
+                caller.onError(
+                        Status.INVALID_ARGUMENT.withDescription(e.getMessage()).asException());
                 return;
             }
             var _ = coming.whenComplete((reply, failure) -> {
@@ -181,7 +182,9 @@ public final class Maintenance {
     }
 
     private static <Q, R> R call(EngineClient client, MethodDescriptor<Q, R> method, Q question) {
-        CallOptions options = CallOptions.DEFAULT.withDeadlineAfter(PATIENCE_SECONDS, TimeUnit.SECONDS).withMaxInboundMessageSize(MOST_ANSWER_BYTES);
+        CallOptions options = CallOptions.DEFAULT
+                .withDeadlineAfter(PATIENCE_SECONDS, TimeUnit.SECONDS)
+                .withMaxInboundMessageSize(MOST_ANSWER_BYTES);
         return client.call(_ -> ClientCalls.blockingUnaryCall(client.channel(), method, options, question));
     }
 

@@ -1,16 +1,17 @@
 package sluice.app.cluster;
 
 import static java.util.Objects.requireNonNullElse;
-import sluice.actors.model.Peer;
-import org.jspecify.annotations.Nullable;
+
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import sluice.actors.model.Mode;
+import sluice.actors.model.Peer;
 import sluice.actors.protocol.ControlResult;
 import sluice.app.client.ServerOptions;
 import sluice.gateway.cuzk.EngineClient;
@@ -31,7 +32,7 @@ abstract class OrderCommand extends sluice.app.cli.BaseCommand {
     @Command(name = "drain", description = "Gives a node no new work at all, and waits until it holds none.")
     static final class Drain extends OrderCommand {
         private static final Duration BETWEEN_LOOKS = Duration.ofMillis(500);
- private static final int USUAL_GAP_MINUTES = 10;
+        private static final int USUAL_GAP_MINUTES = 10;
 
         @Option(names = "--no-wait", description = "Return as soon as the order is taken.")
         private boolean noWait;
@@ -60,10 +61,14 @@ abstract class OrderCommand extends sluice.app.cli.BaseCommand {
                 throw misuse("--gap goes with --when-safe, and is from 1 to " + SafeGap.MOST_MINUTES + " minutes");
             } else if (whenSafe) {
                 if (!target.isEmpty()
-                        && Maintenance.status(client).workers().stream().noneMatch(one -> Peer.within(one.name(), target))) {
+                        && Maintenance.status(client).workers().stream()
+                                .noneMatch(one -> Peer.within(one.name(), target))) {
                     throw unknown(target);
                 }
-                SafeGap.await(Duration.ofMinutes(minutes), () -> Maintenance.status(client).chain(), out());
+                SafeGap.await(
+                        Duration.ofMinutes(minutes),
+                        () -> Maintenance.status(client).chain(),
+                        out());
             }
         }
 
@@ -111,7 +116,10 @@ abstract class OrderCommand extends sluice.app.cli.BaseCommand {
     @Mixin
     private final ServerOptions server = new ServerOptions();
 
-    @Parameters(arity = "0..1", paramLabel = "NAME", description = "A node or a worker, as 'sluice cluster status' shows it.")
+    @Parameters(
+            arity = "0..1",
+            paramLabel = "NAME",
+            description = "A node or a worker, as 'sluice cluster status' shows it.")
     private String name = "";
 
     private OrderCommand(Verb action, String outcome) {

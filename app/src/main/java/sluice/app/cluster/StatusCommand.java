@@ -1,6 +1,5 @@
 package sluice.app.cluster;
 
-import sluice.telemetry.view.ChainStatus;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Function;
@@ -14,6 +13,7 @@ import sluice.app.cli.Table;
 import sluice.app.client.ServerOptions;
 import sluice.gateway.cuzk.EngineClient;
 import sluice.telemetry.view.Alert;
+import sluice.telemetry.view.ChainStatus;
 import sluice.telemetry.view.ClusterReport;
 
 @Command(name = "status", description = "Shows the nodes, gateways and workers, as one gateway sees them.")

@@ -21,7 +21,10 @@ import sluice.telemetry.view.ApiJson;
 
 @Command(name = "usage", description = "Shows proofs, failures and card-seconds by day, miner and kind.")
 public final class UsageCommand extends BaseCommand {
-    @Option(names = "--from", paramLabel = "DAY", description = "The first day in UTC, such as 2026-03-01 (default: 30 days in all).")
+    @Option(
+            names = "--from",
+            paramLabel = "DAY",
+            description = "The first day in UTC, such as 2026-03-01 (default: 30 days in all).")
     private @Nullable String from;
 
     @Option(names = "--to", paramLabel = "DAY", description = "The last day (default: today).")
@@ -68,7 +71,9 @@ public final class UsageCommand extends BaseCommand {
     }
 
     private void print(UsageReport report) {
-        out().printf("From %s to %s (UTC), at %s%n%n", report.from(), report.to(), String.join(", ", report.gateways()));
+        out().printf(
+                        "From %s to %s (UTC), at %s%n%n",
+                        report.from(), report.to(), String.join(", ", report.gateways()));
         List<List<String>> table = new ArrayList<>();
         table.add(Stream.concat(report.by().stream(), Stream.of("proofs", "failures", "card-seconds"))
                 .map(heading -> heading.toUpperCase(Locale.ROOT))

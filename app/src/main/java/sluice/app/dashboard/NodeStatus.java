@@ -1,10 +1,5 @@
 package sluice.app.dashboard;
 
-import sluice.gateway.upstream.Route;
-import sluice.filecoin.ProofKind;
-import sluice.telemetry.report.ChainReport;
-import sluice.telemetry.chain.ChainSettings;
-import sluice.telemetry.chain.ChainClock;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.InetSocketAddress;
@@ -26,15 +21,20 @@ import sluice.cluster.child.ChildStatus;
 import sluice.cluster.child.Supervisor;
 import sluice.dashboard.Dashboard;
 import sluice.dashboard.HttpSettings;
+import sluice.filecoin.ProofKind;
 import sluice.gateway.GatewaySettings;
 import sluice.gateway.ProvingService;
 import sluice.gateway.canary.Canary;
 import sluice.gateway.canary.CanaryStatus;
+import sluice.gateway.upstream.Route;
 import sluice.gateway.upstream.Router;
 import sluice.groth16.SluiceException;
 import sluice.telemetry.admin.Administration;
 import sluice.telemetry.agent.TelemetryAgent;
+import sluice.telemetry.chain.ChainClock;
+import sluice.telemetry.chain.ChainSettings;
 import sluice.telemetry.model.ClusterModel;
+import sluice.telemetry.report.ChainReport;
 import sluice.telemetry.report.Host;
 import sluice.telemetry.report.NodeState;
 import sluice.telemetry.report.Snapshot;
@@ -70,9 +70,11 @@ public final class NodeStatus implements Host, AutoCloseable {
         var own = new ChainClock(settings, agent.model(), System::currentTimeMillis);
         clock = Optional.of(own);
         service.onArrival(own::hear);
-        own.start(administration(), miner -> router.map(routes -> routes.comparison().routes().of(ProofKind.WINDOW_POST, miner))
-                .filter(route -> route == Route.UPSTREAM || route == Route.MIRROR)
-                .isEmpty());
+        own.start(
+                administration(),
+                miner -> router.map(routes -> routes.comparison().routes().of(ProofKind.WINDOW_POST, miner))
+                        .filter(route -> route == Route.UPSTREAM || route == Route.MIRROR)
+                        .isEmpty());
     }
 
     public void follow(Membership joined) {
@@ -179,7 +181,7 @@ public final class NodeStatus implements Host, AutoCloseable {
     @Override
     public void close() {
         clock.ifPresent(ChainClock::close);
-dashboard.ifPresent(Dashboard::close);
+        dashboard.ifPresent(Dashboard::close);
         agent.close();
     }
 }

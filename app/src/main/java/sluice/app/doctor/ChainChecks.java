@@ -67,7 +67,8 @@ final class ChainChecks {
                 .findFirst()
                 .map(deadline -> "its next deadline is " + deadline.index() + ", at epoch " + deadline.openEpoch())
                 .orElse("it has no sector to prove");
-        String seen = "%s needs %s, and as of epoch %d %s".formatted(miner.miner(), miner.circuit(), miner.height(), next);
+        String seen =
+                "%s needs %s, and as of epoch %d %s".formatted(miner.miner(), miner.circuit(), miner.height(), next);
         try {
             var _ = store.key(CircuitId.parse(miner.circuit()));
             return Finding.ok(subject, seen);

@@ -36,7 +36,7 @@ public final class DoctorCommand extends BaseCommand {
         findings.addAll(new HostChecks(settings).run());
         findings.addAll(new NetworkChecks(settings).run());
         findings.addAll(new LotusChecks(settings, store).run());
-findings.addAll(new ChainChecks(settings, store).run());
+        findings.addAll(new ChainChecks(settings, store).run());
         findings.addAll(new ParameterChecks(settings, store).run());
         findings.addAll(new ProverChecks(settings, store, progress()).run());
         if (format.json()) {

@@ -1,10 +1,10 @@
 package sluice.app.node;
 
-import sluice.app.config.ChainOptions;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import sluice.app.config.ChainOptions;
 import sluice.app.config.LotusOptions;
 
 /** Another {@code sluice} process, on this one's runtime, jars and options. */
@@ -23,7 +23,7 @@ public final class ChildJvm {
         command.addAll(arguments);
         var builder = new ProcessBuilder(command);
         // These have Lotus's tokens.
-builder.environment().keySet().removeAll(List.of(LotusOptions.VARIABLE, ChainOptions.VARIABLE));
+        builder.environment().keySet().removeAll(List.of(LotusOptions.VARIABLE, ChainOptions.VARIABLE));
         return builder;
     }
 }

@@ -1,6 +1,5 @@
 package sluice.app.node;
 
-import sluice.app.config.ChainOptions;
 import static sluice.app.node.Waiting.PULSE;
 import static sluice.app.node.Waiting.within;
 
@@ -14,6 +13,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import sluice.app.cluster.ClusterProvers;
 import sluice.app.cluster.Maintenance;
+import sluice.app.config.ChainOptions;
 import sluice.app.config.Settings;
 import sluice.cluster.MemberSettings;
 import sluice.cluster.NodeRole;
@@ -59,7 +59,7 @@ final class Daemon {
             return null;
         }
         node.observer().follow(ChainOptions.read(settings), node.service(), node.router());
-boolean guarded = settings.service().listener().token().isPresent();
+        boolean guarded = settings.service().listener().token().isPresent();
         Administration administration = node.observer().administration();
         return new Listener(
                 settings,

@@ -1,6 +1,5 @@
 package sluice.app.node;
 
-import sluice.app.config.ChainOptions;
 import static java.util.Objects.requireNonNull;
 
 import com.typesafe.config.Config;
@@ -22,6 +21,7 @@ import org.apache.pekko.ConfigurationException;
 import org.apache.pekko.actor.ActorSystem;
 import sluice.app.cli.Advice;
 import sluice.app.cli.Failures;
+import sluice.app.config.ChainOptions;
 import sluice.app.config.LotusOptions;
 import sluice.app.config.Settings;
 import sluice.cluster.MemberSettings;
@@ -87,7 +87,7 @@ public final class Preflight {
         if (gateway) {
             require(this::listener);
             require(this::lotusPort);
-require(() -> ChainOptions.read(settings));
+            require(() -> ChainOptions.read(settings));
             require(this::dataFolder);
         }
         require(this::dashboard);

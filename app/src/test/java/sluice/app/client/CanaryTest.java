@@ -75,7 +75,10 @@ class CanaryTest {
             assertThat(await(node, "passed").get("alerts").findValuesAsText("title"))
                     .noneMatch(title -> title.contains("canary") || title.contains("PoSt failed"));
             assertThat(node.metrics()).contains("cuzk_proofs_completed_total 0", "cuzk_proofs_failed_total 0");
-assertThat(Cli.run("usage", "--json", "--addr", node.endpoint()).json().get("rows")).isEmpty();
+            assertThat(Cli.run("usage", "--json", "--addr", node.endpoint())
+                            .json()
+                            .get("rows"))
+                    .isEmpty();
         }
     }
 

@@ -51,13 +51,16 @@ class ChainTest {
                 eventually(() -> !status().contains(NO_REQUEST) && status().contains("Sector 2, in a WindowPoSt"));
                 Cli.run("route", "local", address).succeeds();
                 prove().succeeds();
-                assertThat(status()).contains("Safe to restart: no", "under way").doesNotContain("Sector 1,", "drain");
+                assertThat(status())
+                        .contains("Safe to restart: no", "under way")
+                        .doesNotContain("Sector 1,", "drain");
                 assertThat(drain).isNotDone();
 
                 chain.proved.put(3, List.of(0L));
-                chain.height++;
+                chain.height = StandInChain.opening(3) + 13;
                 assertThat(drain.get().succeeds().out()).contains("Safe to restart: for 23 h", "local: drained");
-                JsonNode report = Cli.run("cluster", "status", "--json", address).json();
+                JsonNode report =
+                        Cli.run("cluster", "status", "--json", address).json();
                 assertThat(report.at("/chain/miners/0/deadlines/0/on_chain")).hasToString("[0]");
                 assertThat(node.log() + report).doesNotContain(chain.token);
             }
@@ -77,7 +80,7 @@ class ChainTest {
         chain.sealed.put(1L, statement.at("/sectors/0/comm_r").asText());
         chain.sealed.put(2L, "00".repeat(32));
         chain.height = StandInChain.opening(3) + 12;
-        chain.genesisMillis += System.currentTimeMillis() + 60_000 - chain.timeOf(chain.height);
+        chain.genesisMillis = System.currentTimeMillis() + 60_000 - chain.height * StandInChain.EPOCH_MILLIS;
         chain.health = StandInChain.Health.SOUND;
     }
 
@@ -91,7 +94,14 @@ class ChainTest {
 
     private String doctor(List<String> flags) {
         Path keys = Cli.VECTORS.resolve("params");
-        return Cli.run("doctor", flags, "--roles=gateway", "--params=" + keys, "--allow-test-params", "--listen=127.0.0.1:0", "--data-dir=" + folder)
+        return Cli.run(
+                        "doctor",
+                        flags,
+                        "--roles=gateway",
+                        "--params=" + keys,
+                        "--allow-test-params",
+                        "--listen=127.0.0.1:0",
+                        "--data-dir=" + folder)
                 .out();
     }
 }

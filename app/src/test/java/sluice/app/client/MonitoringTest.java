@@ -1,6 +1,5 @@
 package sluice.app.client;
 
-import sluice.telemetry.chain.StandInChain;
 import static org.assertj.core.api.Assertions.assertThat;
 import static sluice.app.client.ServerProcess.eventually;
 
@@ -17,6 +16,7 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import sluice.app.Cli;
+import sluice.telemetry.chain.StandInChain;
 
 /** An alert on a series that does not exist never fires, and nothing says so. */
 class MonitoringTest {
@@ -63,8 +63,8 @@ class MonitoringTest {
                 "--upstream=unix://" + folder.resolve("none"),
                 "--route=local",
                 "--set=canary.enabled=true",
-"--chain-miners=f01000",
-"--set=chain.token-file=" + Files.writeString(folder.resolve("token"), chain.apiInfo()));
+                "--chain-miners=f01000",
+                "--set=chain.token-file=" + Files.writeString(folder.resolve("token"), chain.apiInfo()));
         try (var node = new ServerProcess(folder, "127.0.0.1:0", flags, "wpost-2k")) {
             Cli.run("bench", "--addr", node.endpoint(), "single", Cli.officialRequest("wpost-2k-v1"))
                     .succeeds();

@@ -1,7 +1,5 @@
 package sluice.app.client;
 
-import cuzk.v1.SubmitProofRequest;
-import cuzk.v1.ProveRequest;
 import static org.assertj.core.api.Assertions.assertThat;
 import static sluice.app.client.Proofs.assertProves;
 import static sluice.app.client.RequestFlags.prove;
@@ -15,8 +13,10 @@ import cuzk.v1.EvictSrsRequest;
 import cuzk.v1.GetStatusRequest;
 import cuzk.v1.GetStatusResponse;
 import cuzk.v1.PreloadSrsRequest;
+import cuzk.v1.ProveRequest;
 import cuzk.v1.ProveResponse;
 import cuzk.v1.SRSStatus;
+import cuzk.v1.SubmitProofRequest;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Future;
@@ -109,12 +109,18 @@ class ServiceTest {
 
     @Test
     void usageCountsAMinersProofsFailuresAndCardTime() {
-        SubmitProofRequest.Builder own = submit("usage", window(6, 1)).toBuilder().setMinerId(77);
+        SubmitProofRequest.Builder own =
+                submit("usage", window(6, 1)).toBuilder().setMinerId(77);
         server.engine().prove(ProveRequest.newBuilder().setSubmit(own).build());
-        server.engine().prove(ProveRequest.newBuilder().setSubmit(own.clearRandomness()).build());
+        server.engine()
+                .prove(ProveRequest.newBuilder()
+                        .setSubmit(own.clearRandomness())
+                        .build());
 
         String address = "--addr=" + server.endpoint();
-        assertThat(Cli.run("usage", address, "--miner=f077", "--by=miner,kind", "--csv").succeeds().out())
+        assertThat(Cli.run("usage", address, "--miner=f077", "--by=miner,kind", "--csv")
+                        .succeeds()
+                        .out())
                 .matches("miner,kind,proofs,failures,card_seconds\\nf077,wpost,1,1,(?!0\\.000)[\\d.]+\\n");
         assertThat(Cli.run("usage", address, "--miner=77").succeeds().out()).containsPattern("total +1 +1 ");
         Cli.run("usage", address, "--from=yesterday").fails("'from' must be a day");

@@ -35,7 +35,8 @@ class SafeGapTest {
 
     @Test
     void withoutAChainItFailsInsteadOfWaitingForEver() {
-        assertThatThrownBy(() -> SafeGap.await(GAP, () -> new ChainStatus(0, null, "", List.of()), new PrintWriter(said)))
+        assertThatThrownBy(
+                        () -> SafeGap.await(GAP, () -> new ChainStatus(0, null, "", List.of()), new PrintWriter(said)))
                 .hasMessageContaining("reads the chain");
     }
 }

@@ -138,7 +138,8 @@ final class Flight {
         for (GpuStatus device : devices.get()) {
             if (device.held().stream().noneMatch(held -> held.attempt().job().equals(id))) {
                 continue;
-            } else if (!device.offer().mode().takes(JobInfo.workOf(circuit.kind()))) {
+            }
+            if (!device.offer().mode().takes(JobInfo.workOf(circuit.kind()))) {
                 return Optional.of("it left " + device.name() + ", which is going out of service");
             } else if (device.held().stream()
                     .anyMatch(

@@ -1,7 +1,5 @@
 package sluice.gateway.cuzk;
 
-import sluice.filecoin.vanilla.SectorProof;
-import sluice.gateway.jobs.Arrival;
 import com.google.common.collect.Lists;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
@@ -16,6 +14,8 @@ import java.util.Optional;
 import sluice.filecoin.ProofKind;
 import sluice.filecoin.request.Payload;
 import sluice.filecoin.request.ProofRequest;
+import sluice.filecoin.vanilla.SectorProof;
+import sluice.gateway.jobs.Arrival;
 import sluice.gateway.jobs.JobResult;
 import sluice.gateway.jobs.Priority;
 import sluice.gateway.jobs.Submission;
@@ -64,8 +64,10 @@ public final class CuzkMessages {
                         message.getMinerId(),
                         message.getVanillaProofsList().stream()
                                 .filter(entry -> entry.size() >= SectorProof.HEAD_BYTES)
-                                .map(entry -> entry.substring(0, SectorProof.HEAD_BYTES).toByteArray())
-                                .map(head -> Arrival.Sector.of(SectorProof.readNumber(head), SectorProof.readCommR(head)))
+                                .map(entry -> entry.substring(0, SectorProof.HEAD_BYTES)
+                                        .toByteArray())
+                                .map(head ->
+                                        Arrival.Sector.of(SectorProof.readNumber(head), SectorProof.readCommR(head)))
                                 .toList()));
     }
 

@@ -67,7 +67,7 @@ final class ProvingEngine extends ProvingEngineGrpc.ProvingEngineImplBase {
 
     private CompletableFuture<AwaitProofResponse> prove(SubmitProofRequest message, Submission submission) {
         CuzkMessages.arrival(message).ifPresent(service::announce);
-return forwarding.prove(message, submission).orElseGet(() -> {
+        return forwarding.prove(message, submission).orElseGet(() -> {
             Ticket ticket = submitHere(submission);
             whenCallEnds(ticket::abandon);
             return ticket.result().thenApply(CuzkMessages::response);
@@ -86,7 +86,7 @@ return forwarding.prove(message, submission).orElseGet(() -> {
         answer(replyTo, () -> {
             Submission submission = CuzkMessages.submission(request);
             CuzkMessages.arrival(request).ifPresent(service::announce);
-var response = SubmitProofResponse.newBuilder();
+            var response = SubmitProofResponse.newBuilder();
             forwarding.submit(request, submission).ifPresentOrElse(response::setJobId, () -> {
                 Ticket ticket = submitHere(submission);
                 response.setJobId(ticket.jobId()).setQueuePosition(ticket.queuePosition());

@@ -1,6 +1,5 @@
 package sluice.gateway.lotus;
 
-import sluice.gateway.jobs.Arrival;
 import com.google.common.collect.Comparators;
 import java.time.Duration;
 import java.util.List;
@@ -18,6 +17,7 @@ import sluice.filecoin.request.Payload;
 import sluice.filecoin.request.ProofRequest;
 import sluice.gateway.ProvingService;
 import sluice.gateway.Ticket;
+import sluice.gateway.jobs.Arrival;
 import sluice.gateway.jobs.JobResult;
 import sluice.gateway.jobs.Submission;
 import sluice.gateway.lotus.miner.MinerStorage;
@@ -60,7 +60,8 @@ final class PostCalls implements TaskRunner {
                     kind,
                     miner,
                     sectors.stream()
-                            .map(sector -> new Arrival.Sector(sector.sectorNumber(), sector.sealedCid().text()))
+                            .map(sector -> new Arrival.Sector(
+                                    sector.sectorNumber(), sector.sealedCid().text()))
                             .toList());
         }
     }
@@ -89,7 +90,7 @@ final class PostCalls implements TaskRunner {
     @Override
     public Object run(LotusTask task, RpcCall call) throws InterruptedException {
         Challenge challenge = read(task.kind(), call);
-service.announce(challenge.arrival());
+        service.announce(challenge.arrival());
         calls.acquire();
         WindowPostResult result;
         try {

@@ -1,7 +1,5 @@
 package sluice.telemetry.admin;
 
-import sluice.telemetry.model.UsageQuery;
-import sluice.telemetry.model.UsageReport;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
@@ -26,6 +24,8 @@ import sluice.telemetry.jobs.JobRow;
 import sluice.telemetry.model.ClusterModel;
 import sluice.telemetry.model.JobSearch;
 import sluice.telemetry.model.NotFoundException;
+import sluice.telemetry.model.UsageQuery;
+import sluice.telemetry.model.UsageReport;
 import sluice.telemetry.report.ComparisonReport;
 import sluice.telemetry.report.NodeReport;
 import sluice.telemetry.report.NodeState;

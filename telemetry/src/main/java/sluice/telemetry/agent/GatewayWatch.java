@@ -1,11 +1,10 @@
 package sluice.telemetry.agent;
 
-import sluice.gateway.jobs.Usage;
 import java.util.List;
 import java.util.Optional;
 import sluice.actors.protocol.ControlResult;
 import sluice.gateway.ProvingService;
-import sluice.gateway.canary.CanaryStatus;
+import sluice.gateway.jobs.Usage;
 import sluice.gateway.upstream.Router;
 import sluice.groth16.SluiceException;
 import sluice.telemetry.jobs.JobIndex;
@@ -35,8 +34,8 @@ final class GatewayWatch {
                 readiness.update(service.readiness(), life, now),
                 service.troubles(),
                 router.map(Router::comparison).orElse(null),
-host.canaries(),
-host.chain().orElse(null));
+                host.canaries(),
+                host.chain().orElse(null));
     }
 
     /** Empty without an upstream. */

@@ -25,8 +25,8 @@ public final class InquiryManifests implements Manifests {
                 entry("find-job", Inquiry.Find.class),
                 entry("found-job", Probe.Found.class),
                 entry("read-usage", Inquiry.ReadUsage.class),
-entry("usage", Probe.Used.class),
-entry("cancel-job", Inquiry.Cancel.class),
+                entry("usage", Probe.Used.class),
+                entry("cancel-job", Inquiry.Cancel.class),
                 entry("change-routes", Inquiry.Reroute.class),
                 entry("restart-child", Inquiry.Restart.class));
     }

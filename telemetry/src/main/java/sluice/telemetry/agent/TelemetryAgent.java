@@ -192,8 +192,7 @@ public final class TelemetryAgent implements Telemetry, AutoCloseable {
                 faults(),
                 jobs().map(jobs -> jobs.refresh(polled.statuses().gateways(), now))
                         .orElse(null),
-                gateway.map(own -> own.health(life, host, steadyMillis()))
-                        .orElse(null));
+                gateway.map(own -> own.health(life, host, steadyMillis())).orElse(null));
     }
 
     private static long steadyMillis() {
@@ -240,7 +239,7 @@ public final class TelemetryAgent implements Telemetry, AutoCloseable {
             case Inquiry.Search(var query, var replyTo) -> reply(probe.search(query), replyTo);
             case Inquiry.Find(var job, var replyTo) -> reply(probe.find(job), replyTo);
             case Inquiry.ReadUsage(var first, var last, var replyTo) -> reply(probe.usage(first, last), replyTo);
-case Inquiry.Cancel(var job, var replyTo) -> reply(probe.cancel(job), replyTo);
+            case Inquiry.Cancel(var job, var replyTo) -> reply(probe.cancel(job), replyTo);
             case Inquiry.Dismiss(var job, var replyTo) -> reply(probe.dismiss(job), replyTo);
             case Inquiry.Reroute(var changes, var replyTo) -> reply(probe.route(changes), replyTo);
             case Inquiry.Restart(var child, var replyTo) -> reply(probe.restart(child), replyTo);
@@ -278,7 +277,8 @@ case Inquiry.Cancel(var job, var replyTo) -> reply(probe.cancel(job), replyTo);
 
         @Override
         public CompletableFuture<Used> usage(String first, String last) {
-            return aside(() -> new Used(gateway.map(own -> own.usage(first, last)).orElse(List.of())));
+            return aside(
+                    () -> new Used(gateway.map(own -> own.usage(first, last)).orElse(List.of())));
         }
 
         @Override

@@ -71,7 +71,7 @@ public final class ChainClock implements AutoCloseable {
         }
     }
 
-    /** @param provedHere whether a miner's WindowPoSt is Sluice's to prove. If not, the card may be the upstream's */
+    /** It preloads only for a miner whose WindowPoSt is {@code provedHere}: the card may be the upstream's otherwise. */
     public synchronized void start(Administration administration, LongPredicate provedHere) {
         if (miners.isEmpty()) {
             return;

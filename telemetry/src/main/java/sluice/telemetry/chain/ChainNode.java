@@ -1,9 +1,9 @@
 package sluice.telemetry.chain;
 
-import com.google.common.collect.TreeRangeSet;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.RangeSet;
+import com.google.common.collect.TreeRangeSet;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;

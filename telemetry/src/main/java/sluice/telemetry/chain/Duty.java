@@ -1,7 +1,7 @@
 package sluice.telemetry.chain;
 
-import java.util.HashMap;
 import com.google.common.collect.RangeSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -74,8 +74,9 @@ final class Duty {
      * known to have been missed only by all of its sectors having become faulty.
      */
     void closed(List<ChainNode.Partition> after) {
-        onChain = Set.copyOf(where(partition ->
-                onChain.contains(partition) || partition >= after.size() || !after.get(partition).allFaulty()));
+        onChain = Set.copyOf(where(partition -> onChain.contains(partition)
+                || partition >= after.size()
+                || !after.get(partition).allFaulty()));
         missed = onChain.size() < heard.size();
         sectors = Map.of();
     }

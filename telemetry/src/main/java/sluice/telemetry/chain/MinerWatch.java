@@ -1,6 +1,5 @@
 package sluice.telemetry.chain;
 
-import sluice.gateway.lotus.rpc.RpcException;
 import com.google.common.collect.EvictingQueue;
 import com.google.common.collect.Queues;
 import com.google.common.collect.RangeSet;
@@ -17,6 +16,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import sluice.filecoin.MinerId;
 import sluice.gateway.jobs.Arrival;
+import sluice.gateway.lotus.rpc.RpcException;
 import sluice.groth16.SluiceException;
 import sluice.telemetry.report.ChainReport;
 
@@ -174,7 +174,8 @@ public final class MinerWatch {
 
     /** Finds out how the deadlines that have closed ended, once the chain has dealt with them. */
     private void settle(ChainNode node, ChainNode.Head head, ChainNode.Period period) throws InterruptedException {
-        for (Duty duty : List.copyOf(duties.headMap(period.openingAt(head.height())).values())) {
+        for (Duty duty :
+                List.copyOf(duties.headMap(period.openingAt(head.height())).values())) {
             if (duty.isEmpty() || head.at() - duty.closesAt > MISSED_SHOWN_MILLIS) {
                 duties.remove(duty.open);
             } else if (duty.index != period.index()) {
@@ -207,7 +208,8 @@ public final class MinerWatch {
         if (behind > BEHIND_MILLIS) {
             throw new SluiceException("%s is %d minutes behind".formatted(node, behind / 60_000));
         } else if (-behind > BEHIND_MILLIS) {
-            throw new SluiceException("this machine's clock is %d minutes behind the chain's".formatted(-behind / 60_000));
+            throw new SluiceException(
+                    "this machine's clock is %d minutes behind the chain's".formatted(-behind / 60_000));
         }
     }
 

@@ -1,18 +1,18 @@
 package sluice.telemetry.chain;
 
-import java.util.ArrayList;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Future;
-import sluice.actors.protocol.ControlResult;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import sluice.actors.model.Mode;
 import sluice.actors.model.WorkClass;
+import sluice.actors.protocol.ControlResult;
 import sluice.actors.protocol.Status.GpuStatus;
 import sluice.telemetry.report.ChainReport;
 import sluice.telemetry.report.Snapshot;

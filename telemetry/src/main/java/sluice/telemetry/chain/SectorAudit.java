@@ -55,7 +55,8 @@ final class SectorAudit {
                 }
             }
         } catch (SluiceException e) {
-            LOG.debug("A {} of {} was not compared with the chain", arrival.kind().title(), miner, e);
+            LOG.debug(
+                    "A {} of {} was not compared with the chain", arrival.kind().title(), miner, e);
             skip(arrival);
             return;
         }

@@ -40,7 +40,7 @@ public record UsageQuery(
             @Nullable String miner,
             @Nullable String kind,
             @Nullable String by) {
-        /** @throws SluiceException naming what is wrong */
+        /** Throws a {@link SluiceException} that names what is wrong. */
         public UsageQuery read() {
             LocalDate last = to == null ? LocalDate.now(ZoneOffset.UTC) : day("to", to);
             LocalDate first = from == null ? last.minusDays(USUAL_DAYS - 1) : day("from", from);
@@ -60,7 +60,8 @@ public record UsageQuery(
             try {
                 return LocalDate.parse(text.strip().length() == "2026-03-01".length() ? text.strip() : "");
             } catch (DateTimeParseException e) {
-                throw new SluiceException("'%s' must be a day such as 2026-03-01, not '%.40s'".formatted(name, text), e);
+                throw new SluiceException(
+                        "'%s' must be a day such as 2026-03-01, not '%.40s'".formatted(name, text), e);
             }
         }
 

@@ -61,14 +61,20 @@ public record UsageReport(
 
         private Line plus(Line more) {
             return new Line(
-                    day, miner, kind, proofs + more.proofs, failures + more.failures, cardSeconds.add(more.cardSeconds));
+                    day,
+                    miner,
+                    kind,
+                    proofs + more.proofs,
+                    failures + more.failures,
+                    cardSeconds.add(more.cardSeconds));
         }
     }
 
     /** Asks every gateway. It blocks. */
     public static UsageReport of(Snapshot cluster, UsageQuery query) {
         GatewayAnswers<List<Usage>> answers = GatewayAnswers.to(cluster, gateway -> read(gateway, query));
-        List<String> by = UsageQuery.COLUMNS.stream().filter(query.by()::contains).toList();
+        List<String> by =
+                UsageQuery.COLUMNS.stream().filter(query.by()::contains).toList();
         Map<List<String>, Line> lines = answers.given().values().stream()
                 .flatMap(List::stream)
                 .map(usage -> Line.of(usage, by))
@@ -96,18 +102,21 @@ public record UsageReport(
     public String csv() {
         Stream<String> heading = Stream.of(String.join(",", by) + ",proofs,failures,card_seconds");
         Stream<String> lines = rows.stream()
-                .map(row -> String.join(",", row.names()) + "," + row.proofs + "," + row.failures + "," + row.cardSeconds);
+                .map(row ->
+                        String.join(",", row.names()) + "," + row.proofs + "," + row.failures + "," + row.cardSeconds);
         return Stream.concat(heading, lines).collect(Collectors.joining("\n", "", "\n"));
     }
 
     private static CompletableFuture<List<Usage>> read(Probe gateway, UsageQuery query) {
         CompletableFuture<List<Usage>> all = CompletableFuture.completedFuture(new ArrayList<>());
-        for (LocalDate first : query.from().datesUntil(query.to().plusDays(1), AT_ONCE).toList()) {
+        for (LocalDate first :
+                query.from().datesUntil(query.to().plusDays(1), AT_ONCE).toList()) {
             LocalDate last = Collections.min(List.of(first.plus(AT_ONCE).minusDays(1), query.to()));
-            all = all.thenCompose(found -> gateway.usage(first.toString(), last.toString()).thenApply(week -> {
-                week.usage().stream().filter(query::matches).forEach(found::add);
-                return found;
-            }));
+            all = all.thenCompose(found -> gateway.usage(first.toString(), last.toString())
+                    .thenApply(week -> {
+                        week.usage().stream().filter(query::matches).forEach(found::add);
+                        return found;
+                    }));
         }
         return all;
     }

@@ -23,12 +23,7 @@ public record ChainReport(List<Miner> miners, List<Request> requests) {
      * @param deadlines those lately missed, and the next few that have anything to prove
      */
     public record Miner(
-            String miner,
-            String circuit,
-            @Nullable Long height,
-            String fault,
-            List<Deadline> deadlines,
-            Audit audit) {
+            String miner, String circuit, @Nullable Long height, String fault, List<Deadline> deadlines, Audit audit) {
         public boolean current() {
             return height != null && fault.isEmpty();
         }

@@ -1,8 +1,8 @@
 package sluice.telemetry.report;
 
-import java.util.Objects;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +24,7 @@ public record GatewayHealth(
         List<Trouble> troubles,
         @Nullable Comparison comparison,
         List<CanaryStatus> canaries,
-@Nullable ChainReport chain) {
+        @Nullable ChainReport chain) {
     /** Stands for every circuit where none is known, so that an empty list is never taken for good news. */
     public static final String ANY = "any";
 

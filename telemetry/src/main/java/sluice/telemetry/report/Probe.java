@@ -1,12 +1,12 @@
 package sluice.telemetry.report;
 
-import sluice.gateway.jobs.Usage;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import sluice.actors.protocol.ControlResult;
 import sluice.actors.protocol.Wire;
 import sluice.actors.vitals.Receipt;
+import sluice.gateway.jobs.Usage;
 import sluice.telemetry.jobs.JobDetail;
 import sluice.telemetry.jobs.JobQuery;
 

@@ -19,7 +19,7 @@ public record Alert(
         return Stream.of(
                         GatewayAlerts.of(cluster),
                         CanaryAlerts.of(cluster),
-ChainAlerts.of(cluster),
+                        ChainAlerts.of(cluster),
                         UpstreamAlerts.of(cluster),
                         NodeAlerts.of(cluster))
                 .flatMap(List::stream)

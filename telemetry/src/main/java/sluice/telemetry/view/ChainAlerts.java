@@ -19,7 +19,8 @@ final class ChainAlerts {
         List<Alert> alerts = new ArrayList<>();
         for (ChainStatus.Miner miner : ChainStatus.of(cluster).miners()) {
             if (miner.current()) {
-                miner.deadlines().forEach(deadline -> of(miner, deadline, cluster).ifPresent(alerts::add));
+                miner.deadlines()
+                        .forEach(deadline -> of(miner, deadline, cluster).ifPresent(alerts::add));
             }
             if (miner.audit().wrongCount() > 0) {
                 alerts.add(wrongSectors(miner));
@@ -35,11 +36,12 @@ final class ChainAlerts {
                 .limit(MOST_NAMED)
                 .toList();
         if (!faults.isEmpty()) {
-            alerts.add(Alert.warning(
-                    "",
-                    "The chain cannot be followed",
-                    "Reason: " + String.join("; ", faults),
-                    "Proving goes on, but a missed deadline may go unnoticed. See 'lotus sync status', and 'sluice doctor'."));
+            alerts.add(
+                    Alert.warning(
+                            "",
+                            "The chain cannot be followed",
+                            "Reason: " + String.join("; ", faults),
+                            "Proving goes on, but a missed deadline may go unnoticed. See 'lotus sync status', and 'sluice doctor'."));
         }
         return alerts;
     }
@@ -56,13 +58,14 @@ final class ChainAlerts {
                     "Find the cause before it opens again in a day. This alert ends an hour after the close."));
         } else if (deadline.runningOut()) {
             String unasked = deadline.overdue() ? ". No request has come for " + partitions(deadline.awaited()) : "";
-            return Optional.of(Alert.critical(
-                    "",
-                    "Time is running out for " + name,
-                    left + ", and the chain has no proof of " + partitions(deadline.unproved()) + unasked,
-                    deadline.overdue()
-                            ? whyUnasked(cluster)
-                            : "See whether its job has failed. If not, look for the miner's message in 'lotus mpool pending --local'."));
+            return Optional.of(
+                    Alert.critical(
+                            "",
+                            "Time is running out for " + name,
+                            left + ", and the chain has no proof of " + partitions(deadline.unproved()) + unasked,
+                            deadline.overdue()
+                                    ? whyUnasked(cluster)
+                                    : "See whether its job has failed. If not, look for the miner's message in 'lotus mpool pending --local'."));
         } else if (deadline.overdue()) {
             return Optional.of(Alert.critical(
                     "",

@@ -58,16 +58,10 @@ final class ChainMetrics {
                         "Sectors whose comm_r has differed from the chain's in the last hour",
                         chain,
                         miner -> miner.audit().wrongCount()),
-                byMiner(
-                        "chain.sectors.compared",
-                        "Sectors compared with the chain",
-                        chain,
-                        miner -> (double) miner.audit().compared()),
-                byMiner(
-                        "chain.sectors.unchecked",
-                        "Sectors that could not be compared with the chain",
-                        chain,
-                        miner -> (double) miner.audit().unchecked()));
+                byMiner("chain.sectors.compared", "Sectors compared with the chain", chain, miner ->
+                        (double) miner.audit().compared()),
+                byMiner("chain.sectors.unchecked", "Sectors that could not be compared with the chain", chain, miner ->
+                        (double) miner.audit().unchecked()));
     }
 
     private static Stream<MultiGauge.Row<?>> fault(NodeState gateway) {

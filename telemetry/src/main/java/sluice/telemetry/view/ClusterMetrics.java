@@ -45,7 +45,7 @@ public final class ClusterMetrics {
                 .flatMap(node -> NodeView.workers(node).stream())
                 .toList());
         flow(own.model().flow());
-ChainMetrics.of(cluster).forEach(series -> set(series.name(), series.description(), series.rows()));
+        ChainMetrics.of(cluster).forEach(series -> set(series.name(), series.description(), series.rows()));
         return own.gatewayMetrics() + registry.scrape();
     }
 

@@ -41,7 +41,7 @@ public record ClusterReport(
         @Nullable Build release,
         List<Circuit> circuits,
         List<GatewayCanary> canaries,
-@Nullable ChainStatus chain,
+        @Nullable ChainStatus chain,
         List<Alert> alerts) {
     /** A gateway of an earlier release sends no circuits, canaries, chain or alerts. */
     public ClusterReport {
@@ -189,7 +189,7 @@ public record ClusterReport(
                 Build.of(own),
                 Circuit.all(cluster),
                 GatewayCanary.all(cluster),
-ChainStatus.of(cluster),
+                ChainStatus.of(cluster),
                 Alert.all(cluster));
     }
 

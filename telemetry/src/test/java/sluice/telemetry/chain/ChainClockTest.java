@@ -367,7 +367,8 @@ class ChainClockTest {
         assertThat(alerts()).singleElement().satisfies(alert -> {
             assertThat(alert.title()).isEqualTo("The chain would reject a proof for miner f01000");
             assertThat(alert.detail())
-                    .startsWith("Sector 2, in a WindowPoSt: its comm_r is not the chain's " + StandInChain.cid(commR(22)))
+                    .startsWith(
+                            "Sector 2, in a WindowPoSt: its comm_r is not the chain's " + StandInChain.cid(commR(22)))
                     .contains("Sector 50, in a WindowPoSt: the chain has no such sector", "18446744073709551615");
         });
 

@@ -181,8 +181,14 @@ public final class StandInChain implements AutoCloseable {
                 : partitions.get(deadline).stream()
                         .map(live -> Map.of(
                                 "LiveSectors", runs(live),
-                                "FaultySectors", runs(live.stream().filter(faulty::contains).toList()),
-                                "RecoveringSectors", runs(live.stream().filter(recovering::contains).toList())))
+                                "FaultySectors",
+                                        runs(live.stream()
+                                                .filter(faulty::contains)
+                                                .toList()),
+                                "RecoveringSectors",
+                                        runs(live.stream()
+                                                .filter(recovering::contains)
+                                                .toList())))
                         .toList();
     }
 

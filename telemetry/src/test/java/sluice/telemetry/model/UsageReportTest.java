@@ -34,9 +34,12 @@ class UsageReportTest {
     }
 
     private void gateway(String name, List<Usage> all) {
-        answer(name, (first, last) -> CompletableFuture.completedFuture(new Probe.Used(all.stream()
-                .filter(one -> one.day().compareTo(first) >= 0 && one.day().compareTo(last) <= 0)
-                .toList())));
+        answer(
+                name,
+                (first, last) -> CompletableFuture.completedFuture(new Probe.Used(all.stream()
+                        .filter(one ->
+                                one.day().compareTo(first) >= 0 && one.day().compareTo(last) <= 0)
+                        .toList())));
     }
 
     private UsageReport march(String miner, String kind, String by) {
@@ -45,10 +48,12 @@ class UsageReportTest {
 
     @Test
     void gatewaysAreAddedUpByTheColumnsAskedFor() {
-        gateway("a", List.of(
-                new Usage("2026-03-01", "f01000", ProofKind.POREP, 2, 1, 11_000),
-                new Usage("2026-03-31", "f02000", ProofKind.WINDOW_POST, 1, 0, 2_905),
-                new Usage("2026-04-01", "f01000", ProofKind.POREP, 100, 0, 0)));
+        gateway(
+                "a",
+                List.of(
+                        new Usage("2026-03-01", "f01000", ProofKind.POREP, 2, 1, 11_000),
+                        new Usage("2026-03-31", "f02000", ProofKind.WINDOW_POST, 1, 0, 2_905),
+                        new Usage("2026-04-01", "f01000", ProofKind.POREP, 100, 0, 0)));
         gateway("b", List.of(new Usage("2026-03-01", "f01000", ProofKind.POREP, 3, 0, 16_500)));
 
         assertThat(march(null, null, null).csv()).isEqualTo("""
@@ -72,9 +77,11 @@ class UsageReportTest {
     void eachDayOfAnyPeriodCountsOnce(@ForAll @IntRange(min = 1, max = 366) int days) {
         var own = new UsageReportTest();
         LocalDate first = LocalDate.of(2028, 1, 1);
-        own.gateway("a", IntStream.range(-9, 400)
-                .mapToObj(day -> new Usage(first.plusDays(day).toString(), "f01", ProofKind.SNAP, 1, 0, 0))
-                .toList());
+        own.gateway(
+                "a",
+                IntStream.range(-9, 400)
+                        .mapToObj(day -> new Usage(first.plusDays(day).toString(), "f01", ProofKind.SNAP, 1, 0, 0))
+                        .toList());
         var words = new Words(first.toString(), first.plusDays(days - 1).toString(), null, null, null);
         assertThat(UsageReport.of(own.model.snapshot(), words.read()).rows())
                 .hasSize(days)

@@ -22,7 +22,7 @@ class CanaryAlertsTest {
                 List.of(),
                 new Comparison("cuzk:1", "", 0, Routes.all(route), List.of(), List.of()),
                 List.of(new CanaryStatus("wpost-32g", state, "why", null, 0, 0)),
-null);
+                null);
         var model = new ClusterModel("gate", List::of, () -> 1);
         model.accept(gate.at(1), null);
         model.sample();

@@ -23,8 +23,8 @@ class UpstreamAlertsTest {
                 circuit.isEmpty() ? List.of() : List.of(new GatewayHealth.Circuit(circuit, false, false, "no card")),
                 List.of(),
                 new Comparison("cuzk:1", fault, 0, Routes.all(Route.MIRROR).with(routes), List.of(kinds), List.of()),
-List.of(),
-null);
+                List.of(),
+                null);
         var model = new ClusterModel("gate", List::of, () -> NOW);
         model.accept(gate.at(NOW), null);
         model.sample();
