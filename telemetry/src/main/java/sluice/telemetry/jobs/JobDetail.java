@@ -6,6 +6,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import sluice.actors.attempts.AttemptRecord;
 import sluice.actors.attempts.AttemptTimes;
+import sluice.actors.attempts.Diagnosis;
 import sluice.actors.model.AttemptId;
 import sluice.actors.model.Ending;
 import sluice.actors.model.Stage;
@@ -49,10 +50,14 @@ public record JobDetail(JobRow job, List<String> faultySectors, List<Try> attemp
 
     /** As text, since the numbers are unsigned. */
     static List<String> faultySectorsOf(JobView job) {
-        return job.result().map(JobResult::diagnosis).stream()
-                .flatMap(diagnosis -> diagnosis.faultySectors().stream())
-                .map(Long::toUnsignedString)
-                .toList();
+        return faultyNumbersOf(job).stream().map(Long::toUnsignedString).toList();
+    }
+
+    static List<Long> faultyNumbersOf(JobView job) {
+        return job.result()
+                .map(JobResult::diagnosis)
+                .map(Diagnosis::faultySectors)
+                .orElse(List.of());
     }
 
     private static Try recorded(JobView job, AttemptRecord record, List<Running> running) {

@@ -4,6 +4,7 @@ import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.EnumMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +20,7 @@ import sluice.actors.protocol.Status.GatewayStatus;
 import sluice.actors.protocol.Status.Running;
 import sluice.filecoin.ProofKind;
 import sluice.gateway.jobs.JobChanges;
+import sluice.gateway.jobs.JobInfo;
 import sluice.gateway.jobs.JobView;
 
 /** A gateway's jobs in order of age, with what is counted from them. It takes their changes at each report. */
@@ -151,11 +153,24 @@ public final class JobIndex {
         for (JobView job : real(changes.ended())) {
             if (JobRow.State.of(job) == JobRow.State.COMPLETED) {
                 failedPosts.remove(job.info().digest());
+                failedPosts.values().removeIf(failed -> repairs(job.info(), failed));
             } else if (JobRow.State.of(job) == JobRow.State.FAILED
                     && job.info().kind().isPost()) {
                 failedPosts.putLast(job.info().digest(), job);
             }
         }
+    }
+
+    /** A repaired sector changes a request's content, so its retry is known by the sectors that it proves. */
+    private static boolean repairs(JobInfo proved, JobView failed) {
+        JobInfo lost = failed.info();
+        if (proved.miner() != lost.miner()
+                || !proved.circuit().equals(lost.circuit())
+                || proved.order() < lost.order()) {
+            return false;
+        }
+        List<Long> faulty = JobDetail.faultyNumbersOf(failed);
+        return !faulty.isEmpty() && new HashSet<>(proved.sectors()).containsAll(faulty);
     }
 
     /** No proof is lost with a spare job that fails or is late. */

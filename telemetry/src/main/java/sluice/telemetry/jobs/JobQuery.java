@@ -1,5 +1,7 @@
 package sluice.telemetry.jobs;
 
+import java.math.BigInteger;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
@@ -13,7 +15,8 @@ import sluice.gateway.jobs.JobView;
 /**
  * A search of jobs, which are listed newest first.
  *
- * @param text part of a job's id, request id or error, or the whole of its miner or of a sector; in lower case
+ * @param text part of a job's id, request id or error, or the whole of its miner, a sector or a worker that tried it;
+ *     in lower case
  * @param before where the previous page ended
  */
 public record JobQuery(
@@ -26,6 +29,7 @@ public record JobQuery(
     /** With this many, a page still fits one frame between nodes. */
     public static final int MOST = 200;
 
+    private static final Pattern NUMBER = Pattern.compile("\\d{1,20}");
     private static final Pattern SHORT_NUMBER = Pattern.compile("\\d{1,7}");
 
     /** A place in the list that new jobs do not move. */
@@ -71,8 +75,9 @@ public record JobQuery(
         JobInfo info = job.info();
         String owner = Long.toUnsignedString(info.miner());
         if (List.of(owner, "f0" + owner, "t0" + owner).contains(text)
-                || (!info.kind().isPost() && text.equals(Long.toUnsignedString(info.sector())))
-                || JobDetail.faultySectorsOf(job).contains(text)) {
+                || namesSectorOf(info)
+                || job.attempts().stream()
+                        .anyMatch(one -> text.equalsIgnoreCase(one.gpu()) || text.equalsIgnoreCase(one.synth()))) {
             return true;
         } else if (SHORT_NUMBER.matcher(text).matches()) {
             return List.of(info.requestId().split("\\W+", -1)).contains(text);
@@ -80,6 +85,17 @@ public record JobQuery(
         return mentions(info.id())
                 || mentions(info.requestId())
                 || mentions(job.result().map(JobResult::error).orElse(""));
+    }
+
+    private boolean namesSectorOf(JobInfo job) {
+        if (!NUMBER.matcher(text).matches()) {
+            return false;
+        }
+        var number = new BigInteger(text);
+        return number.bitLength() <= Long.SIZE
+                && (job.kind().isPost()
+                        ? Collections.binarySearch(job.sectors(), number.longValue(), Long::compareUnsigned) >= 0
+                        : job.sector() == number.longValue());
     }
 
     private boolean mentions(String field) {

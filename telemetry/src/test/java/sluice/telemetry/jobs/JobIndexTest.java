@@ -98,6 +98,23 @@ class JobIndexTest {
     }
 
     @Test
+    void aFailedPostIsMendedOnlyByALaterProofOfAllItsFaultySectorsForItsMiner() {
+        source.ended.add(post(10, 1000, List.of(5L, 6L, 7L), List.of(6L, 7L)));
+        var index = source.index();
+
+        source.ended.add(post(9, 1000, List.of(5L, 6L, 7L), List.of()));
+        source.ended.add(post(11, 1001, List.of(5L, 6L, 7L), List.of()));
+        source.ended.add(post(12, 1000, List.of(5L, 6L), List.of()));
+        assertThat(index.refresh(List.of(), 20).failedPostCount()).isOne();
+
+        source.ended.add(post(13, 1000, List.of(6L, 7L), List.of()));
+        assertThat(index.refresh(List.of(), 21).failedPostCount()).isZero();
+        assertThat(source.index().refresh(List.of(), 22).failedPostCount())
+                .as("after a restart")
+                .isZero();
+    }
+
+    @Test
     void failedPostsBeyondThoseListedAreCountedAndOneCanBeDismissed() {
         LongStream.range(0, 12)
                 .forEach(i -> source.ended.add(job(i, "d" + i, State.FAILED, Diagnosis.of(Cause.DEATHS))));
@@ -115,8 +132,8 @@ class JobIndexTest {
 
     @Test
     void aNumberFindsWholeSectorsAndMinersAndNotEveryIdWithThatDigit() {
-        source.ended.add(job(1, "a", State.FAILED, new Diagnosis(Cause.FAULTY_SECTORS, List.of(6L, 70L))));
-        source.ended.add(job(166, "b", State.COMPLETED, null));
+        source.ended.add(post(1, 1000, List.of(6L, 70L), List.of(6L)));
+        source.ended.add(post(166, 1000, List.of(70L, -1L), List.of()));
         var index = source.index();
         Function<String, List<String>> found =
                 text -> index.search(new JobQuery(text, null, null, null, null, 50)).jobs().stream()
@@ -125,6 +142,9 @@ class JobIndexTest {
 
         assertThat(found.apply("6")).containsExactly("1");
         assertThat(found.apply("7")).isEmpty();
+        assertThat(found.apply("70")).containsExactly("166", "1");
+        assertThat(found.apply("18446744073709551615")).containsExactly("166");
+        assertThat(found.apply("18446744073709551622")).isEmpty();
         assertThat(found.apply("f01000")).containsExactly("166", "1");
         assertThat(found.apply("f0100")).isEmpty();
     }
@@ -134,6 +154,30 @@ class JobIndexTest {
     }
 
     private static JobView job(long number, String digest, State state, Diagnosis diagnosis, Priority priority) {
+        return job(number, digest, state, diagnosis, priority, 1000, List.of());
+    }
+
+    private static JobView post(long number, long miner, List<Long> sectors, List<Long> faulty) {
+        return faulty.isEmpty()
+                ? job(number, "d" + number, State.COMPLETED, null, Priority.HIGH, miner, sectors)
+                : job(
+                        number,
+                        "d" + number,
+                        State.FAILED,
+                        new Diagnosis(Cause.FAULTY_SECTORS, faulty),
+                        Priority.HIGH,
+                        miner,
+                        sectors);
+    }
+
+    private static JobView job(
+            long number,
+            String digest,
+            State state,
+            Diagnosis diagnosis,
+            Priority priority,
+            long miner,
+            List<Long> sectors) {
         String id = Long.toString(number);
         var info = new JobInfo(
                 id,
@@ -142,7 +186,7 @@ class JobIndexTest {
                 ProofKind.WINDOW_POST,
                 "wpost-2k",
                 1,
-                1000,
+                miner,
                 0,
                 priority,
                 true,
@@ -150,7 +194,7 @@ class JobIndexTest {
                 0,
                 number,
                 number,
-                List.of());
+                sectors);
         Optional<JobResult> result = Optional.of(state)
                 .filter(_ -> state != State.QUEUED)
                 .map(_ -> new JobResult(
