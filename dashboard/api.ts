@@ -3,6 +3,7 @@ export {};
 
 declare global {
   type Children = import("preact").ComponentChildren;
+  type ApiError = import("./src/main/resources/sluice/dashboard/page/api.js").ApiError;
   type Params = Record<string, string>;
   type Line = { name: string; values: (number | null)[] };
   type Order = { verb: string; target: string; circuit?: string; routes?: string; label?: string; choices?: string[] };
@@ -21,14 +22,17 @@ declare global {
     dismissible: boolean;
   };
   type Summary = {
+    node: string;
     life: string;
     at: number;
+    age_millis: number;
     nodes_stopped: number;
     nodes: number;
     nodes_answering: number;
     devices: number;
     devices_serving: number;
     unfinished_jobs: number;
+    gateways_silent: number;
     has_upstream: boolean;
     alert_count: number;
     alerts: Alert[];
@@ -40,6 +44,7 @@ declare global {
     stages: Load[];
     device_time: { cause: string; share: number }[];
     waiting_partitions: number;
+    seconds: number;
   };
   type Trend = {
     rates_since: number;
@@ -83,11 +88,12 @@ declare global {
       number
     >;
   };
-  type NodePage<Extra> = { at: number; total: number; nodes: ({ node: ClusterNode } & Extra)[] };
+  type NodePage<Extra> = { at: number; total: number; unheard: string[]; nodes: ({ node: ClusterNode } & Extra)[] };
   type Lane = {
     device: string;
     busy: number;
     known_since: number;
+    known_until: number | null;
     working_since: number | null;
     spans: { phase: string; start: number; millis: number }[];
   };
@@ -130,7 +136,14 @@ declare global {
     remedy: string;
     waiting_for: string;
   };
-  type JobList = { at: number; total: number; jobs: Job[]; next: string | null; silent_gateways: string[] };
+  type JobList = {
+    at: number;
+    total: number;
+    gateways: number;
+    jobs: Job[];
+    next: string | null;
+    silent_gateways: string[];
+  };
   type Attempt = {
     partition: number;
     number: number;

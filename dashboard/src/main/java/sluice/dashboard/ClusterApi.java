@@ -9,6 +9,8 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import sluice.actors.model.Mode;
 import sluice.actors.protocol.Status.Span;
+import sluice.cluster.NodeInfo;
+import sluice.cluster.NodeRole;
 import sluice.filecoin.MinerId;
 import sluice.filecoin.ProofKind;
 import sluice.telemetry.Telemetry;
@@ -43,25 +45,32 @@ final class ClusterApi {
             String node,
             Host.Life life,
             long at,
+            long ageMillis,
             int nodes,
             int nodesAnswering,
             int nodesStopped,
             int devices,
             int devicesServing,
             int unfinishedJobs,
+            int gatewaysSilent,
             boolean hasUpstream,
             int alertCount,
             List<Alert> alerts) {}
 
-    record Nodes<T>(long at, int total, List<T> nodes) {}
+    /** The {@code unheard} are members that the list would have, had they sent a report. */
+    record Nodes<T>(long at, int total, List<T> nodes, List<String> unheard) {}
 
     record Tree(NodeView node, List<NodeReport.Actor> actors) {}
 
-    /** @param busy the share in which it worked, of that part of the period which is after {@code knownSince} */
+    /**
+     * @param busy the share in which it worked, of that part of the period which is known
+     * @param knownUntil when it fell silent, or null while it reports
+     */
     record Lane(
             String device,
             double busy,
             long knownSince,
+            @Nullable Long knownUntil,
             @Nullable Long workingSince,
             List<Span> spans) {}
 
@@ -85,6 +94,7 @@ final class ClusterApi {
                 model.name(),
                 own.life(),
                 cluster.at(),
+                model.ageMillis(),
                 present.size() + cluster.unheard().size(),
                 (int) present.stream().filter(NodeState::answering).count(),
                 cluster.nodes().size() - present.size(),
@@ -97,6 +107,7 @@ final class ClusterApi {
                                 !Snapshot.hedge(device) && device.offer().mode() == Mode.SERVING)
                         .count(),
                 cluster.jobs(Workload::unfinished),
+                JobSearch.silentGateways(cluster).size(),
                 !ComparisonReport.of(cluster).gateways().isEmpty(),
                 alerts.size(),
                 alerts.stream().limit(ALERTS_LISTED).toList());
@@ -108,12 +119,13 @@ final class ClusterApi {
     }
 
     Nodes<NodeView> nodes(QueryString query) {
-        return list(query, _ -> true, NodeView::of);
+        return list(query, _ -> true, _ -> true, NodeView::of);
     }
 
     Nodes<Tree> actors(QueryString query) {
         return list(
                 query,
+                _ -> true,
                 _ -> true,
                 node -> new Tree(NodeView.of(node), node.report().actors()));
     }
@@ -124,10 +136,11 @@ final class ClusterApi {
         return list(
                 query,
                 node -> !node.report().statuses().devices().isEmpty(),
+                member -> member.roles().contains(NodeRole.GPU),
                 node -> new Machine(
                         NodeView.of(node),
                         node.report().statuses().devices().stream()
-                                .map(device -> lane(device.name(), node.answering(), until - period, until))
+                                .map(device -> lane(device.name(), node, until - period, until))
                                 .toList()));
     }
 
@@ -143,7 +156,9 @@ final class ClusterApi {
                 .orElseThrow(() -> new HttpException(404, name + " has no actor at " + path));
     }
 
-    private Lane lane(String device, boolean answering, long from, long until) {
+    private Lane lane(String device, NodeState node, long from, long now) {
+        boolean answering = node.answering();
+        long until = answering ? now : Math.max(from, now - node.silentMillis());
         long since = Math.max(from, model.timelines().knownSince(device));
         List<Span> spans = model.timelines().of(device, from);
         Optional<Long> working = model.timelines().workingSince(device).filter(_ -> answering);
@@ -153,7 +168,7 @@ final class ClusterApi {
                         .mapToLong(span -> Math.clamp(span.start() + span.millis() - since, 0, span.millis()))
                         .sum();
         double share = Math.min(1000, busy * 1000 / Math.max(1, until - since)) / 1000.0;
-        return new Lane(device, share, since, working.orElse(null), spans);
+        return new Lane(device, share, since, answering ? null : until, working.orElse(null), spans);
     }
 
     /** By part of its name or of a worker's, or by a role. */
@@ -168,7 +183,8 @@ final class ClusterApi {
                                         one.name().toLowerCase(Locale.ROOT).contains(text)));
     }
 
-    private <T> Nodes<T> list(QueryString query, Predicate<NodeState> wanted, Function<NodeState, T> view) {
+    private <T> Nodes<T> list(
+            QueryString query, Predicate<NodeState> wanted, Predicate<NodeInfo> expected, Function<NodeState, T> view) {
         Snapshot cluster = model.snapshot();
         String text = query.search();
         List<NodeState> matches = cluster.nodes().stream()
@@ -183,15 +199,28 @@ final class ClusterApi {
                         .skip(query.number("offset", 0, 0, Integer.MAX_VALUE))
                         .limit(query.number("limit", Integer.MAX_VALUE, 1, Integer.MAX_VALUE))
                         .map(view)
+                        .toList(),
+                cluster.unheard().stream()
+                        .filter(expected)
+                        .map(NodeInfo::name)
+                        .filter(name -> name.toLowerCase(Locale.ROOT).contains(text))
+                        .distinct()
                         .toList());
+    }
+
+    private static boolean inTrouble(NodeState node) {
+        NodeReport.Statuses statuses = node.report().statuses();
+        return node.state() == NodeState.State.UNREACHABLE
+                || node.state() == NodeState.State.CUT_OFF
+                || !node.report().faults().isEmpty()
+                || node.stuckActors().findAny().isPresent()
+                || statuses.devices().stream().anyMatch(device -> device.offer().mode() == Mode.SET_ASIDE)
+                || statuses.synths().stream().anyMatch(synth -> synth.offer().mode() == Mode.SET_ASIDE);
     }
 
     private static Comparator<NodeState> order(Order order) {
         return Comparator.comparingLong(node -> -switch (order) {
-            case ATTENTION ->
-                node.state() == NodeState.State.UNREACHABLE
-                        ? 1
-                        : node.stuckActors().count();
+            case ATTENTION -> inTrouble(node) ? 1 : 0;
             case MAILBOX ->
                 node.report().actors().stream()
                         .mapToLong(NodeReport.Actor::mailbox)

@@ -2,7 +2,6 @@ package sluice.dashboard;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
-import static sluice.dashboard.Browser.eventually;
 
 import java.io.File;
 import java.net.URI;
@@ -25,6 +24,9 @@ import org.openqa.selenium.logging.LogType;
 
 /** Headless Chromium. Without chromedriver on the PATH a test is skipped, except in CI. */
 public final class Browser implements AutoCloseable {
+    /** A name for loopback that the browser treats as another machine's: its pages are no secure context. */
+    static final String ELSEWHERE = "sluice.example";
+
     private static final Duration PATIENCE = Duration.ofMinutes(3);
 
     private final ChromeDriver driver;
@@ -36,6 +38,8 @@ public final class Browser implements AutoCloseable {
                         "--headless",
                         "--window-size=1366,900",
                         "--disable-gpu",
+                        "--no-proxy-server",
+                        "--host-resolver-rules=MAP " + ELSEWHERE + " 127.0.0.1",
                         "--disable-dev-shm-usage",
                         "--disable-background-networking",
                         "--disable-component-update");
@@ -51,6 +55,15 @@ public final class Browser implements AutoCloseable {
                 options);
     }
 
+    /** From the next page on, timers of up to 5 s run five times as fast, so that a test waits less for each poll. */
+    public Browser hurried() {
+        driver.executeCdpCommand("Page.addScriptToEvaluateOnNewDocument", Map.of("source", """
+                const usual = setTimeout;
+                window.setTimeout = (action, millis) => usual(action, millis <= 5000 ? millis / 5 : millis);
+                """));
+        return this;
+    }
+
     /** Repeats some assertions until they hold. */
     public static void eventually(Executable assertions) {
         long deadline = System.nanoTime() + PATIENCE.toNanos();
@@ -62,7 +75,7 @@ public final class Browser implements AutoCloseable {
                 if (System.nanoTime() - deadline > 0) {
                     throw e;
                 }
-                LockSupport.parkNanos(Duration.ofMillis(250).toNanos());
+                LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
             } catch (Throwable e) {
                 throw new IllegalStateException(e);
             }
@@ -103,6 +116,11 @@ public final class Browser implements AutoCloseable {
 
     public void seeCount(String selector, int count) {
         eventually(() -> assertThat(texts(selector)).as(selector).hasSize(count));
+    }
+
+    /** Waits until a script's expression has this value. */
+    public void expect(String expression, Object value) {
+        eventually(() -> assertThat(run("return " + expression)).as(expression).isEqualTo(value));
     }
 
     /** Waits for an element, and gives it these keys. Everything on the page can be worked so. */

@@ -87,7 +87,8 @@ class FlowTest {
             assertThat(cluster.model.flow().bottleneck().cause()).isEqualTo(Cause.NO_SYNTHESIS);
             assertThat(Alert.all(cluster.model.snapshot()))
                     .extracting(Alert::title)
-                    .containsExactly("synth0 is unreachable");
+                    .containsExactly(
+                            "winning-32g cannot be proved", "synth0 is unreachable", "porep-32g cannot be proved");
         }
     }
 

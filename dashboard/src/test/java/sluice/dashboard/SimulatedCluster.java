@@ -10,11 +10,18 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 import sluice.actors.NodeRuntime;
+import sluice.actors.attempts.AttemptHistory;
+import sluice.actors.attempts.Diagnosis;
 import sluice.actors.model.JobSpec;
+import sluice.actors.model.Rank;
 import sluice.actors.model.Timing;
+import sluice.actors.model.WorkClass;
 import sluice.actors.protocol.ControlResult;
 import sluice.actors.protocol.Status;
+import sluice.filecoin.CircuitId;
 import sluice.filecoin.ProofKind;
 import sluice.gateway.jobs.JobChanges;
 import sluice.gateway.jobs.JobInfo;
@@ -22,6 +29,7 @@ import sluice.gateway.jobs.JobResult;
 import sluice.gateway.jobs.JobView;
 import sluice.gateway.jobs.Priority;
 import sluice.gateway.jobs.Timings;
+import sluice.simulator.world.Plan;
 import sluice.simulator.world.Rehearsal;
 import sluice.telemetry.Telemetry;
 import sluice.telemetry.admin.Administration;
@@ -43,17 +51,19 @@ final class SimulatedCluster implements Telemetry, AutoCloseable {
     private static final NodeReport.Memory MEMORY = new NodeReport.Memory(4242, 3L << 30, 2L << 30);
 
     final Rehearsal world;
-    final ClusterModel model;
-    /** What every gateway says of the one circuit. */
-    volatile String obstacle = "";
+    volatile ClusterModel model;
+
+    /** While this is set, no order is answered. */
+    volatile boolean frozen;
 
     volatile Host.Life life = Host.Life.READY;
     volatile List<String> faults = List.of();
     volatile String gatewayMetrics = "";
 
     private final Map<String, Gateway> gateways = new ConcurrentHashMap<>();
-    private final Administration administration;
-    private final Dashboard dashboard;
+    private final Map<String, List<JobView>> staged = new ConcurrentHashMap<>();
+    private volatile Administration administration;
+    private Dashboard dashboard;
 
     SimulatedCluster(Rehearsal.Shape shape) throws IOException {
         this(shape, "127.0.0.1");
@@ -61,13 +71,52 @@ final class SimulatedCluster implements Telemetry, AutoCloseable {
 
     SimulatedCluster(Rehearsal.Shape shape, String host) throws IOException {
         world = new Rehearsal(shape);
+        serve(host, 0);
+    }
+
+    private void serve(String host, int port) throws IOException {
         model = new ClusterModel(SERVER, List::of, world::now);
         administration = new Administration(model, new NodeRuntime(SERVER, Timing.DEFAULT).admin());
         run(1);
         dashboard = new Dashboard(
                 new HttpSettings(
-                        new InetSocketAddress(host, 0), TOKEN, Optional.of(READ_TOKEN), Set.of("sluice.example")),
+                        new InetSocketAddress(host, port), TOKEN, Optional.of(READ_TOKEN), Set.of(Browser.ELSEWHERE)),
                 this);
+    }
+
+    /** Kills the gateway that serves the page, and starts it again with nothing but its disk. */
+    void restartServer() throws IOException {
+        URI address = address();
+        dashboard.close();
+        world.crash(SERVER, 100);
+        gateways.remove(SERVER);
+        serve(address.getHost(), address.getPort());
+    }
+
+    /** Adds a WindowPoSt that has just ended at the serving gateway: it failed if any of its sectors is faulty. */
+    String endPost(long miner, List<Long> sectors, List<Long> faulty) {
+        List<JobView> all = staged.computeIfAbsent(SERVER, _ -> new CopyOnWriteArrayList<>());
+        world.advance(1);
+        var spec = new JobSpec(
+                "post-" + (char) ('a' + all.size()),
+                Plan.WINDOW,
+                WorkClass.WINDOW,
+                "",
+                1,
+                new Rank(false, 0),
+                miner,
+                world.now());
+        JobResult result = faulty.isEmpty()
+                ? new JobResult(spec.id(), JobResult.Outcome.COMPLETED, new byte[0], "", null, Timings.NONE)
+                : new JobResult(
+                        spec.id(),
+                        JobResult.Outcome.FAILED,
+                        new byte[0],
+                        "a vanilla proof does not hold",
+                        new Diagnosis(Diagnosis.Cause.FAULTY_SECTORS, faulty),
+                        Timings.NONE);
+        all.add(JobView.of(info(spec, spec.id(), sectors), AttemptHistory.NONE).ended(result));
+        return spec.id();
     }
 
     URI address() {
@@ -85,8 +134,6 @@ final class SimulatedCluster implements Telemetry, AutoCloseable {
     private void report(String name, List<Status> all) {
         var statuses = NodeReport.Statuses.of(all);
         Gateway gateway = statuses.gateways().isEmpty() ? null : gateways.computeIfAbsent(name, Gateway::new);
-        var health = new GatewayHealth(
-                List.of(new GatewayHealth.Circuit("porep-32g", obstacle.isEmpty(), false, obstacle)), List.of());
         model.accept(
                 new NodeReport(
                         name,
@@ -102,8 +149,20 @@ final class SimulatedCluster implements Telemetry, AutoCloseable {
                         Set.of(),
                         List.of(),
                         gateway == null ? null : gateway.index.refresh(statuses.gateways(), world.now()),
-                        gateway == null ? null : health),
+                        gateway == null ? null : health(name)),
                 new Answers(gateway == null ? null : gateway.index));
+    }
+
+    private GatewayHealth health(String gateway) {
+        return new GatewayHealth(
+                Stream.of(Plan.POREP, Plan.WINNING)
+                        .map(circuit -> {
+                            String obstacle = world.obstacle(gateway, circuit);
+                            return new GatewayHealth.Circuit(
+                                    circuit, obstacle.isEmpty(), life == Host.Life.STARTING, obstacle);
+                        })
+                        .toList(),
+                List.of());
     }
 
     private static NodeReport.Actor actor(Status status) {
@@ -146,8 +205,14 @@ final class SimulatedCluster implements Telemetry, AutoCloseable {
         dashboard.close();
     }
 
-    /** The simulator takes no orders, so a cancel always comes too late. */
-    private record Answers(JobIndex jobs) implements Probe {
+    /** A cancel does not reach the simulator, and so always comes too late. */
+    private final class Answers implements Probe {
+        private final JobIndex jobs;
+
+        Answers(JobIndex jobs) {
+            this.jobs = jobs;
+        }
+
         @Override
         public CompletableFuture<Messages> messages(String path) {
             return CompletableFuture.completedFuture(new Messages(List.of()));
@@ -165,12 +230,14 @@ final class SimulatedCluster implements Telemetry, AutoCloseable {
 
         @Override
         public CompletableFuture<ControlResult> cancel(String job) {
-            return CompletableFuture.completedFuture(ControlResult.done(SERVER, false));
+            return frozen
+                    ? new CompletableFuture<>()
+                    : CompletableFuture.completedFuture(ControlResult.done(SERVER, false));
         }
 
         @Override
         public CompletableFuture<ControlResult> dismiss(String job) {
-            throw new UnsupportedOperationException();
+            return CompletableFuture.completedFuture(ControlResult.done(SERVER, jobs.dismiss(job)));
         }
 
         @Override
@@ -206,7 +273,10 @@ final class SimulatedCluster implements Telemetry, AutoCloseable {
         }
 
         private JobChanges changesSince(long mark) {
-            latest = world.jobs(name).stream().map(SimulatedCluster::view).toList();
+            latest = Stream.concat(
+                            world.jobs(name).stream().map(SimulatedCluster::view),
+                            staged.getOrDefault(name, List.of()).stream())
+                    .toList();
             List<JobView> ended = latest.stream()
                     .filter(job -> job.result().isPresent())
                     .sorted(Comparator.comparingLong(JobRow::endOf))
@@ -219,25 +289,31 @@ final class SimulatedCluster implements Telemetry, AutoCloseable {
         }
     }
 
-    private static JobView view(Rehearsal.Entry entry) {
-        JobSpec spec = entry.spec();
-        long sector = Long.parseLong(spec.id().replaceAll("\\D", ""));
-        var info = new JobInfo(
+    private static JobInfo info(JobSpec spec, String requestId, List<Long> sectors) {
+        ProofKind kind = CircuitId.parse(spec.circuit()).kind();
+        return new JobInfo(
                 spec.id(),
-                "porep-" + spec.owner() + "-" + sector,
+                requestId,
                 spec.id(),
-                ProofKind.POREP,
+                kind,
                 spec.circuit(),
                 spec.partitions(),
                 spec.owner(),
-                sector,
+                kind.isPost() ? 0 : sectors.getFirst(),
                 Priority.NORMAL,
                 true,
                 false,
                 0,
                 spec.acceptedAt(),
                 spec.acceptedAt(),
-                List.of());
+                kind.isPost() ? sectors : List.of());
+    }
+
+    private static JobView view(Rehearsal.Entry entry) {
+        JobSpec spec = entry.spec();
+        long sector = Long.parseLong(spec.id().replaceAll("\\D", ""));
+        String kind = CircuitId.parse(spec.circuit()).kind().id();
+        JobInfo info = info(spec, kind + "-" + spec.owner() + "-" + sector, List.of(sector));
         var timings = new Timings(0, 0, 0, 0, 0, 0, entry.endedAt() - spec.acceptedAt());
         Optional<JobResult> result = entry.endedAt() < 0
                 ? Optional.empty()

@@ -1,17 +1,14 @@
 package sluice.app.dashboard;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 import static sluice.dashboard.Browser.eventually;
 
-import cuzk.v1.AwaitProofRequest;
 import cuzk.v1.AwaitProofResponse;
-import cuzk.v1.ProvingEngineGrpc;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterAll;
@@ -24,9 +21,7 @@ import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.Keys;
-import sluice.app.Cli;
 import sluice.app.client.Proofs;
-import sluice.app.node.ChildJvm;
 import sluice.dashboard.Browser;
 import sluice.filecoin.CircuitId;
 import sluice.filecoin.RegisteredProof;
@@ -34,8 +29,6 @@ import sluice.filecoin.fixture.Fixtures;
 import sluice.filecoin.request.Payload;
 import sluice.filecoin.request.ProofRequest;
 import sluice.filecoin.vanilla.SectorProof;
-import sluice.gateway.cuzk.Endpoint;
-import sluice.gateway.cuzk.EngineClient;
 
 /**
  * An operator's day, in Chromium, on a real cluster of three processes: {@code gate}, its device {@code gate/cpu0}, and
@@ -45,36 +38,31 @@ import sluice.gateway.cuzk.EngineClient;
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class LiveClusterTest {
     private static final CircuitId WINDOW = CircuitId.parse("wpost-2k");
+    private static final String BIND = "--bind=127.0.0.1:0";
     private static final int PARTITIONS = 3;
     private static final String MARKUP = "<img src=x onerror=\"document.title='run'\"><script>alert(1)</script>&amp;";
-    private static final List<Process> PROCESSES = new ArrayList<>();
 
     @TempDir
     static Path folder;
 
     private static Browser browser;
     private static URI page;
-    private static EngineClient client;
+    private static LiveNodes nodes;
 
     @BeforeAll
     static void start() throws IOException {
         browser = new Browser();
-        serve("gate", "--http=127.0.0.1:0", "--set=cluster.cpu-processes=1", "--log-format=json");
-        String seed = logged("gate", "gate is up at ([\\d.:]+),");
-        serve("box", "--http=off", "--roles=gateway,gpu,synth", "--join=" + seed);
-        page = URI.create(logged("gate", "dashboard at (\\S+)"));
-        client = EngineClient.plain(Endpoint.parse(logged("box", "listening on (\\S+)\\R")));
+        nodes = new LiveNodes(folder, WINDOW.toString());
+        nodes.serve("gate", BIND, "--http=127.0.0.1:0", "--set=cluster.cpu-processes=1", "--log-format=json");
+        nodes.serve("box", BIND, "--http=off", "--roles=gateway,gpu,synth", nodes.join("gate"));
+        page = nodes.page("gate");
         browser.open(page, "actors");
         browser.see(".totals", "3/3 nodes", "2/2 devices");
     }
 
     @AfterAll
     static void stop() {
-        PROCESSES.forEach(process -> {
-            process.descendants().forEach(ProcessHandle::destroyForcibly);
-            process.destroyForcibly().onExit().join();
-        });
-        Optional.ofNullable(client).ifPresent(EngineClient::close);
+        Optional.ofNullable(nodes).ifPresent(LiveNodes::close);
         Optional.ofNullable(browser).ifPresent(Browser::close);
     }
 
@@ -86,6 +74,8 @@ class LiveClusterTest {
     @Test
     @Order(1)
     void anActorOfAnotherProcessShowsItsCreditsAndMessages() {
+        assertThat(browser.texts(".kind"))
+                .contains("Coordinator", "GatewayActor", "SynthesisWorker", "GpuWorker", "Finalizer");
         browser.press("[data-node='gate/cpu0'] [data-path='/user/site/device'] a", Keys.ENTER);
 
         browser.see("dialog h2", "gate/cpu0/device");
@@ -105,12 +95,13 @@ class LiveClusterTest {
                 "[name=token]", Keys.chord(Keys.CONTROL, "a"), Files.readString(folder.resolve("gate/http-token")));
 
         browser.see("[data-node='gate/cpu0'] header", "Drained");
-        assertThat(logged("gate", "\"message\":\"(127.0.0.1 ordered: [^\"]*)")).endsWith("drain gate/cpu0");
+        assertThat(nodes.logged("gate", "\"message\":\"(127.0.0.1 ordered: [^\"]*)"))
+                .endsWith("drain gate/cpu0");
     }
 
     @Test
     @Order(3)
-    void aJobWaitsWhileAllAreDrainedAndCanBeCancelled() {
+    void aJobWaitsWhileAllAreDrainedAndCanBeCancelled() throws IOException {
         order("Drain box");
         browser.see("[data-node=box] header", "Drained");
         String job = submit("unwanted", request(1));
@@ -129,7 +120,7 @@ class LiveClusterTest {
 
     @Test
     @Order(4)
-    void aJobMovesThroughTheGridOnTheOneDeviceThatIsResumedAndItsNameStaysText() {
+    void aJobMovesThroughTheGridOnTheOneDeviceThatIsResumedAndItsNameStaysText() throws IOException {
         ProofRequest request = request(2);
         String job = submit(MARKUP, request);
         String row = "[data-job='" + job + "']";
@@ -148,6 +139,7 @@ class LiveClusterTest {
         browser.see("dialog h2", MARKUP);
         browser.see("dialog .attempts tr", "Proved", "box/cpu");
         assertThat(browser.texts("dialog .attempts tr")).noneMatch(attempt -> attempt.contains("gate/cpu0"));
+        assertStagesAddUp();
         assertThat(browser.texts("main img, main script")).isEmpty();
         assertThat(browser.run("return document.title")).asString().endsWith("Jobs · Sluice");
     }
@@ -167,15 +159,25 @@ class LiveClusterTest {
 
     @Test
     @Order(6)
-    void aFailedPostStandsOutWithItsMinerSectorAndRemedy() {
+    void aFailedPostStandsOutUntilItsSectorIsProvedOrItIsDismissed() throws IOException {
         ProofRequest request = request(3);
         byte[] entry = ((Payload.Entries) request.payload()).entries().get(1);
         entry[Long.BYTES] ^= 1;
         await(submit("wdpost-1", request));
         // Curio gives another partition of the deadline the same id, and its success must not hide this failure.
-        String sibling = submit("wdpost-1", Fixtures.create(WINDOW, 4));
-        browser.open(page, "jobs");
-        browser.see("[data-job='" + sibling + "']", "Completed");
+        ProofRequest sibling = Fixtures.create(WINDOW, 4000);
+        byte[] mended = ((Payload.Entries) sibling.payload()).entries().getFirst();
+        String sector = Long.toString(SectorProof.readNumber(mended));
+        mended[Long.BYTES] ^= 1;
+        await(submit("wdpost-1", sibling));
+        browser.see(".notice", "Sector " + sector + " is faulty.");
+
+        mended[Long.BYTES] ^= 1;
+        String retry = submit("wdpost-1", sibling);
+        browser.open(page, "jobs?q=" + sector);
+        browser.see("[data-job='" + retry + "']", "Completed");
+        browser.seeCount(".jobs tbody tr", 2);
+        eventually(() -> assertThat(browser.texts(".notice")).noneMatch(alert -> alert.contains("Sector " + sector)));
 
         browser.open(page, "flow");
         browser.see(
@@ -195,22 +197,46 @@ class LiveClusterTest {
         order("Restart gate/cpu0");
 
         browser.see("[data-node='gate/cpu0'] header", "Restarting");
-        browser.see("[data-node='gate/cpu0'] header", "Up", "Drain");
+        eventually(() -> {
+            if (browser.texts(".notice").stream().anyMatch(alert -> alert.contains("gate/cpu0 is unreachable"))) {
+                throw new IllegalStateException("an ordered restart raised an alarm");
+            }
+            assertThat(browser.texts("[data-node='gate/cpu0'] header").getFirst())
+                    .contains("Up", "Drain");
+        });
         browser.see(".totals", "2/2 devices");
     }
 
     @Test
     @Order(8)
     void aKilledNodeShowsAndThenThePageSaysThatItIsDisconnected() {
-        PROCESSES.getLast().destroyForcibly();
+        nodes.kill("box");
 
         browser.see("[data-node=box] header", "Unreachable");
         browser.see(".notice", "box is unreachable");
         browser.open(page, "jobs");
         browser.see(".problem", "The jobs of box are missing");
 
-        PROCESSES.getFirst().destroyForcibly();
-        browser.see(".disconnected", "Disconnected");
+        nodes.kill("gate");
+        browser.see(".caveat", "Disconnected");
+    }
+
+    /** Each figure of the first attempt is shown to within 50 ms, or from 10 s on to within half a second. */
+    private static void assertStagesAddUp() {
+        String stages = browser.texts("dialog .attempts .note").getFirst().replaceFirst(" · after .*", "");
+        double whole =
+                millis(browser.texts("dialog .attempts td.num:last-child").getFirst());
+        assertThat(millis(stages)).as(stages).isCloseTo(whole, within(whole < 9_000 ? 300.0 : 3_000.0));
+    }
+
+    private static double millis(String durations) {
+        return Pattern.compile("(less )?([\\d.]+) (m?s)")
+                .matcher(durations)
+                .results()
+                .mapToDouble(one -> Double.parseDouble(one.group(2))
+                        * (one.group(1) == null ? 1 : -1)
+                        * (one.group(3).equals("s") ? 1000 : 1))
+                .sum();
     }
 
     private static void order(String label) {
@@ -224,49 +250,11 @@ class LiveClusterTest {
         return Fixtures.create(RegisteredProof.usual(WINDOW), seed, PARTITIONS * WINDOW.sectors());
     }
 
-    private static String submit(String id, ProofRequest request) {
-        return ProvingEngineGrpc.newBlockingStub(client.channel())
-                .submitProof(EngineClient.message(request).toBuilder()
-                        .setRequestId(id)
-                        .build())
-                .getJobId();
+    private static String submit(String id, ProofRequest request) throws IOException {
+        return nodes.submit("box", id, request);
     }
 
-    private static AwaitProofResponse await(String job) {
-        return ProvingEngineGrpc.newBlockingStub(client.channel())
-                .awaitProof(AwaitProofRequest.newBuilder().setJobId(job).build());
-    }
-
-    private static void serve(String name, String... flags) throws IOException {
-        ProcessBuilder node = ChildJvm.sluice(Cli.words(
-                "serve",
-                List.of(flags),
-                "--name=" + name,
-                "--bind=127.0.0.1:0",
-                "--listen=127.0.0.1:0",
-                "--data-dir=" + folder.resolve(name),
-                "--params=" + Cli.parameters(WINDOW.toString()),
-                "--allow-test-params",
-                "--backend=cpu",
-                "--set=jobs.disk-reserve=0",
-                "--set=protocol.silence=20s",
-                "--set=gpu.batch=1",
-                "--set=gpu.circuits=[" + WINDOW + "]"));
-        node.command().add(1, "-XX:TieredStopAtLevel=1");
-        PROCESSES.add(node.redirectErrorStream(true)
-                .redirectOutput(folder.resolve(name + ".log").toFile())
-                .start());
-    }
-
-    /** Waits for a line of a node's log, and returns the pattern's group. */
-    private static String logged(String name, String regex) throws IOException {
-        Path log = folder.resolve(name + ".log");
-        eventually(() -> assertThat(Files.readString(log)).containsPattern(regex));
-        return Pattern.compile(regex)
-                .matcher(Files.readString(log))
-                .results()
-                .findFirst()
-                .orElseThrow()
-                .group(1);
+    private static AwaitProofResponse await(String job) throws IOException {
+        return nodes.await("box", job);
     }
 }

@@ -1,4 +1,5 @@
-import { useEffect, useState } from "preact/hooks";
+import { createContext } from "preact";
+import { useContext, useEffect, useState } from "preact/hooks";
 
 const PATIENCE = 8000;
 
@@ -38,13 +39,20 @@ export async function call(path, options) {
   return body;
 }
 
+/** Is told of a poll that shows an old answer for want of a new one, and returns what takes that back. */
+export const Lapses = createContext(/** @type {(error: ApiError) => () => void} */ (() => () => {}));
+
 /**
- * Asks again and again while the tab is visible, one request at a time. The last answer outlives an error.
+ * Asks again and again while the tab is visible, one request at a time. The last answer outlives an error,
+ * unless the question itself was refused.
  * @param {string} path
  * @returns {{data?: any, error?: ApiError}}
  */
 export function usePoll(path, interval = 1000) {
-  const [state, setState] = useState({});
+  const [state, setState] = useState(/** @type {{data?: any, error?: ApiError}} */ ({}));
+  const onLapse = useContext(Lapses);
+  const lapse = state.data && state.error?.status !== 404 ? state.error : undefined;
+  useEffect(() => lapse && onLapse(lapse), [lapse, onLapse]);
   useEffect(() => {
     let active = true;
     let timer = 0;
@@ -52,7 +60,7 @@ export function usePoll(path, interval = 1000) {
       if (!document.hidden) {
         const news = await call(path, { signal: AbortSignal.timeout(PATIENCE) }).then(
           (data) => ({ data, error: undefined }),
-          (error) => ({ error }),
+          (error) => (error.status === 400 ? { data: undefined, error } : { error }),
         );
         if (active) setState((before) => ({ ...before, ...news }));
       }

@@ -1,7 +1,7 @@
 import { createContext } from "preact";
 import { useContext, useState } from "preact/hooks";
-import { ApiError, call, token } from "./api.js";
-import { title } from "./format.js";
+import { ApiError, call, query, token, usePoll } from "./api.js";
+import { silent, title } from "./format.js";
 import { html } from "./html.js";
 import { Dialog } from "./parts.js";
 
@@ -61,6 +61,16 @@ export function TokenField() {
   </label>`;
 }
 
+/** While an order is out. A preload is given long, so this is what tells a slow node from a silent one. @param {{order: Order}} props */
+function Outstanding({ order }) {
+  /** @type {{data?: {nodes: ClusterNode[]}, error?: ApiError}} */
+  const { data, error } = usePoll(`nodes${query({ q: order.target, limit: 10 })}`);
+  const node = data?.nodes.find((one) => [one, ...one.workers].some(({ name }) => name === order.target));
+  return error?.status === 0 || (node && silent(node.state))
+    ? html`<p class="problem" role="alert">The node has fallen silent, though the order may have arrived.</p>`
+    : html`<p class="hint">Waiting for the answer. Closing this does not take the order back.</p>`;
+}
+
 /** @param {{order: Order, onDone: (news: string) => void, onClose: () => void}} props */
 export function Confirmation({ order, onDone, onClose }) {
   const [needsToken, setNeedsToken] = useState(!token.get());
@@ -74,6 +84,7 @@ export function Confirmation({ order, onDone, onClose }) {
     const fields = new FormData(form);
     if (fields.has("token")) token.set(String(fields.get("token")));
     setBusy(true);
+    setProblem("");
     try {
       const { target, routes } = order;
       const body = JSON.stringify({ target, routes, circuit: fields.get("circuit") ?? order.circuit });
@@ -109,6 +120,7 @@ export function Confirmation({ order, onDone, onClose }) {
       </label>`
       }
       ${needsToken && html`<${TokenField} />`} ${problem && html`<p class="problem" role="alert">${problem}.</p>`}
+      ${busy && html`<${Outstanding} order=${order} />`}
       <button type="submit" aria-busy=${busy} disabled=${busy}>
         ${action(order)}
       </button>

@@ -13,6 +13,12 @@ const NAMES = {
 /** A constant of the API as people write it. @param {string} word */
 export const title = (word) => NAMES[word] ?? word.charAt(0).toUpperCase() + word.slice(1).replaceAll("_", " ");
 
+/** Whether a node in this state sends no reports. @param {string} state */
+export const silent = (state) => ["unreachable", "left", "restarting"].includes(state);
+
+/** The model is renewed each second, so one that is 6 s old has stopped. @param {Summary} summary */
+export const stopped = (summary) => summary.age_millis > 6000;
+
 const NUMBER = new Intl.NumberFormat("en", { maximumFractionDigits: 1 });
 const DAY = new Intl.DateTimeFormat("en", { month: "short", day: "numeric" });
 const CLOCK = new Intl.DateTimeFormat("en", { timeStyle: "medium", hourCycle: "h23" });

@@ -1,10 +1,11 @@
 import { render } from "preact";
-import { useEffect, useState } from "preact/hooks";
-import { call, token, usePoll } from "./api.js";
+import { useCallback, useEffect, useState } from "preact/hooks";
+import { Lapses, call, token, usePoll } from "./api.js";
 import { Confirmation, OrderButton, Orders, TokenField } from "./controls.js";
-import { moment, count, number, title } from "./format.js";
+import { keepFocus } from "./focus.js";
+import { count, moment, number, stopped, title } from "./format.js";
 import { html } from "./html.js";
-import { Pending } from "./parts.js";
+import { Caveat, Pending } from "./parts.js";
 import { link, useRoute } from "./route.js";
 import { ActorsView } from "./views/actors.js";
 import { CompareView } from "./views/compare.js";
@@ -21,6 +22,7 @@ const VIEWS = [
 ];
 const ALERTS_SHOWN = 2;
 const NEWS_MILLIS = 10_000;
+const TRACE_MILLIS = 60_000;
 
 /** @param {boolean} dark */
 function setTheme(dark) {
@@ -34,15 +36,29 @@ function switchTheme() {
 }
 
 async function saveTrace() {
-  const trace = new Blob([JSON.stringify(await call("trace"))], { type: "application/json" });
+  const events = await call("trace", { signal: AbortSignal.timeout(TRACE_MILLIS) });
+  const trace = new Blob([JSON.stringify(events)], { type: "application/json" });
   const href = URL.createObjectURL(trace);
   Object.assign(document.createElement("a"), { href, download: "sluice-trace.json" }).click();
   URL.revokeObjectURL(href);
 }
 
-/** @param {{view: string, summary?: Summary, live: boolean, onNews: (news: string) => void}} props */
-function TopBar({ view, summary, live, onNews }) {
-  const ready = live && summary?.life === "ready";
+/** How far the page can be trusted, in a word or two. @param {Summary | undefined} summary @param {ApiError} [error] */
+function linkState(summary, error) {
+  if (error || !summary) return error?.status === 401 ? "Not signed in" : "Not connected";
+  if (stopped(summary)) return "Out of date";
+  return summary.life === "ready" ? "Live" : title(summary.life);
+}
+
+/** @param {{part: number, whole: number, noun: string}} props */
+function Fraction({ part, whole, noun }) {
+  return html`<b class=${part < whole || part === 0 ? "short" : ""}>${part}</b>/${count(whole, noun)}`;
+}
+
+/** @param {{view: string, summary?: Summary, error?: ApiError, onNews: (news: string) => void}} props */
+function TopBar({ view, summary, error, onNews }) {
+  const live = summary && !error;
+  const state = linkState(summary, error);
   const views = VIEWS.filter(({ id }) => id !== "compare" || summary?.has_upstream);
   const trace = () => saveTrace().catch((error) => onNews(`No trace was saved: ${error.message}.`));
   return html`<header class="top">
@@ -52,13 +68,13 @@ function TopBar({ view, summary, live, onNews }) {
     </nav>
     ${
       summary &&
-      html`<ul class="totals">
-      <li><b>${summary.nodes_answering}</b>/${count(summary.nodes, "node")}${summary.nodes_stopped > 0 && `, ${summary.nodes_stopped} stopped`}</li>
-      <li><b>${summary.devices_serving}</b>/${count(summary.devices, "device")}</li>
-      <li><b>${number(summary.unfinished_jobs)}</b> unfinished</li>
+      html`<ul class="totals ${live ? "" : "stale"}">
+      <li><${Fraction} part=${summary.nodes_answering} whole=${summary.nodes} noun="node" />${summary.nodes_stopped > 0 && `, ${summary.nodes_stopped} stopped`}</li>
+      <li><${Fraction} part=${summary.devices_serving} whole=${summary.devices} noun="device" /></li>
+      <li>${summary.gateways_silent > 0 && "at least "}<b>${number(summary.unfinished_jobs)}</b> unfinished</li>
     </ul>`
     }
-    <span class="link-state ${ready ? "live" : ""}">${ready ? "Live" : live && summary ? title(summary.life) : "Not connected"}</span>
+    <span class="link-state ${state === "Live" ? "live" : ""}">${state}</span>
     <button class="plain" disabled=${!live} title="The recent past, as a file for Perfetto" onClick=${trace}>
       Trace
     </button>
@@ -79,7 +95,8 @@ function Notice({ alert }) {
 
 /** @param {{summary: Summary}} props */
 function Alerts({ summary }) {
-  const notices = summary.alerts.map((alert) => html`<${Notice} alert=${alert} />`);
+  const notices = summary.alerts.map((alert) => html`<${Notice} key=${alert.title + alert.job} alert=${alert} />`);
+  const unlisted = summary.alert_count - notices.length;
   return html`<section class="alerts" aria-label="Alerts">
     ${notices.slice(0, ALERTS_SHOWN)}
     ${
@@ -87,6 +104,7 @@ function Alerts({ summary }) {
       html`<details>
       <summary>${count(summary.alert_count - ALERTS_SHOWN, "more alert")}</summary>
       ${notices.slice(ALERTS_SHOWN)}
+      ${unlisted > 0 && html`<p class="hint"><code>sluice cluster status</code> lists the other ${number(unlisted)} too.</p>`}
     </details>`
     }
   </section>`;
@@ -106,21 +124,37 @@ function SignIn() {
   </form>`;
 }
 
-/** @param {{since: number}} props */
-function Disconnected({ since }) {
-  return html`<div class="notice warn disconnected" role="alert">
-    <i aria-hidden="true">▲</i>
-    <p><strong>Disconnected.</strong> This is the cluster as it was at ${moment(since)}. Trying again each second.</p>
-  </div>`;
+/**
+ * Why what is shown may not be so.
+ * @param {{summary: Summary, error?: ApiError, lapse?: ApiError}} props a lapse is the failure of the view's own poll
+ */
+function Doubt({ summary, error, lapse }) {
+  const then = `This is the cluster as it was at ${moment(summary.at)}.`;
+  if (error) return html`<${Caveat} heading="Disconnected">${then} Trying again each second.<//>`;
+  if (stopped(summary)) {
+    return html`<${Caveat} heading="Out of date">${then} ${summary.node} has stopped following it: read its log.<//>`;
+  }
+  if (lapse) return html`<${Caveat} heading="Out of date">This view could not be renewed: ${lapse.message}.<//>`;
+  return (
+    summary.life === "starting" &&
+    html`<${Caveat} heading="${summary.node} is starting">
+      Until it is ready, other nodes may be missing here, with their jobs and alerts.
+    <//>`
+  );
 }
 
 function App() {
   const { view, params } = useRoute();
   const [order, setOrder] = useState(/** @type {Order | null} */ (null));
-  /** @type {{data?: Summary, error?: import("./api.js").ApiError}} */
+  /** @type {{data?: Summary, error?: ApiError}} */
   const { data: summary, error } = usePoll("summary");
   const { id, name, View } = VIEWS.find((known) => known.id === view) ?? VIEWS[0];
   const [news, setNews] = useState("");
+  const [lapses, setLapses] = useState(/** @type {ApiError[]} */ ([]));
+  const onLapse = useCallback((/** @type {ApiError} */ lapse) => {
+    setLapses((all) => [...all, lapse]);
+    return () => setLapses((all) => all.filter((other) => other !== lapse));
+  }, []);
   useEffect(() => {
     const timer = setTimeout(() => setNews(""), NEWS_MILLIS);
     return () => clearTimeout(timer);
@@ -134,14 +168,15 @@ function App() {
   if (error?.status === 401) {
     content = html`<${SignIn} />`;
   } else if (summary) {
-    content = html`${error && html`<${Disconnected} since=${summary.at} />`}
-      <div class=${error ? "view stale" : "view"}>
+    const stale = error || lapses.length > 0 || stopped(summary);
+    content = html`<${Doubt} summary=${summary} error=${error} lapse=${lapses[0]} />
+      <div class=${stale ? "view stale" : "view"}>
         ${summary.alert_count > 0 && html`<${Alerts} summary=${summary} />`}
-        <${View} params=${params} now=${summary.at} />
+        <${Lapses.Provider} value=${onLapse}><${View} params=${params} summary=${summary} /><//>
       </div>`;
   }
   return html`<${Orders.Provider} value=${setOrder}>
-    <${TopBar} view=${id} summary=${summary} live=${Boolean(summary && !error)} onNews=${setNews} />
+    <${TopBar} view=${id} summary=${summary} error=${error} onNews=${setNews} />
     <main><h1 class="unseen">${name}</h1>${content}</main>
     <p class="news card" role="status">${news}</p>
     ${order && html`<${Confirmation} order=${order} onDone=${setNews} onClose=${() => setOrder(null)} />`}
@@ -149,4 +184,5 @@ function App() {
 }
 
 setTheme(Boolean(localStorage.getItem("dark") ?? matchMedia("(prefers-color-scheme: dark)").matches));
+keepFocus();
 render(html`<${App} />`, document.body);

@@ -68,19 +68,21 @@ export function Pending({ error }) {
     : html`<p class="loading" aria-busy="true">Loading</p>`;
 }
 
+/** Something about the page itself, rather than the cluster. @param {{heading: string, children: Children}} props */
+export function Caveat({ heading, children }) {
+  return html`<div class="notice warn caveat" role="alert">
+    <i aria-hidden="true">▲</i>
+    <p><strong>${heading}.</strong> ${children}</p>
+  </div>`;
+}
+
 /**
  * What a sheet holds. The page's own notice is behind the sheet, so it says for itself when it is out of date.
- * @param {{error?: Error, children: Children}} props
+ * @param {{lost?: string, children: Children}} props `lost` says why nothing newer is heard
  */
-export function Current({ error, children }) {
-  return html`${
-    error &&
-    html`<div class="notice warn disconnected" role="alert">
-      <i aria-hidden="true">▲</i>
-      <p><strong>Disconnected.</strong> This is the last that was heard: ${error.message}.</p>
-    </div>`
-  }
-    <div class=${error ? "stale" : ""}>${children}</div>`;
+export function Current({ lost, children }) {
+  return html`${lost && html`<${Caveat} heading="Disconnected">Below is the last that was heard, since ${lost}.<//>`}
+    <div class=${lost ? "stale" : ""}>${children}</div>`;
 }
 
 /** A changed filter starts again at the first page. @param {{currentTarget: {name: string, value: string}}} event */
@@ -103,17 +105,20 @@ export function Choice({ name, label, options, params }) {
   </select>`;
 }
 
-/** @param {{total: number, size: number, params: Params}} props */
+/** An offset past the end gives way to the last page. @param {{total: number, size: number, params: Params}} props */
 export function NodePager({ total, size, params }) {
   const offset = offsetOf(params);
+  useEffect(() => {
+    if (offset > 0 && offset >= total) change({ offset: String(Math.max(0, Math.ceil(total / size) - 1) * size) });
+  }, [offset, total, size]);
   /** @param {string} text @param {number} to @param {boolean} disabled */
   const step = (text, to, disabled) =>
     html`<button class="plain" disabled=${disabled} onClick=${() => change({ offset: String(to) })}>${text}</button>`;
-  return total <= size && offset === 0
+  return offset >= total || (total <= size && offset === 0)
     ? html`<span class="pager">${count(total, "node")}</span>`
     : html`<span class="pager">
-        ${offset < total ? `${offset + 1}–${Math.min(total, offset + size)}` : "Past the last"} of ${count(total, "node")}
-        ${step("Previous", Math.max(0, Math.min(offset, total) - size), offset === 0)}
+        ${offset + 1}–${Math.min(total, offset + size)} of ${count(total, "node")}
+        ${step("Previous", Math.max(0, offset - size), offset === 0)}
         ${step("Next", offset + size, offset + size >= total)}
       </span>`;
 }
@@ -143,9 +148,13 @@ export function Dialog({ heading, kind, onClose, children }) {
   </dialog>`;
 }
 
-/** @param {{columns: string[], children: Children, kind?: string}} props a heading that begins with # is of a number */
+/**
+ * On a phone, one of the kind "stacked" has a block for each row, with each heading above its value.
+ * @param {{columns: string[], children: Children, kind?: string}} props a heading that begins with # is of a number
+ */
 export function Table({ columns, children, kind = "" }) {
-  return html`<table class=${kind}>
+  const headings = columns.map((name, index) => [`--heading-${index + 1}`, JSON.stringify(name.replace("#", ""))]);
+  return html`<table class=${kind} style=${Object.fromEntries(headings)}>
     <thead>
       <tr>
         ${columns.map((name) => html`<th scope="col" class=${name[0] === "#" ? "num" : ""}>${name.replace("#", "")}</th>`)}

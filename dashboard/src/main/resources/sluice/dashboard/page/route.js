@@ -1,21 +1,26 @@
 import { useEffect, useState } from "preact/hooks";
 import { query } from "./api.js";
 
-/** The view and its filters live in the address, so that any of them can be linked to. */
-function current() {
-  const address = new URL(location.hash.slice(1).replace(/^\/*/, "/"), "http://page");
+/** The view and its filters live in the address, so that any of them can be linked to. @param {string} hash */
+function parse(hash) {
+  const address = new URL(hash.slice(1).replace(/^[/\\]*/, "/"), "http://page");
   return { view: address.pathname.slice(1), params: Object.fromEntries(address.searchParams) };
 }
 
-/** The address before this one. */
-let cameFrom = "";
-addEventListener("hashchange", (event) => (cameFrom = new URL(event.oldURL).hash));
+const current = () => parse(location.hash);
+
+/** Each step of the history keeps the address before it, and how far it was scrolled. @param {object} facts */
+const note = (facts) => history.replaceState({ ...history.state, ...facts }, "");
+
+addEventListener("hashchange", (event) => {
+  const { view, params } = parse(new URL(event.oldURL).hash);
+  if (!history.state) note({ from: link(view, params) });
+});
 
 // A view is empty until its data has come, so the browser cannot put the place back by itself.
 history.scrollRestoration = "manual";
-const notePlace = () => history.replaceState({ top: scrollY }, "");
-addEventListener("click", notePlace, { capture: true });
-addEventListener("beforeunload", notePlace);
+addEventListener("click", () => note({ top: scrollY }), { capture: true });
+addEventListener("beforeunload", () => note({ top: scrollY }));
 
 /** Goes to where this address was last scrolled, as soon as the view is long enough, unless the reader moves first. */
 function restorePlace() {
@@ -53,10 +58,14 @@ export function linkWith(changes) {
 }
 
 /** Changes parameters without adding to the browser's history. @param {Params} changes */
-export const change = (changes) => location.replace(linkWith(changes));
+export function change(changes) {
+  const facts = history.state;
+  location.replace(linkWith(changes));
+  note(facts);
+}
 
 /** Closes a sheet by dropping its parameters. Going back, where that is the same, leaves no dead step. @param {Params} changes */
-export const closeSheet = (changes) => (cameFrom === linkWith(changes) ? history.back() : change(changes));
+export const closeSheet = (changes) => (history.state?.from === linkWith(changes) ? history.back() : change(changes));
 
 /** The first node to list. Anything but a whole number is the start. @param {Params} params */
 export const offsetOf = (params) => (/^\d{1,9}$/.test(params.offset ?? "") ? Number(params.offset) : 0);

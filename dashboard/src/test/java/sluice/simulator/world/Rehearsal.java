@@ -17,6 +17,7 @@ import sluice.actors.credit.Ledger;
 import sluice.actors.credit.SynthLedger;
 import sluice.actors.model.Credits;
 import sluice.actors.model.JobSpec;
+import sluice.actors.model.Mode;
 import sluice.actors.model.Offer;
 import sluice.actors.model.Resident;
 import sluice.actors.model.Stage;
@@ -79,6 +80,35 @@ public final class Rehearsal {
         for (int i = 0; i < jobs; i++) {
             world.submit(i % plan.gateways, world.job(now(), Plan.POREP, 10, 1000 + i % 5, false), null);
         }
+    }
+
+    /** Jobs of one partition, for the first gateway. */
+    public void submit(String circuit, long miner, int jobs) {
+        for (int i = 0; i < jobs; i++) {
+            world.submit(world.job(now(), circuit, 1, miner, false));
+        }
+    }
+
+    public void slowWinningPost(long millis) {
+        plan.winning = millis;
+    }
+
+    /** As the order to cordon, drain or resume it does. */
+    public void put(String machine, Mode mode) {
+        SimulatedMachine target = machine(machine);
+        target.nodes().forEach(node -> ((WorkerNode) node).stateMachine().choose(mode, target.now()));
+    }
+
+    /** Kills a machine, and starts it again after a time. */
+    public void crash(String machine, long millis) {
+        machine(machine).crash(millis);
+    }
+
+    /** Why a gateway could not have a circuit proved now, or empty. */
+    public String obstacle(String gateway, String circuit) {
+        return ((GatewayNode) machine(gateway).nodes().getFirst())
+                .whyUnprovable(circuit)
+                .orElse("");
     }
 
     public void kill(String machine) {

@@ -34,6 +34,7 @@ public enum Cause {
     IDLE(null, "The cluster is idle: no job is waiting."),
     MEASURING(null, "Still measuring: the work began too lately to tell what limits it."),
     STARTING(null, "The cluster is starting: no gateway is ready yet."),
+    NO_GATEWAY(Flow.Step.INTAKE, "Intake has stopped: no gateway answers, so start one."),
     NO_DEVICE(Flow.Step.PROVING, "Proving has stopped: no device is in service, so start or resume one."),
     NO_SYNTHESIS(Flow.Step.SYNTHESIS, "Synthesis has stopped: no worker is in service, so start or resume one."),
     NO_COORDINATOR(

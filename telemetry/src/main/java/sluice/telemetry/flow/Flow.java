@@ -39,8 +39,14 @@ public final class Flow {
 
     public record Share(Cause cause, double share) {}
 
-    /** The whole flow. {@code deviceTime} is what the devices did or waited for, the largest share first. */
-    public record View(Bottleneck bottleneck, List<Load> stages, List<Share> deviceTime, int waitingPartitions) {}
+    /**
+     * The whole flow.
+     *
+     * @param deviceTime what the devices did or waited for, the largest share first
+     * @param seconds what the shares cover, which is less than usual just after a start
+     */
+    public record View(
+            Bottleneck bottleneck, List<Load> stages, List<Share> deviceTime, int waitingPartitions, int seconds) {}
 
     private record Look(boolean hasJobs, Map<Step, FlowSample.Use> uses, Map<Cause, Double> deviceTime) {}
 
@@ -75,7 +81,8 @@ public final class Flow {
                 new Bottleneck(limit.cause, limit.cause.stage, limit.cause.sentence(limit.share)),
                 Stream.of(Step.values()).map(stage -> load(stage, now)).toList(),
                 shares,
-                waiting);
+                waiting,
+                looks.size());
     }
 
     /**

@@ -67,16 +67,19 @@ public final class FlowSample {
 
     /** A stage that is missing altogether. */
     Optional<Cause> stoppage() {
-        Optional<Cause> missing = Optional.empty();
-        if (devices.isEmpty()) {
-            missing = Optional.of(Cause.NO_DEVICE);
+        List<NodeState> gateways =
+                cluster.gateways().stream().filter(NodeState::answering).toList();
+        List<NodeState> awaited = gateways.isEmpty() ? cluster.present() : gateways;
+        if (awaited.stream().allMatch(node -> node.state() == NodeState.State.STARTING)) {
+            return Optional.of(Cause.STARTING);
+        } else if (gateways.isEmpty()) {
+            return Optional.of(Cause.NO_GATEWAY);
+        } else if (devices.isEmpty()) {
+            return Optional.of(Cause.NO_DEVICE);
         } else if (synths.isEmpty()) {
-            missing = Optional.of(Cause.NO_SYNTHESIS);
-        } else if (cluster.coordinator().isEmpty()) {
-            missing = Optional.of(Cause.NO_COORDINATOR);
+            return Optional.of(Cause.NO_SYNTHESIS);
         }
-        boolean starting = cluster.gateways().stream().allMatch(node -> node.state() == NodeState.State.STARTING);
-        return missing.map(cause -> starting ? Cause.STARTING : cause);
+        return cluster.coordinator().isEmpty() ? Optional.of(Cause.NO_COORDINATOR) : Optional.empty();
     }
 
     /** Threads, or for proving devices. */
@@ -165,7 +168,9 @@ public final class FlowSample {
     /** Why devices are not given more. */
     private Cause whyUnfed() {
         if (waiting.isEmpty()) {
-            return cluster.jobs(Workload::checking) > 0 ? Cause.INTAKE : Cause.DEMAND;
+            // What waits unknown to the Coordinator is WinningPoSt.
+            Cause unasked = cluster.waitingPartitions() > 0 ? Cause.PLACEMENT : Cause.DEMAND;
+            return cluster.jobs(Workload::checking) > 0 ? Cause.INTAKE : unasked;
         }
         if (exhausted(Flow.Step.FINALIZING) && saturated(Flow.Step.FINALIZING)) {
             return Cause.FINALIZING;

@@ -96,6 +96,11 @@ public final class ClusterModel {
         return clock.getAsLong() - startedAt;
     }
 
+    /** That of the {@link #snapshot}. It grows only if sampling has stopped. */
+    public long ageMillis() {
+        return clock.getAsLong() - snapshot.at();
+    }
+
     /** Up to two seconds old, and free to read. */
     public Snapshot snapshot() {
         return snapshot;

@@ -57,6 +57,9 @@ public final class History {
     synchronized void add(Snapshot cluster) {
         Map<String, Workload> current = new HashMap<>();
         for (NodeState gateway : cluster.gateways()) {
+            if (!gateway.answering()) {
+                continue; // All that it proves meanwhile would otherwise count for the minute of its return.
+            }
             Workload digest = requireNonNull(gateway.report().jobs());
             String process = gateway.report().process();
             current.put(process, digest);

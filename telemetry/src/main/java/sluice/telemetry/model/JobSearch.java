@@ -10,6 +10,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import sluice.cluster.NodeInfo;
 import sluice.cluster.NodeRole;
 import sluice.filecoin.ProofKind;
 import sluice.telemetry.jobs.JobDetail;
@@ -21,9 +22,19 @@ import sluice.telemetry.report.Snapshot;
 
 /** Finds jobs. Each lives at one gateway, so all are asked, and those that do not answer are named. */
 public final class JobSearch {
-    /** One page of jobs. {@code next} is the {@code before} of the next page, or null on the last */
+    /**
+     * One page of jobs.
+     *
+     * @param gateways how many answered
+     * @param next the {@code before} of the next page, or null on the last
+     */
     public record Listing(
-            long at, int total, List<JobRow> jobs, @Nullable String next, List<String> silentGateways) {}
+            long at,
+            int total,
+            int gateways,
+            List<JobRow> jobs,
+            @Nullable String next,
+            List<String> silentGateways) {}
 
     private record Answers<T>(List<T> given, List<String> silent) {}
 
@@ -42,6 +53,7 @@ public final class JobSearch {
         return new Listing(
                 model.snapshot().at(),
                 pages.given.stream().mapToInt(JobQuery.Page::total).sum(),
+                pages.given.size(),
                 rows.stream().limit(query.limit()).map(this::explained).toList(),
                 rows.size() > query.limit()
                         ? rows.get(query.limit() - 1).cursor().toString()
@@ -62,6 +74,19 @@ public final class JobSearch {
                                         + String.join(", ", answers.silent)));
     }
 
+    /** The gateways whose jobs are unknown, since they have stopped reporting or never began. */
+    public static List<String> silentGateways(Snapshot cluster) {
+        return Stream.concat(
+                        cluster.gateways().stream()
+                                .filter(gateway -> !gateway.answering())
+                                .map(NodeState::name),
+                        cluster.unheard().stream()
+                                .filter(member -> member.roles().contains(NodeRole.GATEWAY))
+                                .map(NodeInfo::name))
+                .distinct()
+                .toList();
+    }
+
     /** A job that something holds up has no expected finish. */
     private JobRow explained(JobRow job) {
         if (!job.waits()) {
@@ -80,17 +105,13 @@ public final class JobSearch {
 
     private <T> Answers<T> askAll(Function<Probe, CompletableFuture<T>> question) {
         Map<String, CompletableFuture<Optional<T>>> asked = new TreeMap<>();
-        for (NodeState gateway : model.snapshot().gateways()) {
-            asked.put(
-                    gateway.name(),
-                    gateway.answering()
-                            ? question.apply(gateway.probe()).handle((answer, _) -> Optional.ofNullable(answer))
-                            : CompletableFuture.completedFuture(Optional.empty()));
-        }
-        model.snapshot().unheard().stream()
-                .filter(member -> member.roles().contains(NodeRole.GATEWAY))
-                .forEach(member ->
-                        asked.putIfAbsent(member.name(), CompletableFuture.completedFuture(Optional.empty())));
+        Snapshot cluster = model.snapshot();
+        silentGateways(cluster).forEach(name -> asked.put(name, CompletableFuture.completedFuture(Optional.empty())));
+        cluster.gateways().stream()
+                .filter(NodeState::answering)
+                .forEach(gateway -> asked.put(
+                        gateway.name(),
+                        question.apply(gateway.probe()).handle((answer, _) -> Optional.ofNullable(answer))));
         var answers = new Answers<T>(new ArrayList<>(), new ArrayList<>());
         asked.forEach(
                 (name, answer) -> answer.join().ifPresentOrElse(answers.given::add, () -> answers.silent.add(name)));

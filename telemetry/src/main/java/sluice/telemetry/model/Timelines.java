@@ -45,7 +45,8 @@ public final class Timelines {
         NavigableSet<Span> spans = devices.computeIfAbsent(device.name(), _ -> new TreeSet<>(IN_ORDER));
         spans.addAll(device.timeline());
         while (spans.size() > MOST_SPANS) {
-            spans.removeFirst();
+            long forgotten = end(spans.removeFirst());
+            watched.computeIfPresent(device.name(), (_, watch) -> new Watch(Math.max(watch.from, forgotten), watch.to));
         }
     }
 
@@ -67,7 +68,7 @@ public final class Timelines {
                 .toList();
     }
 
-    /** Since when the device has reported without a gap. Before that, no span does not mean no work. */
+    /** Since when the device has reported without a gap, and all its spans are kept. Its work before that is unknown. */
     public synchronized long knownSince(String device) {
         Watch watch = watched.get(device);
         return watch == null ? 0 : watch.from;

@@ -1,9 +1,9 @@
 import { query, usePoll } from "../api.js";
-import { brief, moment, duration, number, title } from "../format.js";
+import { brief, duration, moment, number, silent, stopped, title } from "../format.js";
 import { html } from "../html.js";
 import { Badge, Choice, Credits, Current, Dialog, Empty, Facts, NodePager, Pending, Search, Table } from "../parts.js";
 import { closeSheet, link, linkWith, offsetOf } from "../route.js";
-import { NodeCard, silent } from "./node.js";
+import { NodeCard, Unheard } from "./node.js";
 
 const PAGE = 10;
 const PARTITIONS_SHOWN = 50;
@@ -14,8 +14,8 @@ const ORDERS = [
   ["memory", "Most memory first"],
 ];
 
-/** @param {Actor} actor @param {string} nodeState */
-const stateOf = (actor, nodeState) => (silent(nodeState) ? "unknown" : actor.state.replace("running", "alive"));
+/** @param {Actor} actor @param {boolean} lost */
+const stateOf = (actor, lost) => (lost ? "unknown" : actor.state.replace("running", "alive"));
 
 /**
  * An actor's path is the chain of its supervisors. Those of Pekko's that are not measured get a row without figures.
@@ -36,12 +36,23 @@ function tree(actors) {
 }
 
 /** @type {Record<string, string>} */
-const KINDS = { coordinator: "Coordinator", gateway: "GatewayActor", finalizer: "Finalizer", courier: "BulkTransfer" };
+const KINDS = {
+  coordinator: "Coordinator",
+  gateway: "GatewayActor",
+  finalizer: "Finalizer",
+  courier: "BulkTransfer",
+  greeter: "Bootstrap",
+  inspector: "TelemetryAgent",
+};
 
 /** What the docs call an actor, beside the name in its path. @param {ClusterNode} node @param {Actor} actor */
 function kindOf(node, actor) {
   const worker = node.workers.find(({ name }) => name === actor.party);
-  const kind = worker ? (worker.device ? "GpuWorker" : "SynthesisWorker") : KINDS[actor.party.split("/").at(-1) ?? ""];
+  const kind = worker
+    ? worker.device
+      ? "GpuWorker"
+      : "SynthesisWorker"
+    : KINDS[(actor.party || actor.path).split("/").at(-1) ?? ""];
   return kind && html` <span class="hint kind">${kind}</span>`;
 }
 
@@ -55,7 +66,7 @@ function Row({ node, path, actor }) {
   if (!actor) return html`<tr>${heading}${COLUMNS.slice(1).map(() => html`<td></td>`)}</tr>`;
   return html`<tr data-path=${path}>
     ${heading}
-    <td><${Badge} state=${stateOf(actor, node.state)} /></td>
+    <td><${Badge} state=${stateOf(actor, silent(node.state))} /></td>
     <td class="num ${actor.mailbox ? "marked" : ""}">${number(actor.mailbox)}</td>
     <td class="num">${number(actor.per_second)}</td>
     <td class="num">${actor.per_second ? brief(actor.handling_micros) : "–"}</td>
@@ -64,11 +75,11 @@ function Row({ node, path, actor }) {
   </tr>`;
 }
 
-/** @param {{detail: ActorDetail}} props */
-function Inside({ detail }) {
+/** @param {{detail: ActorDetail, lost: boolean}} props */
+function Inside({ detail, lost }) {
   const { actor, credits, partitions, messages } = detail;
   const facts = [
-    ["State", html`<${Badge} state=${stateOf(actor, detail.node_state)} />`],
+    ["State", html`<${Badge} state=${stateOf(actor, lost)} />`],
     ["Stuck for", actor.state === "stuck" && duration(actor.delay_millis)],
     ["Mailbox", number(actor.mailbox)],
     ["Messages a second", number(actor.per_second)],
@@ -104,21 +115,28 @@ function Inside({ detail }) {
               html`<tr><td>${moment(at)}</td><td>${kind}</td><td>${title(sender) || "–"}</td></tr>`,
           )}
         <//>`
-        : html`<p class="hint">${messages ? "None but ticks and status queries." : "Its node does not answer."}</p>`
+        : html`<p class="hint">${messages ? "None but ticks, wake-ups and status queries." : "Its node does not answer."}</p>`
     }`;
 }
 
-/** @param {{node: string, path: string}} props */
-function ActorSheet({ node, path }) {
+/** Why an actor's figures are not those of now, if they are not. @param {ActorDetail} detail @param {Summary} summary */
+function whyOld({ node, node_state: state }, summary) {
+  if (stopped(summary)) return `${summary.node} has stopped following the cluster`;
+  return silent(state) ? `${node} ${state === "left" ? "has left" : `is ${state}`}` : "";
+}
+
+/** @param {{node: string, path: string, summary: Summary}} props */
+function ActorSheet({ node, path, summary }) {
   /** @type {{data?: ActorDetail, error?: Error}} */
   const { data, error } = usePoll(`actor${query({ node, path })}`);
+  const lost = error?.message ?? (data ? whyOld(data, summary) : "");
   return html`<${Dialog} kind="sheet" heading=${data?.actor.party || path} onClose=${() => closeSheet({ node: "", path: "" })}>
-    ${data ? html`<${Current} error=${error}><${Inside} detail=${error ? { ...data, node_state: "unreachable" } : data} /><//>` : html`<${Pending} error=${error} />`}
+    ${data ? html`<${Current} lost=${lost}><${Inside} detail=${data} lost=${Boolean(lost)} /><//>` : html`<${Pending} error=${error} />`}
   <//>`;
 }
 
-/** @param {{params: Params}} props */
-export function ActorsView({ params }) {
+/** @param {{params: Params, summary: Summary}} props */
+export function ActorsView({ params, summary }) {
   const { q, sort, node, path } = params;
   const offset = offsetOf(params);
   /** @type {{data?: NodePage<{actors: Actor[]}>, error?: Error}} */
@@ -135,7 +153,8 @@ export function ActorsView({ params }) {
       ]} params=${params} />
       <${NodePager} total=${data.total} size=${PAGE} params=${params} />
     </div>
-    ${data.nodes.length === 0 && html`<${Empty} heading="No such node">Nodes appear here a second after they join.<//>`}
+    <${Unheard} names=${data.unheard} />
+    ${data.total + data.unheard.length === 0 && html`<${Empty} heading="No such node">Nodes appear here a second after they join.<//>`}
     ${data.nodes.map(
       ({ node, actors }) =>
         html`<${NodeCard} key=${node.name} node=${node}>
@@ -146,5 +165,5 @@ export function ActorsView({ params }) {
           <//>
         <//>`,
     )}
-    ${node && path && html`<${ActorSheet} key=${node + path} node=${node} path=${path} />`}`;
+    ${node && path && html`<${ActorSheet} key=${node + path} node=${node} path=${path} summary=${summary} />`}`;
 }

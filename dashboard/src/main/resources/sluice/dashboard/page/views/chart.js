@@ -4,6 +4,8 @@ import { clock, duration } from "../format.js";
 import { html } from "../html.js";
 
 const HEIGHT = 190;
+/** A shorter history is drawn at the right, and not stretched into the future. */
+const LEAST_MILLIS = 60_000;
 /** Whole numbers, so that no two marks of an axis read the same. */
 const STEPS = Array.from({ length: 27 }, (_, index) => [1, 2, 5][index % 3] * 10 ** Math.floor(index / 3));
 /** Lines differ by pattern as well as by colour. */
@@ -22,7 +24,10 @@ function options(lines, format, width) {
     legend: { show: false },
     cursor: { y: false, drag: { x: false } },
     padding: [10, 24, 0, 0],
-    scales: { y: { range: (_, __, most) => [0, Math.max(format === duration ? 1000 : 4, most * 1.1)] } },
+    scales: {
+      x: { range: (_, first, last) => [Math.min(first, last - LEAST_MILLIS), last] },
+      y: { range: (_, __, most) => [0, Math.max(format === duration ? 1000 : 4, most * 1.1)] },
+    },
     axes: [
       { ...axis, size: 28, space: 90, grid: { show: false }, values: (_, times) => times.map(clock) },
       {

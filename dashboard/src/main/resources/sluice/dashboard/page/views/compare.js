@@ -53,7 +53,7 @@ function Disagreements({ comparison }) {
   const listed = comparison.disagreements;
   const unlisted = comparison.kinds.reduce((sum, kind) => sum + kind.disagreements, 0) - listed.length;
   if (listed.length === 0) return html`<p class="hint">No disagreement so far.</p>`;
-  return html`<${Table} kind="disagreements" columns=${DISAGREEMENTS}>
+  return html`<${Table} kind="stacked disagreements" columns=${DISAGREEMENTS}>
       ${listed.map(
         (one) =>
           html`<tr>
@@ -76,7 +76,7 @@ function Gateway({ gateway: { name, answering, comparison } }) {
     <h2>${name}, in front of ${comparison.upstream} <span class="hint">since ${moment(comparison.since)}</span></h2>
     ${!answering && html`<p class="problem">This gateway does not answer. These are its last figures.</p>`}
     ${comparison.fault && html`<p class="problem">The upstream does not answer: ${comparison.fault}</p>`}
-    <${Table} columns=${KINDS}>
+    <${Table} kind="stacked" columns=${KINDS}>
       ${comparison.kinds.map(
         (row) =>
           html`<tr key=${row.kind}>
@@ -88,7 +88,7 @@ function Gateway({ gateway: { name, answering, comparison } }) {
     <//>
     ${
       used.length > 0 &&
-      html`<${Table} kind="provers" columns=${PROVERS}>
+      html`<${Table} kind="stacked" columns=${PROVERS}>
       ${used.map(
         (row) =>
           html`<${TallyRow} kind=${row.kind} prover="Sluice" tally=${row.sluice} />

@@ -29,22 +29,41 @@ const SHARES = /** @type {const} */ (["busy", "blocked", "idle"]);
 /** @param {{flow: Flow}} props */
 function Verdict({ flow }) {
   const { cause, sentence } = flow.bottleneck;
+  const down = cause.startsWith("no_");
   const colon = sentence.indexOf(":") + 1;
-  return html`<section class="verdict ${cause.startsWith("no_") ? "bad" : ""}" aria-label="Bottleneck">
+  return html`<section class="verdict ${down ? "bad" : ""}" aria-label="Bottleneck">
     <p id="bottleneck"><strong>${sentence.slice(0, colon)}</strong>${sentence.slice(colon)}</p>
     ${
       flow.device_time.length > 0 &&
+      !down &&
       html`<p class="hint">
-      Devices over the last 20 s:${" "}
+      Devices over the last ${flow.seconds} s:${" "}
       ${flow.device_time.map(({ cause, share }) => `${percent(share)} ${OCCUPATIONS[cause]}`).join(" · ")}
     </p>`
     }
   </section>`;
 }
 
-/** @param {{load: Load, limiting: boolean, down: boolean, waiting: number}} props */
-function Stage({ load, limiting, down, waiting }) {
+/** A stage with nothing in service has no shares: it is not idle. @param {{load: Load}} props */
+function Use({ load }) {
+  if (load.capacity === 0) return html`<p class="figure">– <small>none in service</small></p>`;
+  return html`<p class="figure">${percent(load.busy)} <small>busy</small></p>
+    <${Bar} parts=${SHARES.map((kind) => [kind, load[kind]])} />
+    <ul class="legend">
+      ${SHARES.slice(1).map((kind) => html`<li><i class="fill ${kind}"></i>${title(kind)}<b>${percent(load[kind])}</b></li>`)}
+    </ul>`;
+}
+
+/** What is wrong with a stage, if anything. @param {Load} load @param {Flow["bottleneck"]} bottleneck */
+function flagOf(load, { cause, stage }) {
+  if (load.capacity === 0) return cause === "starting" ? "Starting" : "Down";
+  return load.stage !== stage ? "" : cause === "no_coordinator" ? "No Coordinator" : "Bottleneck";
+}
+
+/** @param {{load: Load, flag: string, waiting: number}} props */
+function Stage({ load, flag, waiting }) {
   const { does, unit, credits } = STAGES[load.stage];
+  const down = flag === "Down" || flag === "No Coordinator";
   return html`${
     credits &&
     html`<li class="link">
@@ -54,15 +73,11 @@ function Stage({ load, limiting, down, waiting }) {
       <${Credits} credits=${load.credits} />
     </li>`
   }
-    <li class="card stage ${limiting ? "limiting" : ""}">
-      ${limiting && html`<span class="flag">${down ? "Down" : "Bottleneck"}</span>`}
+    <li class="card stage ${flag && "limiting"} ${down ? "down" : ""}">
+      ${flag && html`<span class="flag">${flag}</span>`}
       <h2>${title(load.stage)}</h2>
       <p class="hint">${does}</p>
-      <p class="figure">${percent(load.busy)} <small>busy</small></p>
-      <${Bar} parts=${SHARES.map((kind) => [kind, load[kind]])} />
-      <ul class="legend">
-        ${SHARES.slice(1).map((kind) => html`<li><i class="fill ${kind}"></i>${title(kind)}<b>${percent(load[kind])}</b></li>`)}
-      </ul>
+      <${Use} load=${load} />
       <p class="hint foot">
         ${count(load.capacity, unit)}${load.stage === "intake" && html`<br />${count(waiting, "partition")} waiting`}
       </p>
@@ -86,10 +101,11 @@ function Trends() {
       { name: "Unfinished jobs", values: data.unfinished_jobs },
       { name: "Waiting partitions", values: data.waiting_partitions },
     ];
+    const measuring = (data.at.at(-1) ?? 0) < data.rates_since;
     return html`<section class="charts" aria-label="Over time">
-      <${Chart} heading="Throughput" unit="jobs a minute" at=${data.at} lines=${byKind("per_minute")} format=${number} />
+      <${Chart} heading="Throughput" unit=${measuring ? "known after a minute of watching" : "jobs a minute"} at=${data.at} lines=${byKind("per_minute")} format=${number} />
       <${Chart} heading="Latency" unit="mean, request to proof" at=${data.at} lines=${byKind("latency_ms")} format=${duration} />
-      <${Chart} heading="Queue depth" unit="all gateways" at=${data.at} lines=${queue} format=${number} />
+      <${Chart} heading="Queue depth" unit="gateways that answer" at=${data.at} lines=${queue} format=${number} />
     </section>`;
   }, [data]);
 }
@@ -102,7 +118,7 @@ export function FlowView() {
     <ol class="stages" aria-label="Stages">
       ${flow.stages.map(
         (load) =>
-          html`<${Stage} load=${load} limiting=${load.stage === flow.bottleneck.stage} down=${flow.bottleneck.cause.startsWith("no_")} waiting=${flow.waiting_partitions} />`,
+          html`<${Stage} load=${load} flag=${flagOf(load, flow.bottleneck)} waiting=${flow.waiting_partitions} />`,
       )}
     </ol>
     <${Trends} />`;

@@ -1,10 +1,10 @@
 import { query, usePoll } from "../api.js";
 import { OrderButton } from "../controls.js";
-import { bytes, count } from "../format.js";
+import { bytes, count, silent } from "../format.js";
 import { html } from "../html.js";
 import { Bar, Choice, Credits, Empty, NodePager, Pending, Search, Table } from "../parts.js";
 import { offsetOf } from "../route.js";
-import { NodeCard, silent } from "./node.js";
+import { NodeCard, Unheard } from "./node.js";
 import { Timeline } from "./timeline.js";
 
 const PAGE = 8;
@@ -52,8 +52,8 @@ function DevicePanel({ node, worker, device }) {
   return html`<div class="device">
     <div>
       <h3>${device.model}${device.hedge && ", WinningPoSt only"}</h3>
-      ${device.memory.total > 0 && html`<${Budget} name="Device" used=${device.memory.used} budget=${device.memory.budget} />`}
-      <${Budget} name="Host: parameters and slots" used=${memory.parameter_bytes + memory.slot_bytes} budget=${memory.budget_bytes} />
+      ${device.memory.total > 0 && html`<${Budget} name="Device budget" used=${device.memory.used} budget=${device.memory.budget} />`}
+      <${Budget} name="Host budget" used=${memory.parameter_bytes + memory.slot_bytes} budget=${memory.budget_bytes} />
       <p class="hint">${count(worker.done, "partition")} proved</p>
       ${device.fallback && html`<p class="problem">On the CPU, since ${device.fallback}</p>`}
       ${worker.reason && html`<p class="problem">${worker.reason}</p>`}
@@ -81,7 +81,6 @@ function DevicePanel({ node, worker, device }) {
             )}
           <//>`
       }
-      
       ${live && choices.length > 0 && html`<${OrderButton} order=${{ verb: "preload", target, choices }} />`}
       ${
         refusals.length > 0 &&
@@ -94,8 +93,8 @@ function DevicePanel({ node, worker, device }) {
   </div>`;
 }
 
-/** @param {{params: Params}} props */
-export function GpusView({ params }) {
+/** @param {{params: Params, summary: Summary}} props */
+export function GpusView({ params, summary }) {
   const { q } = params;
   const offset = offsetOf(params);
   const seconds = PERIODS.find(([value]) => value === params.seconds)?.[0] || "60";
@@ -105,15 +104,17 @@ export function GpusView({ params }) {
     Number(seconds) > 60 ? 3000 : 1000,
   );
   if (!data) return html`<${Pending} error=${error} />`;
+  const awaited = summary.life === "starting" || data.unheard.length > 0;
   return html`<div class="toolbar">
       <${Search} name="q" label="Node or device" params=${params} />
       <${Choice} name="seconds" label="Period" options=${PERIODS} params=${{ seconds: seconds === "60" ? "" : seconds }} />
       <${NodePager} total=${data.total} size=${PAGE} params=${params} />
     </div>
+    <${Unheard} names=${data.unheard} />
     ${
-      data.nodes.length === 0
-        ? html`<${Empty} heading="No devices">
-          ${q ? "No node of that name has one." : html`Start a node with <code>sluice serve --roles gpu,synth</code>.`}
+      data.total === 0
+        ? html`<${Empty} heading=${awaited ? "No device has reported yet" : "No devices"}>
+          ${awaited ? "Each appears once its process has started." : q ? "No node of that name has one." : html`Start a node with <code>sluice serve --roles gpu,synth</code>.`}
         <//>`
         : html`<${Timeline} lanes=${data.nodes.flatMap((node) => node.lanes)} now=${data.at} period=${1000 * Number(seconds)} />`
     }

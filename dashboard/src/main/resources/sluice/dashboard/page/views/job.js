@@ -1,6 +1,6 @@
 import { usePoll } from "../api.js";
 import { OrderButton } from "../controls.js";
-import { moment, duration, title } from "../format.js";
+import { duration, moment, title } from "../format.js";
 import { html } from "../html.js";
 import { Badge, Current, Dialog, Facts, Pending, Table } from "../parts.js";
 import { closeSheet } from "../route.js";
@@ -22,20 +22,22 @@ export const stateOf = (job) => (job.state === "running" && job.waiting_for ? "w
 /** @param {{attempt: Attempt, now: number, lost: boolean}} props */
 function AttemptRows({ attempt, now, lost }) {
   const { started_at: start, times, error } = attempt;
+  const end = attempt.ended_at ?? (lost ? null : now);
   const { queue_ms: queued, ...during } = times ?? {};
   const stages = Object.entries(during).map(
     ([stage, millis]) => `${title(stage.replace("_ms", ""))} ${duration(millis)}`,
   );
   const rest =
     start && attempt.ended_at ? attempt.ended_at - start - Object.values(during).reduce((sum, one) => sum + one, 0) : 0;
-  if (rest > 0) stages.push(`Between stages ${duration(rest)}`);
+  if (rest > 0) stages.push(`Waiting between stages ${duration(rest)}`);
+  if (rest < 0) stages.push(`less ${duration(-rest)} of overlap`);
   stages.push(`after ${duration(queued)} in the queue`);
   return html`<tr>
       <td>${attempt.partition} <span class="hint">try ${attempt.number + 1}</span></td>
       <td><${Badge} state=${attempt.outcome ?? (lost ? "unknown" : (attempt.stage ?? "running"))} /></td>
       <td>${attempt.gpu}<br /><span class="hint">${attempt.synth}</span></td>
       <td class="num">${start ? moment(start) : "–"}</td>
-      <td class="num">${start ? duration((attempt.ended_at ?? now) - start) : "–"}</td>
+      <td class="num">${start && end ? duration(end - start) : "–"}</td>
     </tr>
     ${
       (error || times) &&
@@ -47,8 +49,8 @@ function AttemptRows({ attempt, now, lost }) {
 function Inside({ detail: { job, faulty_sectors: sectors, attempts }, now, stale }) {
   const lost = stale && job.ended_at === null;
   const facts = [
+    ["Waiting because", !lost && job.waiting_for && html`<span class="reason">${job.waiting_for}</span>`],
     ["State", html`<${Badge} state=${lost ? "unknown" : stateOf(job)} />`],
-    ["Waiting because", !lost && job.waiting_for],
     ["Proof", `${title(job.kind)} ${job.circuit && `(${job.circuit})`}`],
     ["Miner", `f0${job.miner}`],
     ["Sector", job.sector],
@@ -72,7 +74,7 @@ function Inside({ detail: { job, faulty_sectors: sectors, attempts }, now, stale
     </div>`
     }
     <${Facts} facts=${facts} />
-    ${job.ended_at === null && html`<${OrderButton} order=${{ verb: "cancel", target: job.id, label: `job ${job.request_id || job.id}` }} />`}
+    ${job.ended_at === null && !lost && html`<${OrderButton} order=${{ verb: "cancel", target: job.id, label: `job ${job.request_id || job.id}` }} />`}
     <h3>Partitions</h3>
     <${Grid} partitions=${job.partitions} />
     <${GridLegend} />
@@ -91,6 +93,6 @@ export function JobSheet({ id, now }) {
   /** @type {{data?: JobDetail, error?: Error}} */
   const { data, error } = usePoll(`jobs/${encodeURIComponent(id)}`);
   return html`<${Dialog} kind="sheet" heading=${data?.job.request_id || "Job"} onClose=${() => closeSheet({ job: "" })}>
-    ${data ? html`<${Current} error=${error}><${Inside} detail=${data} now=${now} stale=${Boolean(error)} /><//>` : html`<${Pending} error=${error} />`}
+    ${data ? html`<${Current} lost=${error?.message}><${Inside} detail=${data} now=${now} stale=${Boolean(error)} /><//>` : html`<${Pending} error=${error} />`}
   <//>`;
 }

@@ -20,15 +20,15 @@ function Row({ job, now }) {
     <th scope="row" class="id"><a href=${linkWith({ job: job.id })}>${job.request_id || job.id}</a></th>
     <td>${title(job.kind)} <span class="hint">${job.circuit.split("-")[1]}</span></td>
     <td>f0${job.miner}</td>
-    <td><${Badge} state=${stateOf(job)} />${job.waiting_for && job.expected_at === null && html`<p class="hint why">${job.waiting_for}</p>`}</td>
+    <td><${Badge} state=${stateOf(job)} />${job.waiting_for && html`<p class="hint why">${job.waiting_for}</p>`}</td>
     <td><${Grid} partitions=${job.partitions} /></td>
     <td class="num">${moment(job.accepted_at)}</td>
     <td class="num">${finish(job, now)}</td>
   </tr>`;
 }
 
-/** @param {{list: JobList, filtered: boolean}} props */
-function Listing({ list, filtered }) {
+/** @param {{list: JobList, filtered: boolean, life: string}} props */
+function Listing({ list, filtered, life }) {
   if (list.jobs.length > 0) {
     return html`<section class="card listing">
       <${Table} kind="jobs" columns=${COLUMNS}>
@@ -38,19 +38,23 @@ function Listing({ list, filtered }) {
     </section>`;
   }
   if (list.silent_gateways.length > 0) return null;
+  if (list.gateways === 0)
+    return html`<${Empty} heading="No gateway has reported">Jobs are kept by gateways, so none can be listed.<//>`;
+  if (life === "starting" || life === "cut_off") {
+    return html`<${Empty} heading="No job is known here">This node may not have heard from every gateway.<//>`;
+  }
   return filtered
     ? html`<${Empty} heading="No job matches">Try fewer filters.<//>`
     : html`<${Empty} heading="No jobs yet">Point Curio at a gateway, or send one with <code>sluice bench single</code>.<//>`;
 }
 
-/** @param {{params: Params, now: number}} props */
-export function JobsView({ params, now }) {
+/** @param {{params: Params, summary: Summary}} props */
+export function JobsView({ params, summary }) {
   const { q, miner, kind, state, before, job } = params;
-  /** @type {{data?: JobList, error?: import("../api.js").ApiError}} */
-  const { data, error } = usePoll(`jobs${query({ q, miner, kind, state, before, limit: PAGE })}`);
-  const list = error?.status === 400 ? undefined : data;
+  /** @type {{data?: JobList, error?: ApiError}} */
+  const { data: list, error } = usePoll(`jobs${query({ q, miner, kind, state, before, limit: PAGE })}`);
   return html`<div class="toolbar">
-      <${Search} name="q" label="Id, miner, sector or error" params=${params} />
+      <${Search} name="q" label="Id, miner, sector, device or error" params=${params} />
       <${Search} name="miner" label="Miner" params=${params} />
       <${Choice} name="kind" label="Kind" options=${KINDS} params=${params} />
       <${Choice} name="state" label="State" options=${STATES} params=${params} />
@@ -72,6 +76,6 @@ export function JobsView({ params, now }) {
       Boolean(list?.silent_gateways.length) &&
       html`<p class="problem">The jobs of ${list?.silent_gateways.join(", ")} are missing: no answer.</p>`
     }
-    ${list ? html`<${Listing} list=${list} filtered=${Boolean(q || miner || kind || state || before)} />` : html`<${Pending} error=${error} />`}
-    ${job && html`<${JobSheet} key=${job} id=${job} now=${now} />`}`;
+    ${list ? html`<${Listing} list=${list} life=${summary.life} filtered=${Boolean(q || miner || kind || state || before)} />` : html`<${Pending} error=${error} />`}
+    ${job && html`<${JobSheet} key=${job} id=${job} now=${summary.at} />`}`;
 }

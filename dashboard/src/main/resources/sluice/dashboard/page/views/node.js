@@ -1,10 +1,12 @@
 import { NodeOrders } from "../controls.js";
-import { bytes, moment, count, duration, title } from "../format.js";
+import { bytes, moment, count, duration, silent, title } from "../format.js";
 import { html } from "../html.js";
 import { Badge } from "../parts.js";
 
-/** @param {string} state of a node */
-export const silent = (state) => ["unreachable", "left", "restarting"].includes(state);
+/** @param {{names: string[]}} props of the members that have sent no report, and so have no card */
+export function Unheard({ names }) {
+  return names.length > 0 && html`<p class="problem">No report has come from ${names.join(", ")}.</p>`;
+}
 
 /**
  * A card for one node, with its state and its controls.

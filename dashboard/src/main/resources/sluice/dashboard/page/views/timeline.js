@@ -18,6 +18,7 @@ function Track({ lane, from, period }) {
   const scale = WIDTH / period;
   return html`<svg class="track" viewBox="0 0 ${WIDTH} ${HEIGHT}" preserveAspectRatio="none" aria-hidden="true">
     ${lane.known_since > from && html`<path class="phase unknown" d="M0 0h${(lane.known_since - from) * scale}v${HEIGHT}H0z" />`}
+    ${lane.known_until !== null && html`<path class="phase unknown" d="M${WIDTH} 0H${(lane.known_until - from) * scale}v${HEIGHT}H${WIDTH}z" />`}
     ${PHASES.map(({ id, name, height }) => {
       const spans = lane.spans.filter((span) => span.phase === id);
       const outline = spans.map(({ start, millis }) => {
@@ -45,14 +46,14 @@ export function Timeline({ lanes, now, period }) {
             html`<li><i class="phase ${id}" style=${{ height: `${height + 2}px` }}></i>${name}</li>`,
         )}
         <li><i class="phase open" style=${{ height: `${HEIGHT + 2}px` }}></i>Under way</li>
-        ${lanes.some((lane) => lane.known_since > now - period) && html`<li><i class="phase unknown" style=${{ height: `${HEIGHT + 2}px` }}></i>No data</li>`}
+        ${lanes.some((lane) => lane.known_since > now - period || lane.known_until !== null) && html`<li><i class="phase unknown" style=${{ height: `${HEIGHT + 2}px` }}></i>No data</li>`}
       </ul>
     </header>
     ${lanes.map(
       (lane) =>
         html`<div class="lane" key=${lane.device}>
           <span>${lane.device}</span><${Track} lane=${lane} from=${now - period} period=${period} />
-          <b>${percent(lane.busy)} <small>busy</small></b>
+          <b>${lane.known_until === null ? html`${percent(lane.busy)} <small>busy</small>` : html`<small>silent</small>`}</b>
         </div>`,
     )}
     <div class="lane axis" aria-hidden="true">
