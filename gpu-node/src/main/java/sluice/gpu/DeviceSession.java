@@ -99,6 +99,7 @@ final class DeviceSession {
                 device.residents().snapshot(),
                 backend.deviceMemory(),
                 settings.hostBytes(),
+                settings.slotBytes(),
                 executor.proved(),
                 device.timeline().busyMillis(),
                 device.timeline().spans());

@@ -61,6 +61,7 @@ public final class Reports {
                 0,
                 0,
                 0,
+                0,
                 List.of());
     }
 

@@ -25,6 +25,7 @@ public sealed interface Status extends Wire {
      * @param slotsInUse read from the buffers themselves
      * @param slotBytes the host memory of all its slots
      * @param hostBudget the most host memory that resident parameters may take
+     * @param slotBudget the most that its slots may take, of which they need only {@code slotBytes}
      * @param timeline what the device did most recently, oldest first
      */
     record GpuStatus(
@@ -38,10 +39,16 @@ public sealed interface Status extends Wire {
             List<Resident> resident,
             Backend.DeviceMemory deviceMemory,
             long hostBudget,
+            long slotBudget,
             long proved,
             long busyMillis,
             List<Span> timeline)
-            implements Status {}
+            implements Status {
+        /** Its share of {@code memory.budget}. */
+        public long memoryBudget() {
+            return hostBudget + slotBudget;
+        }
+    }
 
     /** A stretch of device time in one phase. It starts at a time in milliseconds since 1970. */
     record Span(String circuit, Phase phase, long start, long millis) {}

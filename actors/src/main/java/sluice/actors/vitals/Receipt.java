@@ -14,8 +14,8 @@ import sluice.actors.protocol.Message;
  * @param at milliseconds since 1970
  */
 public record Receipt(String kind, String sender, long at) {
-    /** These come every second whatever happens, and would crowd out the rest. */
-    private static final Set<String> ROUTINE = Set.of("TimerMsg", "TICK", "Query");
+    /** These come every second, or with each step of an actor's threads, and would crowd out the rest. */
+    private static final Set<String> ROUTINE = Set.of("TimerMsg", "TICK", "WAKE", "Query");
 
     static Optional<Receipt> of(Object message, @Nullable Role receiver) {
         String kind = message instanceof Enum<?> constant

@@ -54,7 +54,7 @@ class LiveClusterTest {
         browser = new Browser();
         nodes = new LiveNodes(folder, WINDOW.toString());
         nodes.serve("gate", BIND, "--http=127.0.0.1:0", "--set=cluster.cpu-processes=1", "--log-format=json");
-        nodes.serve("box", BIND, "--http=off", "--roles=gateway,gpu,synth", nodes.join("gate"));
+        nodes.serve("box", BIND, "--http=off", "--roles=gateway,gpu,synth", "--host-memory=3GiB", nodes.join("gate"));
         page = nodes.page("gate");
         browser.open(page, "actors");
         browser.see(".totals", "3/3 nodes", "2/2 devices");
@@ -142,6 +142,10 @@ class LiveClusterTest {
         assertStagesAddUp();
         assertThat(browser.texts("main img, main script")).isEmpty();
         assertThat(browser.run("return document.title")).asString().endsWith("Jobs · Sluice");
+
+        browser.open(page, "actors?node=box&path=/user/site/cpu");
+        browser.see("dialog .messages tr", "Reserve", "Gateway");
+        assertThat(browser.texts("dialog .messages td")).doesNotContain("WAKE", "TICK");
     }
 
     @Test
@@ -149,6 +153,7 @@ class LiveClusterTest {
     void parametersAreEvictedAndPreloaded() {
         browser.open(page, "gpus");
         browser.see(".track .phase.witness_sums[d^=M]", "Witness sums");
+        browser.see("[data-node=box] .gauge", "Host budget", "of 3 GiB");
 
         order("Evict wpost-2k from box/cpu");
         browser.see("[data-node=box]", "None. They are loaded");

@@ -94,6 +94,7 @@ class TelemetryAgentTest {
                     0,
                     0,
                     0,
+                    0,
                     List.of());
         }
 

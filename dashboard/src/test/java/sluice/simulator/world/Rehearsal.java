@@ -194,6 +194,7 @@ public final class Rehearsal {
                 List.of(new Resident(Plan.POREP, WorkClass.SEALING, 2 * GIB, 45 * GIB, plan.load, false)),
                 new Backend.DeviceMemory(80 * GIB, 78 * GIB, 45 * GIB, 60 * GIB),
                 64 * GIB,
+                16 * GIB,
                 0,
                 0,
                 IntStream.range(0, proving ? phases.size() : 0)

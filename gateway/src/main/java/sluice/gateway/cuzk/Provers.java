@@ -44,7 +44,7 @@ final class Provers {
                     gpu.resident().stream().mapToLong(Resident::hostBytes).sum();
             status.addGpus(device(status.getGpusCount(), gpu))
                     .setPinnedMemoryBytes(status.getPinnedMemoryBytes() + parameters + gpu.slotBytes())
-                    .setPinnedMemoryLimitBytes(status.getPinnedMemoryLimitBytes() + gpu.hostBudget() + gpu.slotBytes());
+                    .setPinnedMemoryLimitBytes(status.getPinnedMemoryLimitBytes() + gpu.memoryBudget());
         }
         gpus.stream()
                 .flatMap(gpu -> gpu.resident().stream().map(Resident::circuit))

@@ -120,7 +120,7 @@ class FlightTest {
                 .toList();
         var memory = new Backend.DeviceMemory(0, 0, 0, 0);
         devices = List.of(new GpuStatus(
-                "gpu0", "", "", offer.in(mode, ""), Credits.NONE, 0, held, loaded, memory, 0, 0, 0, List.of()));
+                "gpu0", "", "", offer.in(mode, ""), Credits.NONE, 0, held, loaded, memory, 0, 0, 0, 0, List.of()));
     }
 
     @Test

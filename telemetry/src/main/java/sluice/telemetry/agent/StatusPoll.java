@@ -92,6 +92,7 @@ final class StatusPoll {
                 gpu.resident(),
                 gpu.deviceMemory(),
                 gpu.hostBudget(),
+                gpu.slotBudget(),
                 gpu.proved(),
                 gpu.busyMillis(),
                 gpu.timeline().stream()

@@ -58,10 +58,9 @@ public record NodeState(
 
     /** The most that parameters and witnesses may take. */
     public long budgetBytes() {
-        return slotBytes()
-                + report.statuses().devices().stream()
-                        .mapToLong(GpuStatus::hostBudget)
-                        .sum();
+        NodeReport.Statuses statuses = report.statuses();
+        return statuses.devices().stream().mapToLong(GpuStatus::memoryBudget).sum()
+                + statuses.synths().stream().mapToLong(SynthStatus::slotBytes).sum();
     }
 
     public long accountedBytes() {

@@ -72,7 +72,7 @@ class PreloaderTest {
         List<Resident> resident = Stream.of(loaded)
                 .map(circuit -> new Resident(circuit, work(circuit), 0, 0, 0, false))
                 .toList();
-        return new GpuStatus(name, "", "", offer, Credits.NONE, 0, held, resident, null, 0, 0, 0, List.of());
+        return new GpuStatus(name, "", "", offer, Credits.NONE, 0, held, resident, null, 0, 0, 0, 0, List.of());
     }
 
     private static WorkClass work(String circuit) {
