@@ -43,11 +43,15 @@ public final class ClusterModel {
         }
     }
 
+    /** When a supervisor last said that it was restarting a child, and how often the child had died by then. */
+    private record Restart(long at, int deaths) {}
+
     private final String name;
     private final Supplier<List<NodeInfo>> members;
     private final LongSupplier clock;
     private final long startedAt;
     private final Map<String, Heard> heard = new ConcurrentSkipListMap<>();
+    private final Map<String, Restart> restarts = new ConcurrentHashMap<>();
     private final Flow flow = new Flow();
     private final History history = new History();
     private final Timelines timelines = new Timelines();
@@ -69,7 +73,11 @@ public final class ClusterModel {
     }
 
     public void accept(NodeReport report, Probe probe) {
-        heard.merge(report.name(), new Heard(report, probe, clock.getAsLong()), Heard::later);
+        long now = clock.getAsLong();
+        report.children().stream()
+                .filter(ChildStatus::restarting)
+                .forEach(child -> restarts.put(child.name(), new Restart(now, child.restarts())));
+        heard.merge(report.name(), new Heard(report, probe, now), Heard::later);
         report.statuses().devices().forEach(device -> timelines.add(device, report.at()));
     }
 
@@ -190,11 +198,18 @@ public final class ClusterModel {
         if (silent > SILENCE || (member != null && member.state() == NodeInfo.State.UNREACHABLE)) {
             state = stopping ? NodeState.State.LEFT : NodeState.State.UNREACHABLE;
         }
-        boolean restarting = supervision != null && supervision.restarting() && silent < RESTART_MILLIS;
+        boolean restarting = supervision != null && restarting(node, supervision) && silent < RESTART_MILLIS;
         if (restarting && (state == NodeState.State.UP || state == NodeState.State.UNREACHABLE)) {
             state = NodeState.State.RESTARTING;
         }
         return new NodeState(node.report, node.probe, state, silent, supervision, member);
+    }
+
+    /** A supervisor takes a restart for done a little before the new process's first report can come. */
+    private boolean restarting(Heard child, ChildStatus supervision) {
+        Restart last = restarts.get(supervision.name());
+        return supervision.restarting()
+                || (last != null && child.at <= last.at && supervision.restarts() == last.deaths);
     }
 
     private void forgetOld(List<NodeState> nodes) {
@@ -209,5 +224,6 @@ public final class ClusterModel {
                 heard.remove(node.name());
             }
         }
+        restarts.keySet().retainAll(heard.keySet());
     }
 }

@@ -10,16 +10,21 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import sluice.actors.model.Mode;
+import sluice.cluster.child.ChildStatus;
 import sluice.telemetry.Reports;
 import sluice.telemetry.report.NodeReport;
+import sluice.telemetry.report.NodeState;
 import sluice.telemetry.report.Probe;
 import sluice.telemetry.report.Snapshot;
 
-/** A fresh snapshot is never one from before it was asked for. */
+/** What the model makes of reports that come late, or out of order. */
 @Timeout(60)
 class ClusterModelTest {
-    private final ClusterModel model = new ClusterModel("gate", List::of, () -> 0);
+    private long now;
+    private final ClusterModel model = new ClusterModel("gate", List::of, () -> now);
     private final Reports box = new Reports("box");
     private final BlockingQueue<CompletableFuture<NodeReport>> questions = new LinkedBlockingQueue<>();
     private final Probe probe =
@@ -72,5 +77,29 @@ class ClusterModelTest {
         questions.take().completeExceptionally(new IllegalStateException("no answer"));
 
         assertThat(fresh.join().stale()).containsExactly("box/gpu");
+    }
+
+    /** A supervisor hears from the new process by a pipe, sooner than its first report can come. */
+    @ParameterizedTest
+    @CsvSource({"0, RESTARTING", "1, UNREACHABLE"})
+    void aRestartLastsUntilTheNewProcessReportsOrDies(int deaths, NodeState.State meanwhile) {
+        var device = new Reports("box/gpu0");
+        model.accept(device.at(now), probe);
+        box.children = List.of(new ChildStatus("box/gpu0", 0, true, null));
+        assertThat(deviceAfter(10_000)).isEqualTo(NodeState.State.RESTARTING);
+
+        box.children = List.of(new ChildStatus("box/gpu0", deaths, false, null));
+        assertThat(deviceAfter(2_000)).isEqualTo(meanwhile);
+
+        model.accept(device.at(now), probe);
+        assertThat(deviceAfter(1_000)).isEqualTo(NodeState.State.UP);
+        assertThat(deviceAfter(10_000)).isEqualTo(NodeState.State.UNREACHABLE);
+    }
+
+    private NodeState.State deviceAfter(long millis) {
+        now += millis;
+        model.accept(box.at(now), probe);
+        model.sample();
+        return model.snapshot().node("box/gpu0").orElseThrow().state();
     }
 }
