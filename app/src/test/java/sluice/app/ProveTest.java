@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -90,6 +91,7 @@ class ProveTest {
         assertThat(folder.toFile().list()).containsExactly("input");
     }
 
+    @Tag("slow")
     @Test
     void benchFullMakesParametersAndKeepsAProof() throws IOException {
         JsonNode report = Cli.run("bench", "full", "--circuit=wpost-2k", "--count=2", "--keep", folder, "--json")
@@ -103,6 +105,7 @@ class ProveTest {
         assertThat(folder.toFile().list()).containsExactlyInAnyOrder("wpost-2k.proof", "wpost-2k.statement.json", key);
     }
 
+    @Tag("slow")
     @Test
     void benchSweepGivesEachPairItsCredits() throws IOException {
         List<String> sweep = Cli.words("bench", "sweep", "--circuit=wpost-2k", "--params", Cli.parameters("wpost-2k"));

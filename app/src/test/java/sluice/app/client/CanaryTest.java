@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -39,6 +40,7 @@ class CanaryTest {
         return status[0];
     }
 
+    @Tag("slow")
     @Test
     void itCatchesAParameterFileThatIsDeletedWhileLoadedAndPassesOnceThatIsBack() throws Exception {
         var shared = new ParameterFolder(Cli.parameters(WINDOW.toString()));

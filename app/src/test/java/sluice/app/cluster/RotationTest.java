@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import javax.net.ssl.SSLException;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -45,6 +46,7 @@ class RotationTest {
         running.values().forEach(Membership::close);
     }
 
+    @Tag("slow")
     @Test
     void aLiveClusterChangesItsAuthorityAndThenRefusesTheOldKey() throws Exception {
         Path fresh = folder.resolve("new");

@@ -2,12 +2,14 @@ package sluice.app.node;
 
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The short form of {@link NamespaceFaultsTest}. */
 @Timeout(1200)
+@Tag("slow")
 class LoopbackFaultsTest {
     /** On a busy machine, five JVMs that start at once miss the usual heartbeats. */
     private static final String PATIENT = "--set=protocol { tick = 2s, silence = 16s }";

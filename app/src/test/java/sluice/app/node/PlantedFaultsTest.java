@@ -15,6 +15,7 @@ import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -121,6 +122,7 @@ class PlantedFaultsTest {
                 .containsOnly(Ending.STOPPED, Ending.PROVED);
     }
 
+    @Tag("slow")
     @Test
     void parametersThatAreReplacedAreFollowedAndAnOldProofIsNotGivenAgain(@TempDir Path folder, @TempDir Path other)
             throws Exception {

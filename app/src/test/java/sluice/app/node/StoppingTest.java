@@ -77,6 +77,7 @@ class StoppingTest {
         }
     }
 
+    @Tag("slow")
     @Test
     void aStopWaitsNeitherForAJobThatCannotProgressNorPastASecondSignal() throws Exception {
         try (var node = new NodeProcess(folder, List.of(), "--set=jobs.drain-timeout=1d");

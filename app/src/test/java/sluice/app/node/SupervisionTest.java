@@ -28,6 +28,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.Timeout;
@@ -82,6 +83,7 @@ class SupervisionTest {
     }
 
     /** Two deaths would fail the job. */
+    @Tag("slow")
     @Test
     @Order(2)
     void twoOrderedRestartsInMidProofAreNoDeaths() throws Exception {
@@ -115,6 +117,7 @@ class SupervisionTest {
         provesAcross(() -> NodeProcess.signal("KILL", child()), 137);
     }
 
+    @Tag("slow")
     @Test
     @Order(4)
     void aStickyErrorCostsOnlyTime() throws Exception {

@@ -159,9 +159,11 @@ class UpstreamTest {
                             .body())
                     .contains("\"changed\":true");
             assertThat(front.alerts()).isEmpty();
-            JsonNode served = new ObjectMapper()
-                    .readTree(front.http("api/compare", Optional.empty()).body());
-            assertThat(served.at(WPOST)).isEqualTo(front.compare().at(WPOST));
+            // The API gives the last report, and the command asks for a new one.
+            eventually(() -> new ObjectMapper()
+                    .readTree(front.http("api/compare", Optional.empty()).body())
+                    .at(WPOST)
+                    .equals(front.compare().at(WPOST)));
 
             front.run("route", "f01000:local").succeeds();
             assertThat(front.alerts()).anyMatch(alert -> alert.get("critical").asBoolean());
