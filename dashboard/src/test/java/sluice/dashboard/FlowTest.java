@@ -93,7 +93,7 @@ class FlowTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"synth, NO_SYNTHESIS", "coordinator, NO_COORDINATOR"})
+    @CsvSource({"synth, NO_SYNTHESIS", "coordinator, NO_COORDINATOR", "gateway, NO_GATEWAY"})
     void aStageThatIsDownIsNotCalledIdle(String machine, Cause cause) throws IOException {
         try (var cluster = new SimulatedCluster(BALANCED)) {
             cluster.run(5);
