@@ -29,6 +29,7 @@ import sluice.app.proof.FixtureCommand;
 import sluice.app.proof.InspectCommand;
 import sluice.app.proof.ProveCommand;
 import sluice.app.proof.VerifyCommand;
+import sluice.app.qualify.QualifyCommand;
 import sluice.filecoin.CircuitId;
 import sluice.filecoin.ProofKind;
 import sluice.filecoin.SectorSize;
@@ -56,6 +57,7 @@ import sluice.simulator.SimulateCommand;
             InspectCommand.class,
             ParamsCommand.class,
             DoctorCommand.class,
+            QualifyCommand.class,
             ConfigCommand.class,
             BenchCommand.class,
             CircuitCommand.class,

@@ -39,7 +39,8 @@ record Capacity(
 
     private static final int PARTITIONS = 2_000;
 
-    static Capacity measure(Plan plan, int partitionsPerSector) {
+    /** @param speedUp how many times shorter the plan's stages are than the real ones */
+    static Capacity measure(Plan plan, int partitionsPerSector, int speedUp) {
         int threads = plan.synthThreads * (plan.synthNodes + plan.synthsBeside);
         double millisPerPartition = Math.max((double) plan.proving / plan.gpus, (double) plan.synthesis / threads);
         long warmUp = 5_000 + 3 * (plan.synthesis + plan.transfer) + 4L * plan.batch * plan.proving;
@@ -54,11 +55,15 @@ record Capacity(
         if (world.agenda.run(warmUp + window, () -> world.judge.violation() != null)) {
             throw new IllegalStateException(world.judge.violation());
         }
-        return of(plan, world.meters, window, partitionsPerSector, threads);
+        return of(
+                plan,
+                world.meters,
+                window,
+                (double) world.meters.partitions.total / partitionsPerSector / speedUp,
+                threads);
     }
 
-    private static Capacity of(Plan plan, Meters meters, long window, int partitionsPerSector, int threads) {
-        double sectors = (double) meters.partitions.total / partitionsPerSector;
+    private static Capacity of(Plan plan, Meters meters, long window, double sectors, int threads) {
         double gpuBusy = meters.proving.share(plan.gpus);
         double synthesisBusy = meters.synthesis.share(threads);
         double finalizerBusy = meters.finalizing.share(plan.gateways * plan.finalizerThreads);
@@ -89,7 +94,7 @@ record Capacity(
         return finalizer >= SATURATED ? "finalizers" : "slots";
     }
 
-    private static double rounded(double value) {
+    static double rounded(double value) {
         return Math.round(value * 1000) / 1000.0;
     }
 }

@@ -1,23 +1,29 @@
 package sluice.simulator;
 
-import java.util.Objects;
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
-import sluice.actors.attempts.AttemptPolicy;
-import sluice.actors.model.Credits;
 import sluice.groth16.SluiceException;
-import sluice.simulator.world.Plan;
 
 /** The cluster and the stage times of a capacity question. */
 final class ClusterOptions {
     /** Larger clusters take minutes and gigabytes to simulate. */
-    private static final int MOST_NODES = 5_000;
+    static final int MOST_NODES = 5_000;
 
-    private static final int MOST_MILLIS = 300_000;
-    private static final int LARGEST_BATCH = 10;
-    private static final int GPUS_PER_GATEWAY = 64;
+    static final int MOST_MILLIS = 300_000;
+    static final int MOST_PARTITIONS = 1_000;
+    static final int MOST_THREADS = 1_024;
+    static final int MOST_SLOTS = 256;
+
     /** Sizing leaves this much of each stage unused, since none stays wholly busy. */
-    private static final double USABLE = 0.95;
+    static final double USABLE = 0.95;
+
+    static final String MARGIN = "%.0f%% of each GPU's time is kept in hand".formatted(100 * (1 - USABLE));
+
+    private static final String DEFAULT = "a default";
 
     @Option(names = "--gpus", paramLabel = "N", description = "Find what this many GPUs sustain, and what limits them.")
     private @Nullable Integer gpus;
@@ -31,94 +37,121 @@ final class ClusterOptions {
     @Option(
             names = "--synth-nodes",
             paramLabel = "N",
-            description =
-                    "Boxes that only synthesise. 0 puts synthesis beside each GPU. Default: as many as are needed.")
+            description = "Boxes that only synthesise. 0 puts synthesis beside each GPU. Default: as many as are"
+                    + " needed, or 0 with --report.")
     private @Nullable Integer synthNodes;
 
-    @Option(
-            names = "--synth-threads",
-            paramLabel = "N",
-            description = "Synthesis threads in a box (default: ${DEFAULT-VALUE}).")
-    private int synthThreads = 16;
+    @Option(names = "--synth-threads", paramLabel = "N", description = "Synthesis threads in a box (default: 16).")
+    private @Nullable Integer synthThreads;
 
-    @Option(
-            names = "--gpu-slots",
-            paramLabel = "N",
-            description = "Sealing slots on a GPU (default: ${DEFAULT-VALUE}).")
-    private int gpuSlots = 20;
+    @Option(names = "--gpu-slots", paramLabel = "N", description = "Sealing slots on a GPU (default: 20).")
+    private @Nullable Integer gpuSlots;
 
-    @Option(
-            names = "--partitions",
-            paramLabel = "N",
-            description = "Partitions in a sector (default: ${DEFAULT-VALUE}).")
-    private int partitions = 10;
+    @Option(names = "--partitions", paramLabel = "N", description = "Partitions in a sector (default: 10).")
+    private @Nullable Integer partitions;
 
     @Option(
             names = "--synthesis-ms",
             paramLabel = "MS",
-            description = "One thread's time for a witness (default: ${DEFAULT-VALUE}).")
-    private int synthesis = 1_000;
+            description = "One thread's time for a witness (default: 1000).")
+    private @Nullable Integer synthesis;
 
-    @Option(
-            names = "--transfer-ms",
-            paramLabel = "MS",
-            description = "A witness's time on the network (default: ${DEFAULT-VALUE}).")
-    private int transfer = 200;
+    @Option(names = "--transfer-ms", paramLabel = "MS", description = "A witness's time on the network (default: 200).")
+    private @Nullable Integer transfer;
 
-    @Option(
-            names = "--gpu-ms",
-            paramLabel = "MS",
-            description = "A GPU's time for a partition (default: ${DEFAULT-VALUE}).")
-    private int proving = 700;
+    @Option(names = "--gpu-ms", paramLabel = "MS", description = "A GPU's time for a partition (default: 700).")
+    private @Nullable Integer proving;
 
-    @Option(names = "--finalize-ms", paramLabel = "MS", description = "One pairing check (default: ${DEFAULT-VALUE}).")
-    private int finalizing = 10;
+    @Option(names = "--finalize-ms", paramLabel = "MS", description = "One pairing check (default: 10).")
+    private @Nullable Integer finalizing;
 
     boolean asked() {
         return gpus != null || sectorsPerDay != null || synthNodes != null;
     }
 
     @Nullable
+    Integer gpus() {
+        return gpus == null ? null : (Integer) within("the number of GPUs", gpus, 1, MOST_NODES);
+    }
+
+    @Nullable
     Integer sectorsPerDay() {
-        return sectorsPerDay;
+        return sectorsPerDay == null
+                ? null
+                : (Integer) within("--sectors-per-day", sectorsPerDay, 1, Integer.MAX_VALUE);
     }
 
-    Capacity measure() {
-        return Capacity.measure(plan(), within("--partitions", partitions, 1, 1_000));
+    int synthNodes(int otherwise) {
+        return within("the number of synthesis nodes", requireNonNullElse(synthNodes, otherwise), 0, MOST_NODES);
     }
 
-    private Plan plan() {
-        var plan = new Plan();
-        plan.synthesis = within("--synthesis-ms", synthesis, 1, MOST_MILLIS);
-        plan.transfer = within("--transfer-ms", transfer, 0, MOST_MILLIS);
-        plan.proving = within("--gpu-ms", proving, 50, MOST_MILLIS);
-        plan.finalizing = within("--finalize-ms", finalizing, 0, 10_000);
-        plan.synthThreads = within("--synth-threads", synthThreads, 1, 1_024);
-        plan.load = 0;
-        plan.batch = Math.clamp(gpuSlots / 2, 1, LARGEST_BATCH);
-        double wanted = sectorsPerDay == null
-                ? 0
-                : within("--sectors-per-day", sectorsPerDay, 1, Integer.MAX_VALUE) / USABLE * partitions / Capacity.DAY;
-        plan.gpus = within(
+    /** Without a report. */
+    Sizing size() {
+        Stages stages = over(Stages.DEFAULT);
+        Integer target = sectorsPerDay();
+        double wanted = target == null ? 0 : target / USABLE * stages.partitions() / Capacity.DAY;
+        int cards = within(
                 "the number of GPUs",
-                gpus != null ? gpus : Math.max(1, (int) Math.ceil(wanted * proving)),
+                requireNonNullElse(gpus, Math.max(1, (int) Math.ceil(wanted * stages.proving()))),
                 1,
                 MOST_NODES);
-        double rate = sectorsPerDay != null ? wanted : plan.gpus / USABLE / proving;
-        int needed = (int) Math.ceil(rate * synthesis / synthThreads);
-        plan.synthNodes =
-                within("the number of synthesis nodes", Objects.requireNonNullElse(synthNodes, needed), 0, MOST_NODES);
-        plan.synthsBeside = plan.synthNodes == 0 ? plan.gpus : 0;
-        // Credits beyond the threads cover the witnesses that are on the network.
-        int inTransit = (int) Math.min(synthThreads * 3L, Math.ceilDiv((long) synthThreads * transfer, synthesis));
-        plan.synthSlots = new Credits(1, 1, synthThreads + inTransit + 2);
-        plan.gpuSlots = new Credits(1, 1, within("--gpu-slots", gpuSlots, 1, 256));
-        plan.gateways = Math.ceilDiv(
-                plan.gpus, Math.min(GPUS_PER_GATEWAY, AttemptPolicy.MOST_SEALING_CREDITS / (gpuSlots + 1)));
-        int credits = Math.ceilDiv(plan.gpus * (gpuSlots + 1), plan.gateways);
-        plan.policy = plan.policy.withCredits(
-                new Credits(1, 1, Math.max(credits, plan.policy.credits().sealing())));
-        return plan;
+        double rate = target != null ? wanted : cards / USABLE / stages.proving();
+        int boxes = synthNodes((int) Math.ceil(rate * stages.synthesis() / stages.threads()));
+
+        List<String> assumptions = new ArrayList<>();
+        if (proving == null) {
+            assumptions.add(
+                    "Each GPU is about as fast as an H100 on 32 GiB PoReps with prepared parameters. Nothing was"
+                            + " measured: for your own cards, run 'sluice qualify' and pass its file as --report");
+        }
+        assumptions.addAll(assumptions(stages, boxes, DEFAULT));
+        if (target != null && gpus == null) {
+            assumptions.add(MARGIN);
+        }
+        assumptions.add("There is no PoSt, and no spare");
+        return new Sizing(stages.simulate(cards, boxes, 1), target, null, assumptions);
+    }
+
+    /** These stages, with each value that a flag gives in its place. */
+    Stages over(Stages base) {
+        return new Stages(
+                choose("--partitions", partitions, base.partitions(), 1, MOST_PARTITIONS),
+                choose("--synthesis-ms", synthesis, base.synthesis(), 1, MOST_MILLIS),
+                choose("--transfer-ms", transfer, base.transfer(), 0, MOST_MILLIS),
+                choose("--gpu-ms", proving, base.proving(), 50, MOST_MILLIS),
+                choose("--finalize-ms", finalizing, base.finalizing(), 0, 10_000),
+                choose("--synth-threads", synthThreads, base.threads(), 1, MOST_THREADS),
+                choose("--gpu-slots", gpuSlots, base.slots(), 1, MOST_SLOTS));
+    }
+
+    /** @param origin of the values that a report can give, where no flag does */
+    List<String> assumptions(Stages stages, int boxes, String origin) {
+        List<String> lines = new ArrayList<>(List.of(
+                "Partitions in a sector: %,d%s".formatted(stages.partitions(), source(partitions, origin)),
+                "A GPU proves a partition in %,d ms%s".formatted(stages.proving(), source(proving, origin)),
+                "A thread computes a witness in %,d ms%s".formatted(stages.synthesis(), source(synthesis, origin)),
+                "Synthesis threads %s: %,d%s"
+                        .formatted(
+                                boxes == 0 ? "beside each GPU" : "in a synthesis node",
+                                stages.threads(),
+                                source(synthThreads, origin)),
+                "Sealing slots on a GPU: %,d%s".formatted(stages.slots(), source(gpuSlots, origin)),
+                "A pairing check takes %,d ms%s".formatted(stages.finalizing(), source(finalizing, DEFAULT))));
+        if (boxes > 0) {
+            lines.add("A witness crosses the network in %,d ms%s, however many do at once"
+                    .formatted(stages.transfer(), source(transfer, DEFAULT)));
+        }
+        lines.add("The queue is never empty, nothing fails, and a gateway serves up to %d GPUs"
+                .formatted(Stages.GPUS_PER_GATEWAY));
+        return lines;
+    }
+
+    private static String source(@Nullable Integer flag, String otherwise) {
+        return " (" + (flag == null ? otherwise : "as given") + ")";
+    }
+
+    private static int choose(String flag, @Nullable Integer given, int otherwise, int least, int most) {
+        return given == null ? otherwise : within(flag, given, least, most);
     }
 
     static int within(String what, int value, int least, int most) {

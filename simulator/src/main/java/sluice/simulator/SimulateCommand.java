@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
@@ -70,16 +71,17 @@ public final class SimulateCommand implements Callable<Integer> {
     @Mixin
     private ClusterOptions cluster = new ClusterOptions();
 
+    @Mixin
+    private FleetOptions fleet = new FleetOptions();
+
     @Option(names = "--json", description = "Print one JSON object.")
     private boolean json;
 
     @Override
-    public Integer call() throws JsonProcessingException {
+    public Integer call() throws IOException {
+        boolean capacity = cluster.asked() || fleet.asked();
         boolean chaos = seeds != null || seed != null || bug != null || trace;
-        if (Stream.of(chaos, rules, cuzk, cluster.asked())
-                        .filter(asked -> asked)
-                        .count()
-                > 1) {
+        if (Stream.of(chaos, rules, cuzk, capacity).filter(asked -> asked).count() > 1) {
             throw new SluiceException("ask one question: seeds, --rules, --cuzk, or a cluster's capacity");
         }
         if (rules) {
@@ -88,7 +90,7 @@ public final class SimulateCommand implements Callable<Integer> {
         if (cuzk) {
             return comparePolicies();
         }
-        return cluster.asked() ? measureCapacity() : runSeeds();
+        return capacity ? measureCapacity() : runSeeds();
     }
 
     private int runSeeds() throws JsonProcessingException {
@@ -144,32 +146,9 @@ public final class SimulateCommand implements Callable<Integer> {
         return 0;
     }
 
-    private int measureCapacity() throws JsonProcessingException {
-        Capacity capacity = cluster.measure();
-        Integer target = cluster.sectorsPerDay();
-        String synthesis =
-                capacity.synthNodes() == 0 ? "synthesis beside each" : capacity.synthNodes() + " synthesis nodes";
-        String verdict = target == null
-                ? ""
-                : (capacity.sectorsPerDay() >= target ? ", which covers %,d" : ", short of %,d").formatted(target);
-        print(
-                capacity,
-                List.of(
-                        "cluster:     %d GPUs, %s, %d gateways with %d sealing credits each"
-                                .formatted(
-                                        capacity.gpus(), synthesis, capacity.gateways(), capacity.finalizerCredits()),
-                        "sustains:    %,d sectors a day%s".formatted(capacity.sectorsPerDay(), verdict),
-                        "busy:        GPUs %.1f%%, synthesis %.1f%%, finalizers %.1f%%"
-                                .formatted(
-                                        100 * capacity.gpuBusy(),
-                                        100 * capacity.synthesisBusy(),
-                                        100 * capacity.finalizerBusy()),
-                        "limited by:  " + capacity.limit(),
-                        "coordinator: %,d reports a second, %.0f microseconds a partition, %.1f%% of one core"
-                                .formatted(
-                                        capacity.reportsPerSecond(),
-                                        capacity.decisionMicros(),
-                                        100 * capacity.coordinatorBusy())));
+    private int measureCapacity() throws IOException {
+        Sizing sizing = fleet.asked() ? fleet.size(cluster) : cluster.size();
+        print(sizing, sizing.lines());
         return 0;
     }
 

@@ -1,12 +1,10 @@
 package sluice.simulator;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static sluice.simulator.Run.simulate;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
@@ -16,7 +14,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import picocli.CommandLine;
 import sluice.actors.model.Credits;
 import sluice.simulator.world.Bug;
 import sluice.simulator.world.Fault;
@@ -26,22 +23,6 @@ import sluice.simulator.world.WorkerNode;
 import sluice.simulator.world.World;
 
 class SimulatorTest {
-    private record Run(int exit, String out, String err) {
-        JsonNode json() throws IOException {
-            return new ObjectMapper().readTree(out);
-        }
-    }
-
-    private static Run simulate(String arguments) {
-        var out = new StringWriter();
-        var err = new StringWriter();
-        int exit = new CommandLine(new SimulateCommand())
-                .setOut(new PrintWriter(out))
-                .setErr(new PrintWriter(err, true))
-                .execute(arguments.split(" "));
-        return new Run(exit, out.toString(), err.toString());
-    }
-
     @Test
     void threeHundredSeedsMeetEveryFaultAndBreakNoRule() throws IOException {
         Run run = simulate("--seeds 300 --json");
@@ -49,7 +30,7 @@ class SimulatorTest {
         assertThat(run.json().get("failures")).isEmpty();
         assertThat(run.json().get("seeds").asInt()).isEqualTo(300);
         assertThat(run.json().get("faults_by_kind")).hasSize(Fault.values().length);
-        assertThat(run.exit).isZero();
+        assertThat(run.exit()).isZero();
     }
 
     /** A new Coordinator that had heard only of a lying card gave it a partition's last try. */
@@ -66,9 +47,9 @@ class SimulatorTest {
 
         Run replay = simulate("--json --trace --bug " + bug + " --seed " + failure.get("seed"));
 
-        assertThat(run.exit).isOne();
+        assertThat(run.exit()).isOne();
         assertThat(replay.json().get("failures")).containsExactly(failure);
-        assertThat(replay.err).contains("Assign[");
+        assertThat(replay.err()).contains("Assign[");
     }
 
     @ParameterizedTest
@@ -160,10 +141,16 @@ class SimulatorTest {
     }
 
     @Test
+    void saysWhatItAssumesAndWhereEachNumberIsFrom() {
+        assertThat(simulate("--sectors-per-day 2000 --synthesis-ms 900").out())
+                .contains("1 GPUs", "as fast as an H100", "700 ms (a default)", "900 ms (as given)", "no PoSt");
+    }
+
+    @Test
     void refusesQuestionsThatMakeNoSense() {
-        assertThat(simulate("--gpus 0").err).contains("the number of GPUs must be from 1 to");
-        assertThat(simulate("--seeds 5 --rules").err).contains("ask one question");
-        assertThat(simulate("--bug typo").err).contains("there is no bug 'typo'");
+        assertThat(simulate("--gpus 0").err()).contains("the number of GPUs must be from 1 to");
+        assertThat(simulate("--seeds 5 --rules").err()).contains("ask one question");
+        assertThat(simulate("--bug typo").err()).contains("there is no bug 'typo'");
     }
 
     @Test

@@ -8,9 +8,9 @@ import java.util.UUID;
 import sluice.gateway.cuzk.EngineClient;
 
 /** One {@code Prove} call, and how long it took as its caller saw it. */
-record Trial(AwaitProofResponse result, Duration wall) {
+public record Trial(AwaitProofResponse result, Duration wall) {
     /** Sends the request under a fresh id, so that the server proves it however often it has seen it. */
-    static Trial run(EngineClient client, SubmitProofRequest request) {
+    public static Trial run(EngineClient client, SubmitProofRequest request) {
         var call = ProveRequest.newBuilder()
                 .setSubmit(request.toBuilder().setRequestId(UUID.randomUUID().toString()))
                 .build();
@@ -19,7 +19,7 @@ record Trial(AwaitProofResponse result, Duration wall) {
         return new Trial(result, Duration.ofNanos(System.nanoTime() - start));
     }
 
-    boolean completed() {
+    public boolean completed() {
         return result.getStatus() == AwaitProofResponse.Status.COMPLETED;
     }
 }
