@@ -34,8 +34,51 @@ declare global {
     unfinished_jobs: number;
     gateways_silent: number;
     has_upstream: boolean;
+    has_chain: boolean;
     alert_count: number;
     alerts: Alert[];
+  };
+
+  type Deadline = {
+    index: number;
+    open_epoch: number;
+    challenge_at: number;
+    opens_at: number;
+    closes_at: number;
+    awaited: number[];
+    unsure: number[];
+    requested: number[];
+    on_chain: number[];
+    overdue: boolean;
+    running_out: boolean;
+    missed: boolean;
+  };
+  type ChainAudit = {
+    compared: number;
+    unchecked: number;
+    wrong_count: number;
+    wrong: { sector: string; kind: string; at: number; reason: string }[];
+  };
+  type ChainMiner = {
+    miner: string;
+    circuit: string;
+    height: number | null;
+    current: boolean;
+    fault: string;
+    deadlines: Deadline[];
+    audit: ChainAudit;
+  };
+  type ChainStatus = { at: number; safe_millis: number | null; safe_reason: string; miners: ChainMiner[] };
+
+  type UsageLine = { day: string; miner: string; kind: string; proofs: number; failures: number; card_seconds: number };
+  type Usage = {
+    from: string;
+    to: string;
+    by: ("day" | "miner" | "kind")[];
+    rows: UsageLine[];
+    total: UsageLine;
+    gateways: string[];
+    silent_gateways: string[];
   };
 
   type Load = { stage: string; capacity: number; busy: number; idle: number; blocked: number; credits: Credit[] };

@@ -1,5 +1,7 @@
 package sluice.dashboard;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -20,6 +22,8 @@ import sluice.telemetry.jobs.Workload;
 import sluice.telemetry.model.ClusterModel;
 import sluice.telemetry.model.JobSearch;
 import sluice.telemetry.model.Timelines;
+import sluice.telemetry.model.UsageQuery;
+import sluice.telemetry.model.UsageReport;
 import sluice.telemetry.report.ComparisonReport;
 import sluice.telemetry.report.Host;
 import sluice.telemetry.report.NodeReport;
@@ -27,10 +31,11 @@ import sluice.telemetry.report.NodeState;
 import sluice.telemetry.report.Snapshot;
 import sluice.telemetry.view.ActorDetail;
 import sluice.telemetry.view.Alert;
+import sluice.telemetry.view.ChainStatus;
 import sluice.telemetry.view.ClusterReport;
 import sluice.telemetry.view.NodeView;
 
-/** The answers under {@code /api/}. All but jobs and an actor's messages come from the latest snapshot. */
+/** The answers under {@code /api/}. All but jobs, usage and an actor's messages come from the latest snapshot. */
 final class ClusterApi {
     private static final int ALERTS_LISTED = 20;
 
@@ -39,6 +44,11 @@ final class ClusterApi {
         ATTENTION,
         MAILBOX,
         MEMORY
+    }
+
+    enum Export {
+        CSV,
+        JSON
     }
 
     record Summary(
@@ -54,6 +64,7 @@ final class ClusterApi {
             int unfinishedJobs,
             int gatewaysSilent,
             boolean hasUpstream,
+            boolean hasChain,
             int alertCount,
             List<Alert> alerts) {}
 
@@ -107,8 +118,9 @@ final class ClusterApi {
                                 !Snapshot.hedge(device) && device.offer().mode() == Mode.SERVING)
                         .count(),
                 cluster.jobs(Workload::unfinished),
-                JobSearch.silentGateways(cluster).size(),
+                cluster.silentGateways().size(),
                 !ComparisonReport.of(cluster).gateways().isEmpty(),
+                !ChainStatus.of(cluster).miners().isEmpty(),
                 alerts.size(),
                 alerts.stream().limit(ALERTS_LISTED).toList());
     }
@@ -227,6 +239,24 @@ final class ClusterApi {
                         .sum();
             case MEMORY -> node.report().memory().residentBytes();
         });
+    }
+
+    /** A file outlives any warning on the page, so none is given that lacks a gateway. */
+    Object usage(QueryString query) {
+        Optional<Export> format = query.constant("format", Export.class);
+        var words = new UsageQuery.Words(
+                query.text("from").orElse(null),
+                query.text("to").orElse(null),
+                query.text("miner").orElse(null),
+                query.text("kind").orElse(null),
+                query.text("by").orElse(null));
+        UsageReport report = UsageReport.of(model.snapshot(), words.read());
+        if (format.isPresent() && !report.gap().isEmpty()) {
+            throw new HttpException(503, report.gap());
+        }
+        return format.equals(Optional.of(Export.CSV))
+                ? new Reply(200, "text/csv", report.csv().getBytes(UTF_8))
+                : report;
     }
 
     JobSearch.Listing jobs(QueryString parameters) {

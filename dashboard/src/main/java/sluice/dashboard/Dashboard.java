@@ -21,6 +21,7 @@ import sluice.telemetry.model.NotFoundException;
 import sluice.telemetry.report.ComparisonReport;
 import sluice.telemetry.report.Host;
 import sluice.telemetry.view.ApiJson;
+import sluice.telemetry.view.ChainStatus;
 import sluice.telemetry.view.ClusterMetrics;
 import sluice.telemetry.view.CuzkStatus;
 import sluice.telemetry.view.Trace;
@@ -57,6 +58,10 @@ public final class Dashboard implements AutoCloseable {
                 Map.entry("/api/summary", Route.plain(cluster::summary)),
                 Map.entry("/api/circuits", Route.plain(cluster::circuits)),
                 Map.entry("/api/compare", Route.plain(() -> ComparisonReport.of(model.snapshot()))),
+                Map.entry("/api/chain", Route.plain(() -> ChainStatus.of(model.snapshot()))),
+                Map.entry(
+                        "/api/usage",
+                        new Route(List.of("from", "to", "miner", "kind", "by", "format"), cluster::usage)),
                 Map.entry("/api/flow", Route.plain(model::flow)),
                 Map.entry("/api/history", Route.plain(model.history()::view)),
                 Map.entry("/api/nodes", new Route(PAGING, cluster::nodes)),

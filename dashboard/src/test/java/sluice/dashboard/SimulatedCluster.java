@@ -29,6 +29,7 @@ import sluice.gateway.jobs.JobResult;
 import sluice.gateway.jobs.JobView;
 import sluice.gateway.jobs.Priority;
 import sluice.gateway.jobs.Timings;
+import sluice.gateway.jobs.Usage;
 import sluice.simulator.world.Plan;
 import sluice.simulator.world.Rehearsal;
 import sluice.telemetry.Telemetry;
@@ -37,6 +38,7 @@ import sluice.telemetry.jobs.JobIndex;
 import sluice.telemetry.jobs.JobQuery;
 import sluice.telemetry.jobs.JobRow;
 import sluice.telemetry.model.ClusterModel;
+import sluice.telemetry.report.ChainReport;
 import sluice.telemetry.report.GatewayHealth;
 import sluice.telemetry.report.Host;
 import sluice.telemetry.report.NodeReport;
@@ -59,6 +61,11 @@ final class SimulatedCluster implements Telemetry, AutoCloseable {
     volatile Host.Life life = Host.Life.READY;
     volatile List<String> faults = List.of();
     volatile String gatewayMetrics = "";
+
+    /** What every gateway says of the chain, and of its own usage. */
+    volatile ChainReport chain;
+
+    volatile List<Usage> usage = List.of();
 
     private final Map<String, Gateway> gateways = new ConcurrentHashMap<>();
     private final Map<String, List<JobView>> staged = new ConcurrentHashMap<>();
@@ -162,7 +169,10 @@ final class SimulatedCluster implements Telemetry, AutoCloseable {
                                     circuit, obstacle.isEmpty(), life == Host.Life.STARTING, obstacle);
                         })
                         .toList(),
-                List.of());
+                List.of(),
+                null,
+                List.of(),
+                chain);
     }
 
     private static NodeReport.Actor actor(Status status) {
@@ -226,6 +236,13 @@ final class SimulatedCluster implements Telemetry, AutoCloseable {
         @Override
         public CompletableFuture<Found> find(String job) {
             return CompletableFuture.completedFuture(new Found(jobs.find(job).orElse(null)));
+        }
+
+        @Override
+        public CompletableFuture<Used> usage(String first, String last) {
+            return CompletableFuture.completedFuture(new Used(usage.stream()
+                    .filter(one -> one.day().compareTo(first) >= 0 && one.day().compareTo(last) <= 0)
+                    .toList()));
         }
 
         @Override

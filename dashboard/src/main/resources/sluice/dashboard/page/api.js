@@ -2,6 +2,7 @@ import { createContext } from "preact";
 import { useContext, useEffect, useState } from "preact/hooks";
 
 const PATIENCE = 8000;
+const SAVE_PATIENCE = 60_000;
 
 /** An answer other than 200, or with status 0 no answer at all. */
 export class ApiError extends Error {
@@ -25,18 +26,28 @@ export function query(values) {
   return given.length ? "?" + new URLSearchParams(given.map(([key, value]) => [key, String(value)])) : "";
 }
 
-/** @param {string} path under api/ @param {RequestInit} [options] */
-export async function call(path, options) {
+/** The text of an answer. @param {string} path under api/ @param {RequestInit} [options] */
+async function read(path, options) {
   const headers = new Headers(token.get() ? { Authorization: `Bearer ${token.get()}` } : {});
   let response, body;
   try {
     response = await fetch(`api/${path}`, { ...options, headers });
-    body = await response.json();
+    body = response.ok ? await response.text() : (await response.json()).error;
   } catch {
     throw new ApiError(0, "the node does not answer");
   }
-  if (!response.ok) throw new ApiError(response.status, body.error);
+  if (!response.ok) throw new ApiError(response.status, body);
   return body;
+}
+
+/** @param {string} path under api/ @param {RequestInit} [options] */
+export const call = async (path, options) => JSON.parse(await read(path, options));
+
+/** Downloads an answer. A plain link could not carry the token. @param {string} path @param {string} download its name */
+export async function save(path, download) {
+  const href = URL.createObjectURL(new Blob([await read(path, { signal: AbortSignal.timeout(SAVE_PATIENCE) })]));
+  Object.assign(document.createElement("a"), { href, download }).click();
+  URL.revokeObjectURL(href);
 }
 
 /** Is told of a poll that shows an old answer for want of a new one, and returns what takes that back. */

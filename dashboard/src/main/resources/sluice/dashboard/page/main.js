@@ -1,6 +1,6 @@
 import { render } from "preact";
 import { useCallback, useEffect, useState } from "preact/hooks";
-import { Lapses, call, token, usePoll } from "./api.js";
+import { Lapses, save, token, usePoll } from "./api.js";
 import { Confirmation, OrderButton, Orders, TokenField } from "./controls.js";
 import { keepFocus } from "./focus.js";
 import { count, moment, number, stopped, title } from "./format.js";
@@ -8,21 +8,24 @@ import { html } from "./html.js";
 import { Caveat, Pending } from "./parts.js";
 import { link, useRoute } from "./route.js";
 import { ActorsView } from "./views/actors.js";
+import { ChainView } from "./views/chain.js";
 import { CompareView } from "./views/compare.js";
 import { FlowView } from "./views/flow.js";
 import { GpusView } from "./views/gpus.js";
 import { JobsView } from "./views/jobs.js";
+import { UsageView } from "./views/usage.js";
 
 const VIEWS = [
   { id: "flow", name: "Flow", View: FlowView },
   { id: "actors", name: "Actors", View: ActorsView },
   { id: "gpus", name: "GPUs", View: GpusView },
   { id: "jobs", name: "Jobs", View: JobsView },
+  { id: "deadlines", name: "Deadlines", View: ChainView },
+  { id: "usage", name: "Usage", View: UsageView },
   { id: "compare", name: "Compare", View: CompareView },
 ];
 const ALERTS_SHOWN = 2;
 const NEWS_MILLIS = 10_000;
-const TRACE_MILLIS = 60_000;
 
 /** @param {boolean} dark */
 function setTheme(dark) {
@@ -33,14 +36,6 @@ function switchTheme() {
   const dark = document.documentElement.dataset.theme !== "dark";
   localStorage.setItem("dark", dark ? "yes" : "");
   setTheme(dark);
-}
-
-async function saveTrace() {
-  const events = await call("trace", { signal: AbortSignal.timeout(TRACE_MILLIS) });
-  const trace = new Blob([JSON.stringify(events)], { type: "application/json" });
-  const href = URL.createObjectURL(trace);
-  Object.assign(document.createElement("a"), { href, download: "sluice-trace.json" }).click();
-  URL.revokeObjectURL(href);
 }
 
 /** How far the page can be trusted, in a word or two. @param {Summary | undefined} summary @param {ApiError} [error] */
@@ -59,8 +54,10 @@ function Fraction({ part, whole, noun }) {
 function TopBar({ view, summary, error, onNews }) {
   const live = summary && !error;
   const state = linkState(summary, error);
-  const views = VIEWS.filter(({ id }) => id !== "compare" || summary?.has_upstream);
-  const trace = () => saveTrace().catch((error) => onNews(`No trace was saved: ${error.message}.`));
+  const absent = [!summary?.has_upstream && "compare", !summary?.has_chain && "deadlines"];
+  const views = VIEWS.filter(({ id }) => !absent.includes(id));
+  const trace = () =>
+    save("trace", "sluice-trace.json").catch((error) => onNews(`No trace was saved: ${error.message}.`));
   return html`<header class="top">
     <a class="brand" href=${link("flow")}><img src="icon.svg" alt="" />Sluice</a>
     <nav aria-label="Views">

@@ -16,9 +16,10 @@ const TONES = {
     "ready",
     "proving",
     "finalizing",
+    "under_way",
   ],
   warn: ["waiting", "cordoned", "draining", "drained", "stopping", "refused", "expired", "unknown"],
-  quiet: ["queued", "cancelled", "left", "stopped", "recording", "reserving", "committing", "releasing"],
+  quiet: ["queued", "cancelled", "left", "stopped", "recording", "reserving", "committing", "releasing", "to_come"],
 };
 /** @type {Record<string, string>} */
 const SIGNS = { good: "✓", busy: "●", warn: "▲", quiet: "○", bad: "✕" };

@@ -7,7 +7,6 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
-import sluice.cluster.NodeRole;
 import sluice.telemetry.report.NodeState;
 import sluice.telemetry.report.Probe;
 import sluice.telemetry.report.Snapshot;
@@ -22,17 +21,12 @@ record GatewayAnswers<T>(Map<String, T> given, List<String> silent) {
     /** It blocks. */
     static <T> GatewayAnswers<T> to(Snapshot cluster, Function<Probe, CompletableFuture<T>> question) {
         Map<String, CompletableFuture<Optional<T>>> asked = new TreeMap<>();
-        for (NodeState gateway : cluster.gateways()) {
-            asked.put(
-                    gateway.name(),
-                    gateway.answering()
-                            ? question.apply(gateway.probe()).handle((answer, _) -> Optional.ofNullable(answer))
-                            : CompletableFuture.completedFuture(Optional.empty()));
-        }
-        cluster.unheard().stream()
-                .filter(member -> member.roles().contains(NodeRole.GATEWAY))
-                .forEach(member ->
-                        asked.putIfAbsent(member.name(), CompletableFuture.completedFuture(Optional.empty())));
+        cluster.silentGateways().forEach(name -> asked.put(name, CompletableFuture.completedFuture(Optional.empty())));
+        cluster.gateways().stream()
+                .filter(NodeState::answering)
+                .forEach(gateway -> asked.put(
+                        gateway.name(),
+                        question.apply(gateway.probe()).handle((answer, _) -> Optional.ofNullable(answer))));
         var answers = new GatewayAnswers<T>(new TreeMap<>(), new ArrayList<>());
         asked.forEach((name, answer) ->
                 answer.join().ifPresentOrElse(given -> answers.given.put(name, given), () -> answers.silent.add(name)));

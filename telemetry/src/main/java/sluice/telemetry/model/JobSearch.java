@@ -1,22 +1,14 @@
 package sluice.telemetry.model;
 
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import sluice.cluster.NodeInfo;
-import sluice.cluster.NodeRole;
 import sluice.filecoin.ProofKind;
 import sluice.telemetry.jobs.JobDetail;
 import sluice.telemetry.jobs.JobQuery;
 import sluice.telemetry.jobs.JobRow;
-import sluice.telemetry.report.NodeState;
 import sluice.telemetry.report.Probe;
 import sluice.telemetry.report.Snapshot;
 
@@ -36,8 +28,6 @@ public final class JobSearch {
             @Nullable String next,
             List<String> silentGateways) {}
 
-    private record Answers<T>(List<T> given, List<String> silent) {}
-
     private final ClusterModel model;
 
     public JobSearch(ClusterModel model) {
@@ -45,46 +35,33 @@ public final class JobSearch {
     }
 
     public Listing search(JobQuery query) {
-        Answers<JobQuery.Page> pages = askAll(probe -> probe.search(query));
-        List<JobRow> rows = pages.given.stream()
+        GatewayAnswers<JobQuery.Page> pages = GatewayAnswers.to(model.snapshot(), probe -> probe.search(query));
+        List<JobRow> rows = pages.given().values().stream()
                 .flatMap(page -> page.jobs().stream())
                 .sorted(Comparator.comparing(JobRow::cursor).reversed())
                 .toList();
         return new Listing(
                 model.snapshot().at(),
-                pages.given.stream().mapToInt(JobQuery.Page::total).sum(),
-                pages.given.size(),
+                pages.given().values().stream().mapToInt(JobQuery.Page::total).sum(),
+                pages.given().size(),
                 rows.stream().limit(query.limit()).map(this::explained).toList(),
                 rows.size() > query.limit()
                         ? rows.get(query.limit() - 1).cursor().toString()
                         : null,
-                pages.silent);
+                pages.silent());
     }
 
     public JobDetail find(String id) {
-        Answers<Probe.Found> answers = askAll(probe -> probe.find(id));
-        return answers.given.stream()
+        GatewayAnswers<Probe.Found> answers = GatewayAnswers.to(model.snapshot(), probe -> probe.find(id));
+        return answers.given().values().stream()
                 .flatMap(found -> Stream.ofNullable(found.job()))
                 .findFirst()
                 .map(found -> new JobDetail(explained(found.job()), found.faultySectors(), found.attempts()))
                 .orElseThrow(() -> new NotFoundException(
-                        answers.silent.isEmpty()
+                        answers.silent().isEmpty()
                                 ? "no job has this id; results are kept for jobs.keep-results"
                                 : "no gateway that answers has this job, and these do not answer: "
-                                        + String.join(", ", answers.silent)));
-    }
-
-    /** The gateways whose jobs are unknown, since they have stopped reporting or never began. */
-    public static List<String> silentGateways(Snapshot cluster) {
-        return Stream.concat(
-                        cluster.gateways().stream()
-                                .filter(gateway -> !gateway.answering())
-                                .map(NodeState::name),
-                        cluster.unheard().stream()
-                                .filter(member -> member.roles().contains(NodeRole.GATEWAY))
-                                .map(NodeInfo::name))
-                .distinct()
-                .toList();
+                                        + String.join(", ", answers.silent())));
     }
 
     /** A job that something holds up has no expected finish. */
@@ -101,20 +78,5 @@ public final class JobSearch {
                                 && cluster.coordinator().isEmpty()))
                 .map(obstacle -> job.waiting(obstacle, null))
                 .orElseGet(() -> job.waiting("its turn for a device has not come", job.expectedAt()));
-    }
-
-    private <T> Answers<T> askAll(Function<Probe, CompletableFuture<T>> question) {
-        Map<String, CompletableFuture<Optional<T>>> asked = new TreeMap<>();
-        Snapshot cluster = model.snapshot();
-        silentGateways(cluster).forEach(name -> asked.put(name, CompletableFuture.completedFuture(Optional.empty())));
-        cluster.gateways().stream()
-                .filter(NodeState::answering)
-                .forEach(gateway -> asked.put(
-                        gateway.name(),
-                        question.apply(gateway.probe()).handle((answer, _) -> Optional.ofNullable(answer))));
-        var answers = new Answers<T>(new ArrayList<>(), new ArrayList<>());
-        asked.forEach(
-                (name, answer) -> answer.join().ifPresentOrElse(answers.given::add, () -> answers.silent.add(name)));
-        return answers;
     }
 }

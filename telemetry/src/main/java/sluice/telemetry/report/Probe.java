@@ -28,9 +28,7 @@ public interface Probe {
     CompletableFuture<Found> find(String job);
 
     /** From one day to another, both included, as {@link Usage} writes them. */
-    default CompletableFuture<Used> usage(String first, String last) {
-        return CompletableFuture.failedFuture(new UnsupportedOperationException("it keeps no usage"));
-    }
+    CompletableFuture<Used> usage(String first, String last);
 
     CompletableFuture<ControlResult> cancel(String job);
 

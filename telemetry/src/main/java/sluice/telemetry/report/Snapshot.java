@@ -10,6 +10,7 @@ import sluice.actors.protocol.Status;
 import sluice.actors.protocol.Status.CoordinatorStatus;
 import sluice.actors.protocol.Status.GpuStatus;
 import sluice.cluster.NodeInfo;
+import sluice.cluster.NodeRole;
 import sluice.filecoin.ProofKind;
 import sluice.telemetry.jobs.Workload;
 
@@ -114,5 +115,18 @@ public record Snapshot(
 
     public int jobs(ToIntFunction<Workload> count) {
         return workloads.stream().mapToInt(count).sum();
+    }
+
+    /** The gateways whose jobs are unknown, since they have stopped reporting or never began. */
+    public List<String> silentGateways() {
+        return Stream.concat(
+                        gateways().stream()
+                                .filter(gateway -> !gateway.answering())
+                                .map(NodeState::name),
+                        unheard().stream()
+                                .filter(member -> member.roles().contains(NodeRole.GATEWAY))
+                                .map(NodeInfo::name))
+                .distinct()
+                .toList();
     }
 }

@@ -53,7 +53,7 @@ function Disagreements({ comparison }) {
   const listed = comparison.disagreements;
   const unlisted = comparison.kinds.reduce((sum, kind) => sum + kind.disagreements, 0) - listed.length;
   if (listed.length === 0) return html`<p class="hint">No disagreement so far.</p>`;
-  return html`<${Table} kind="stacked disagreements" columns=${DISAGREEMENTS}>
+  return html`<${Table} kind="stacked wrapped disagreements" columns=${DISAGREEMENTS}>
       ${listed.map(
         (one) =>
           html`<tr>
@@ -72,7 +72,7 @@ function Disagreements({ comparison }) {
 /** @param {{gateway: ComparedGateway}} props */
 function Gateway({ gateway: { name, answering, comparison } }) {
   const used = comparison.kinds.filter((row) => row.requests > 0);
-  return html`<section class="card compare ${answering ? "" : "stale"}">
+  return html`<section class="card tables compare ${answering ? "" : "stale"}">
     <h2>${name}, in front of ${comparison.upstream} <span class="hint">since ${moment(comparison.since)}</span></h2>
     ${!answering && html`<p class="problem">This gateway does not answer. These are its last figures.</p>`}
     ${comparison.fault && html`<p class="problem">The upstream does not answer: ${comparison.fault}</p>`}
