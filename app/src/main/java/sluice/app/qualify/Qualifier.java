@@ -78,6 +78,7 @@ record Qualifier(Settings settings, List<DeviceSpec.Card> cards, CardMeters mete
     }
 
     private Figures measure(PrivateService service, CircuitId circuit) throws IOException {
+        progress.say("proving " + circuit);
         boolean prepared = !cards.isEmpty()
                 && Files.exists(new ParameterFolder(settings.params().dir()).prepared(circuit));
         Figures figures =

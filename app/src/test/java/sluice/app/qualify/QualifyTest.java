@@ -132,7 +132,7 @@ class QualifyTest {
         copy(WINDOW);
         Process qualify = start("--kinds=winning,wpost", "--count=3");
         BufferedReader log = qualify.inputReader(UTF_8);
-        awaitLine(log, "winning-2k, ");
+        awaitLine(log, "proving winning-2k");
 
         service(qualify).children().forEach(ProcessHandle::destroyForcibly);
 
