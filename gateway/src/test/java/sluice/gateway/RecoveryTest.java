@@ -28,6 +28,7 @@ import sluice.actors.attempts.AttemptRecord;
 import sluice.actors.model.Ending;
 import sluice.actors.model.WorkClass;
 import sluice.filecoin.CircuitId;
+import sluice.filecoin.ProofKind;
 import sluice.filecoin.request.CheckedRequest;
 import sluice.gateway.jobs.JobInfo;
 import sluice.gateway.jobs.JobResult;
@@ -35,6 +36,7 @@ import sluice.gateway.jobs.JobResult.Outcome;
 import sluice.gateway.jobs.JobView;
 import sluice.gateway.jobs.Submission;
 import sluice.gateway.jobs.Trouble;
+import sluice.gateway.jobs.Usage;
 import sluice.gateway.store.DataFolder;
 import sluice.gateway.store.Journal;
 import sluice.gateway.store.Row;
@@ -63,14 +65,7 @@ class RecoveryTest {
 
     @BeforeEach
     void unpack() throws IOException {
-        try (var zip = new ZipInputStream(getClass().getResourceAsStream("/data-folder-2.zip"))) {
-            Files.createDirectories(folder.resolve("spool"));
-            for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
-                if (!entry.isDirectory()) {
-                    Files.copy(zip, folder.resolve(entry.getName()));
-                }
-            }
-        }
+        unpack("/data-folder-2.zip", folder);
         try (Stream<Path> files = Files.list(KEYS)) {
             for (Path key : files.toList()) {
                 Files.copy(key, keys.resolve(key.getFileName()));
@@ -100,6 +95,25 @@ class RecoveryTest {
             }
         }
         assertThat(folder.resolve("jobs.db.v2")).isNotEmptyFile();
+    }
+
+    /** Release 0.2.0 was killed with one job waiting, after a WindowPoSt, a canary and a failure. */
+    @Test
+    void aFolderOfVersionThreeOpensWhole(@TempDir Path other) throws Exception {
+        folder = other;
+        unpack("/data-folder-3.zip", folder);
+        try (IdleGateway gateway = open()) {
+            assertThat(result(gateway, "f32e1dd6-e7a9-4167-b0f7-c8badc652f0f").proofOrThrow())
+                    .hasSize(192);
+            assertThat(result(gateway, "9d5d8cd7-c6ad-487b-a618-2783b5ee81ba").error())
+                    .contains("other leaves");
+            assertThat(gateway.service().unfinishedJobs())
+                    .singleElement()
+                    .satisfies(job -> assertThat(job.info().sectors()).hasSize(2));
+            assertThat(gateway.service().usage("2026-12-30", "2026-12-30"))
+                    .containsExactly(new Usage("2026-12-30", "f01000", ProofKind.WINDOW_POST, 1, 1, 2271));
+        }
+        assertThat(folder.resolve("set-aside")).doesNotExist();
     }
 
     @Test
@@ -241,6 +255,17 @@ class RecoveryTest {
                             .spec("")
                             .acceptedAt())
                     .isGreaterThan(tomorrow);
+        }
+    }
+
+    private static void unpack(String sample, Path into) throws IOException {
+        try (var zip = new ZipInputStream(RecoveryTest.class.getResourceAsStream(sample))) {
+            Files.createDirectories(into.resolve("spool"));
+            for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
+                if (!entry.isDirectory()) {
+                    Files.copy(zip, into.resolve(entry.getName()));
+                }
+            }
         }
     }
 
