@@ -14,6 +14,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -50,7 +51,12 @@ class FloodTest {
             List<CompletableFuture<String>> sealing = IntStream.range(0, REQUESTS)
                     .mapToObj(number -> client.submit("porep-1000-" + number, sector))
                     .toList();
-            sealing.get(REQUESTS / 20).join();
+            // A lane serves the calls that are furthest along, so any of them may be among the last.
+            var begun = new CountDownLatch(REQUESTS / 20);
+            sealing.forEach(call -> {
+                var _ = call.thenRun(begun::countDown);
+            });
+            begun.await();
 
             for (SubmitProofRequest post : List.of(winning, window)) {
                 long sent = System.nanoTime();
