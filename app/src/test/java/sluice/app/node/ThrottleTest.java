@@ -72,6 +72,7 @@ class ThrottleTest {
                     SynthSettings.ofThreads(Runtime.getRuntime().availableProcessors()),
                     slowed(Synthesizer.class, new FilecoinSynthesizer(JobInfo::workOf)));
             observer.follow(service, jobs, Optional.empty());
+            observer.ready();
             var anyPort = Optional.of(new NodeAddress("127.0.0.1", 0));
             URI flow = observer.serve(
                             new HttpOptions(false, anyPort, folder.resolve("token"), Optional.empty(), true, Set.of()))
