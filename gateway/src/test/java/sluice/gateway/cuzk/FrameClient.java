@@ -107,6 +107,10 @@ final class FrameClient implements AutoCloseable {
 
     @Override
     public void close() {
+        // A loop that is stopped while it is busy may end without closing its sockets.
+        if (connection.isOpen()) {
+            var _ = connection.pipeline().firstContext().close().awaitUninterruptibly();
+        }
         EventLoops.stop(loops);
     }
 
