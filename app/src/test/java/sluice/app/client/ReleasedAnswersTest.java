@@ -90,6 +90,11 @@ class ReleasedAnswersTest {
         ((Payload.Entries) damaged.payload()).entries().get(1)[Long.BYTES] ^= 1;
         node.await(submit(damaged));
 
+        // A few short jobs may never make a stage the bottleneck, but a drain does.
+        order("drain", "gate");
+        eventually(() -> json("/api/flow").at("/bottleneck/stage").isTextual());
+        look();
+        order("resume", "gate");
         // Some keys show only while a partition is being proved.
         for (int seed = 3; seed < 9 && !seen.containsAll(released); seed++) {
             String job = submit(Fixtures.create(WINDOW, seed));

@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.Set;
 import java.util.concurrent.Future;
 import org.apache.pekko.actor.typed.ActorSystem;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -42,6 +43,7 @@ import sluice.synth.SynthesisWorker;
 class ActorRestartTest {
     private static final int PARTITIONS = 8;
 
+    @Tag("slow")
     @Test
     void aCallOutlivesTheActorSystemThatBeganItsJob(@TempDir Path shapes) throws Exception {
         Path params = Cli.parameters("wpost-2k");

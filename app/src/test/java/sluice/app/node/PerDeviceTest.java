@@ -11,6 +11,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import sluice.actors.attempts.PartitionProof;
@@ -45,6 +46,7 @@ class PerDeviceTest {
         nodes.reversed().forEach(NodeAssembly::close);
     }
 
+    @Tag("slow")
     @Test
     void eachCardServesAndKeepsWhatItsEntryNames() throws Exception {
         NodeAssembly parent = start(settings(
