@@ -4,7 +4,6 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.StreamSupport;
 import org.apache.pekko.actor.typed.ActorRefResolver;
 import org.apache.pekko.actor.typed.ActorSystem;
@@ -13,6 +12,7 @@ import org.apache.pekko.actor.typed.javadsl.Behaviors;
 import org.apache.pekko.cluster.Cluster;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import sluice.actors.host.Threads;
 import sluice.actors.model.Timing;
 import sluice.actors.vitals.Supervision;
 import sluice.cluster.BootstrapPolicy.Step;
@@ -55,7 +55,7 @@ final class Bootstrap {
     private final BootstrapPolicy policy;
     private final Timing timing;
     private final Observer observer;
-    private final long startedAt = now();
+    private final long startedAt = Threads.steadyMillis();
     private final Set<String> said = new HashSet<>();
     private List<NodeInfo> members = List.of();
     private long joinAgainAt = startedAt;
@@ -84,20 +84,20 @@ final class Bootstrap {
         switch (command) {
             case Pulse _ -> pulse();
             case Hello hello -> send(hello.from(), answer(hello));
-            case Answer answer -> policy.hear(answer, now());
+            case Answer answer -> policy.hear(answer, Threads.steadyMillis());
             case OldHello hello -> {
                 // A later release sends it to any silent node, and is answered in its own words.
                 if (hello.protocol() == FirstRelease.PROTOCOL.newest()) {
                     send(hello.from(), OldAnswer.of(answer(hello.translated())));
                 }
             }
-            case OldAnswer answer -> policy.hear(answer.translated(), now());
+            case OldAnswer answer -> policy.hear(answer.translated(), Threads.steadyMillis());
         }
         return Behaviors.same();
     }
 
     private Answer answer(Hello hello) {
-        Answer answer = policy.answer(hello, now());
+        Answer answer = policy.answer(hello, Threads.steadyMillis());
         if (!answer.refusal().isEmpty()) {
             warnOnce("refusing the node at " + hello.from() + ": " + answer.refusal());
         }
@@ -109,7 +109,7 @@ final class Bootstrap {
             return;
         }
         look();
-        take(policy.step(now(), System.currentTimeMillis()));
+        take(policy.step(Threads.steadyMillis(), System.currentTimeMillis()));
         if (pulses++ % PULSES_PER_GREETING == 0) {
             policy.strangers().forEach(this::greet);
         }
@@ -162,13 +162,13 @@ final class Bootstrap {
         switch (step) {
             case Step.Stay _ -> {}
             case Step.Wait(String reason) -> {
-                if (now() - startedAt > timing.silence()) {
+                if (Threads.steadyMillis() - startedAt > timing.silence()) {
                     warnOnce("waiting for a cluster: " + reason);
                 }
             }
             case Step.Join(NodeAddress through) -> {
-                if (now() >= joinAgainAt) {
-                    joinAgainAt = now() + JOIN_PATIENCE;
+                if (Threads.steadyMillis() >= joinAgainAt) {
+                    joinAgainAt = Threads.steadyMillis() + JOIN_PATIENCE;
                     cluster.join(through.toPekko());
                 }
             }
@@ -191,9 +191,5 @@ final class Bootstrap {
         if (said.add(message)) {
             LOG.warn("{}", message);
         }
-    }
-
-    private static long now() {
-        return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
     }
 }

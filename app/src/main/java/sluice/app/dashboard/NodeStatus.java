@@ -72,7 +72,7 @@ public final class NodeStatus implements Host, AutoCloseable {
         service.onArrival(own::hear);
         own.start(
                 administration(),
-                miner -> router.map(routes -> routes.comparison().routes().of(ProofKind.WINDOW_POST, miner))
+                miner -> router.map(upstream -> upstream.routes().of(ProofKind.WINDOW_POST, miner))
                         .filter(route -> route == Route.UPSTREAM || route == Route.MIRROR)
                         .isEmpty());
     }

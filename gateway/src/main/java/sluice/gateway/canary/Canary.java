@@ -5,10 +5,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import sluice.actors.host.Threads;
 import sluice.actors.model.Held;
 import sluice.actors.model.WorkClass;
 import sluice.actors.protocol.Status.GpuStatus;
@@ -68,7 +68,9 @@ public final class Canary implements AutoCloseable {
 
     /** Any thread may ask. */
     public List<CanaryStatus> statuses() {
-        return schedules.values().stream().map(one -> one.status(now())).toList();
+        return schedules.values().stream()
+                .map(one -> one.status(Threads.steadyMillis()))
+                .toList();
     }
 
     /** Cancels the one that is running, and does not wait for it. */
@@ -102,21 +104,22 @@ public final class Canary implements AutoCloseable {
         List<CircuitId> circuits = expected.stream()
                 .map(Readiness::circuit)
                 .filter(circuit -> circuit.kind().isPost())
-                .filter(circuit -> router.filter(
-                                own -> own.comparison().routes().boldest(circuit.kind()) == Route.UPSTREAM)
+                .filter(circuit -> router.filter(own -> own.routes().boldest(circuit.kind()) == Route.UPSTREAM)
                         .isEmpty())
                 .toList();
         schedules.keySet().retainAll(circuits);
         for (CircuitId circuit : circuits) {
             schedules.computeIfAbsent(
-                    circuit, _ -> new CanarySchedule(circuit.toString(), settings.interval(circuit.kind()), now()));
+                    circuit,
+                    _ -> new CanarySchedule(
+                            circuit.toString(), settings.interval(circuit.kind()), Threads.steadyMillis()));
         }
     }
 
     private boolean isTurnOf(CanarySchedule schedule) {
-        return schedule.isDue(now(), false)
+        return schedule.isDue(Threads.steadyMillis(), false)
                 && !busyWith(ProofKind::isPost, Canary::isPost)
-                && schedule.isDue(now(), busyWith(_ -> true, _ -> true));
+                && schedule.isDue(Threads.steadyMillis(), busyWith(_ -> true, _ -> true));
     }
 
     private boolean busyWith(Predicate<ProofKind> kinds, Predicate<Held> attempts) {
@@ -134,12 +137,15 @@ public final class Canary implements AutoCloseable {
     }
 
     private void send(CircuitId circuit, CanarySchedule schedule) throws InterruptedException {
-        CanaryStatus before = schedule.status(now());
+        CanaryStatus before = schedule.status(Threads.steadyMillis());
         Flight.Ending ending = fly(circuit);
         long alike = schedules.keySet().stream()
                 .filter(other -> other.kind() == circuit.kind())
                 .count();
-        schedule.record(ending, settings.shareOf(circuit.kind()) / alike / Math.max(1, site.gateways()), now());
+        schedule.record(
+                ending,
+                settings.shareOf(circuit.kind()) / alike / Math.max(1, site.gateways()),
+                Threads.steadyMillis());
         if (ending.verdict() == Flight.Verdict.FAILED && !ending.reason().equals(before.reason())) {
             LOG.warn("The canary of {} failed: {}", circuit, ending.reason());
         } else if (ending.verdict() == Flight.Verdict.PASSED && before.state() != CanaryStatus.State.PASSED) {
@@ -157,9 +163,5 @@ public final class Canary implements AutoCloseable {
             LOG.error("The canary of {} met a bug", circuit, e);
             return new Flight.Ending(Flight.Verdict.FAILED, "internal error: " + e, 0);
         }
-    }
-
-    private static long now() {
-        return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
     }
 }

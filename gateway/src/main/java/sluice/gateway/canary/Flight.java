@@ -33,6 +33,7 @@ import sluice.gateway.cuzk.EngineClient;
 import sluice.gateway.jobs.JobInfo;
 import sluice.gateway.jobs.JobResult;
 import sluice.gateway.jobs.JobView;
+import sluice.gateway.jobs.Readiness;
 
 /** One canary: a {@code Prove} call with a request that nobody has seen before, watched until it ends or must make way. */
 final class Flight {
@@ -164,12 +165,10 @@ final class Flight {
         Status status = Status.fromThrowable(failure);
         if (status.getCode() == Status.Code.DEADLINE_EXCEEDED) {
             return "it had no proof after " + limit.toSeconds() + " s"
-                    + service.readiness().stream()
-                            .flatMap(List::stream)
-                            .filter(one -> one.circuit().equals(circuit))
-                            .flatMap(one -> one.obstacle().stream())
+                    + service.readiness()
+                            .flatMap(all -> Readiness.find(all, circuit.toString()))
+                            .flatMap(Readiness::obstacle)
                             .map(why -> ": " + why)
-                            .findAny()
                             .orElse("");
         }
         return status.getCode() == Status.Code.UNAVAILABLE

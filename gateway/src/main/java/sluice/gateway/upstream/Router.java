@@ -83,6 +83,10 @@ public final class Router implements Forwarding, AutoCloseable {
         return !routes.equals(before);
     }
 
+    public Routes routes() {
+        return routes;
+    }
+
     public Comparison comparison() {
         return scores.read(address, upstream.fault().orElse(""), routes);
     }

@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import sluice.actors.NodeRuntime;
+import sluice.actors.host.Threads;
 import sluice.actors.protocol.ControlResult;
 import sluice.actors.vitals.Reading;
 import sluice.actors.vitals.Supervision;
@@ -68,7 +69,7 @@ public final class TelemetryAgent implements Telemetry, AutoCloseable {
             Thread.ofPlatform().daemon().name("sluice-telemetry").factory());
 
     private long sequence;
-    private volatile long reportedAt = steadyMillis();
+    private volatile long reportedAt = Threads.steadyMillis();
     private volatile boolean watching;
     private volatile @Nullable Seat seat;
     private volatile Optional<GatewayWatch> gateway = Optional.empty();
@@ -115,7 +116,7 @@ public final class TelemetryAgent implements Telemetry, AutoCloseable {
         }
         try {
             model.sample();
-            reportedAt = steadyMillis();
+            reportedAt = Threads.steadyMillis();
         } catch (RuntimeException e) {
             LOG.error("{} could not bring its model of the cluster up to date", name, e);
         }
@@ -143,7 +144,7 @@ public final class TelemetryAgent implements Telemetry, AutoCloseable {
         if (current != null) {
             faults.addAll(ActorCensus.hopeless(Vitals.of(current.system).read()));
         }
-        if (steadyMillis() - reportedAt > ActorCensus.HOPELESS_MILLIS) {
+        if (Threads.steadyMillis() - reportedAt > ActorCensus.HOPELESS_MILLIS) {
             faults.add("its telemetry has stopped");
         }
         return faults;
@@ -186,17 +187,14 @@ public final class TelemetryAgent implements Telemetry, AutoCloseable {
                 NodeReport.Memory.ofThisProcess(),
                 host.certificateExpiry().map(Instant::toEpochMilli).orElse(null),
                 host.children(),
-                census.update(actors, steadyMillis()),
+                census.update(actors, Threads.steadyMillis()),
                 polled.statuses(),
                 polled.stale(),
                 faults(),
                 jobs().map(jobs -> jobs.refresh(polled.statuses().gateways(), now))
                         .orElse(null),
-                gateway.map(own -> own.health(life, host, steadyMillis())).orElse(null));
-    }
-
-    private static long steadyMillis() {
-        return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
+                gateway.map(own -> own.health(life, host, Threads.steadyMillis()))
+                        .orElse(null));
     }
 
     private void enlist() {
