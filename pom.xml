@@ -241,6 +241,8 @@
         <configuration>
           <argLine>-Xmx4g --sun-misc-unsafe-memory-access=allow --enable-native-access=ALL-UNNAMED</argLine>
           <excludedGroups>${skipped.tags}</excludedGroups>
+          <!-- The default is the file system's order, which differs from machine to machine. -->
+          <runOrder>alphabetical</runOrder>
           <systemPropertyVariables>
             <sluice.root>${sluice.root}</sluice.root>
             <sluice.shared>${sluice.shared}</sluice.shared>

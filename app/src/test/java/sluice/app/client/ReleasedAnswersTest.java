@@ -71,6 +71,8 @@ class ReleasedAnswersTest {
                 .findFirst()
                 .orElseThrow()
                 .group(1));
+        eventually(() -> text("/readyz").equals("ready\n")
+                && !status().get("coordinator").asText().isEmpty());
         eventually(() -> text("/metrics").contains("sluice_can_prove{circuit=\"wpost-2k\"} 1"));
     }
 

@@ -21,6 +21,7 @@ import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.Keys;
+import sluice.app.Signals;
 import sluice.app.client.Proofs;
 import sluice.dashboard.Browser;
 import sluice.filecoin.CircuitId;
@@ -197,13 +198,18 @@ class LiveClusterTest {
 
     @Test
     @Order(7)
-    void aDeviceIsRestarted() {
+    void aDeviceIsRestarted() throws Exception {
         browser.open(page, "actors");
         order("Restart gate/cpu0");
 
+        // The new process is held still, or it might report between two of the page's looks.
+        long pid = Long.parseLong(nodes.logged("gate", "(?s)restarting gate/cpu0.*started gate/cpu0 as pid (\\d+)"));
+        Signals.send("STOP", pid);
         browser.see("[data-node='gate/cpu0'] header", "Restarting");
+        Signals.send("CONT", pid);
         eventually(() -> {
-            if (browser.texts(".notice").stream().anyMatch(alert -> alert.contains("gate/cpu0 is unreachable"))) {
+            if (browser.texts(".notice").stream()
+                    .anyMatch(alert -> alert.matches("(?s).*gate/cpu0 is (unreachable|cut off).*"))) {
                 throw new IllegalStateException("an ordered restart raised an alarm");
             }
             assertThat(browser.texts("[data-node='gate/cpu0'] header").getFirst())

@@ -1,7 +1,5 @@
 package sluice.app.node;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
@@ -14,6 +12,7 @@ import java.util.concurrent.Callable;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import sluice.app.Cli;
+import sluice.app.Signals;
 import sluice.gateway.cuzk.Endpoint;
 import sluice.gateway.cuzk.EngineClient;
 
@@ -135,14 +134,7 @@ final class NodeProcess implements AutoCloseable {
 
     /** Such as STOP or CONT. */
     void signal(String name) throws Exception {
-        signal(name, process.pid());
-    }
-
-    static void signal(String name, long pid) throws Exception {
-        assertThat(new ProcessBuilder("sh", "-c", "kill -" + name + " " + pid)
-                        .start()
-                        .waitFor())
-                .isZero();
+        Signals.send(name, process.pid());
     }
 
     /** Sends SIGTERM, and returns the exit status. */

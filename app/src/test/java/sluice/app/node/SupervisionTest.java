@@ -33,6 +33,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import sluice.app.Signals;
 import sluice.app.client.RequestFlags;
 import sluice.filecoin.request.ProofRequest;
 import sluice.gateway.cuzk.EngineClient;
@@ -114,7 +115,7 @@ class SupervisionTest {
     @Test
     @Order(3)
     void aDeviceProcessKilledInMidProofCostsOnlyTime() throws Exception {
-        provesAcross(() -> NodeProcess.signal("KILL", child()), 137);
+        provesAcross(() -> Signals.send("KILL", child()), 137);
     }
 
     @Tag("slow")

@@ -293,9 +293,14 @@ public final class TelemetryAgent implements Telemetry, AutoCloseable {
 
         @Override
         public CompletableFuture<ControlResult> restart(String child) {
-            return aside(() -> host.restart(child)
-                    ? ControlResult.done(child, true)
-                    : ControlResult.refused(child, child + " is already being started again"));
+            return aside(() -> {
+                if (!host.restart(child)) {
+                    return ControlResult.refused(child, child + " is already being started again");
+                }
+                // Told before the child can say that it is out of the cluster, which would be an alarm.
+                TelemetryAgent.this.report();
+                return ControlResult.done(child, true);
+            });
         }
 
         @Override

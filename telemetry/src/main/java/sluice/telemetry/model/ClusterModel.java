@@ -192,14 +192,15 @@ public final class ClusterModel {
         NodeState.State state = switch (node.report.life()) {
             case STARTING -> NodeState.State.STARTING;
             case READY -> NodeState.State.UP;
-            case CUT_OFF -> NodeState.State.CUT_OFF;
+            // A device's process that leaves with its node is outside the cluster for its last moments.
+            case CUT_OFF -> stopping ? NodeState.State.STOPPING : NodeState.State.CUT_OFF;
             case STOPPING -> NodeState.State.STOPPING;
         };
         if (silent > SILENCE || (member != null && member.state() == NodeInfo.State.UNREACHABLE)) {
             state = stopping ? NodeState.State.LEFT : NodeState.State.UNREACHABLE;
         }
         boolean restarting = supervision != null && restarting(node, supervision) && silent < RESTART_MILLIS;
-        if (restarting && (state == NodeState.State.UP || state == NodeState.State.UNREACHABLE)) {
+        if (restarting && state != NodeState.State.STARTING && !stopping) {
             state = NodeState.State.RESTARTING;
         }
         return new NodeState(node.report, node.probe, state, silent, supervision, member);

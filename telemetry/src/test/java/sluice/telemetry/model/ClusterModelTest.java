@@ -15,6 +15,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import sluice.actors.model.Mode;
 import sluice.cluster.child.ChildStatus;
 import sluice.telemetry.Reports;
+import sluice.telemetry.report.Host;
 import sluice.telemetry.report.NodeReport;
 import sluice.telemetry.report.NodeState;
 import sluice.telemetry.report.Probe;
@@ -94,6 +95,19 @@ class ClusterModelTest {
         model.accept(device.at(now), probe);
         assertThat(deviceAfter(1_000)).isEqualTo(NodeState.State.UP);
         assertThat(deviceAfter(10_000)).isEqualTo(NodeState.State.UNREACHABLE);
+    }
+
+    /** Its last report can be made after it has left the cluster, and still be delivered. */
+    @ParameterizedTest
+    @CsvSource({"READY, true, RESTARTING", "STOPPING, false, STOPPING", "READY, false, CUT_OFF"})
+    void aDeviceThatWasToldToLeaveIsNotCutOff(Host.Life parent, boolean restarting, NodeState.State shown) {
+        var device = new Reports("box/gpu0");
+        device.life = Host.Life.CUT_OFF;
+        box.life = parent;
+        box.children = List.of(new ChildStatus("box/gpu0", 0, restarting, null));
+        model.accept(device.at(now), probe);
+
+        assertThat(deviceAfter(1_000)).isEqualTo(shown);
     }
 
     private NodeState.State deviceAfter(long millis) {
