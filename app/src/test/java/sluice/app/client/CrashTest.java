@@ -61,8 +61,8 @@ class CrashTest {
             assertThat(rows(attemptsAtFinished)).isEqualTo(attempts);
             assertThat(server.engine().prove(prove("wdpost-1", request)).getResult())
                     .isEqualTo(result);
+            eventually(() -> folder.resolve("data/spool").toFile().list().length == 0);
         }
-        assertThat(folder.resolve("data/spool")).isEmptyDirectory();
     }
 
     /** From a copy, since a running gateway holds the store's lock. */

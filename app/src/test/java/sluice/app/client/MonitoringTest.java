@@ -1,7 +1,7 @@
 package sluice.app.client;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static sluice.app.client.ServerProcess.eventually;
+import static sluice.dashboard.Browser.eventually;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
@@ -12,6 +12,7 @@ import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -37,24 +38,35 @@ class MonitoringTest {
         var selectors = SELECTOR.matcher(Files.readString(MONITORING.resolve("alerts.yml")) + grafana)
                 .results()
                 .toList();
-        List<String> series;
-        try (var chain = new StandInChain()) {
-            series = scrapeAfterOneProof(chain).lines().toList();
-        }
+        assertThat(selectors).hasSizeGreaterThan(20);
 
-        assertThat(selectors).hasSizeGreaterThan(20).allSatisfy(selector -> {
-            List<String> labels = LABEL.matcher(String.valueOf(selector.group(2)))
-                    .results()
-                    .map(label -> label.group(1) + "=")
-                    .filter(label -> !label.equals("job=")) // Prometheus adds it.
-                    .toList();
-            assertThat(series.stream().filter(line -> line.matches(selector.group(1) + "[ {].*")))
-                    .as(selector.group())
-                    .anyMatch(line -> labels.stream().allMatch(line::contains));
-        });
+        try (var chain = new StandInChain();
+                ServerProcess node = start(chain)) {
+            Cli.run("bench", "--addr", node.endpoint(), "single", Cli.officialRequest("wpost-2k-v1"))
+                    .succeeds();
+            var page = Pattern.compile("dashboard at (\\S+)").matcher(node.log());
+            assertThat(page.find()).isTrue();
+            URI metrics = URI.create(page.group(1)).resolve("/metrics");
+            // The cluster's gauges follow the node's reports, which come once a second.
+            eventually(() -> {
+                List<String> series = get(metrics).lines().toList();
+                assertThat(selectors).allSatisfy(selector -> assertSelectsOneOf(selector, series));
+            });
+        }
     }
 
-    private String scrapeAfterOneProof(StandInChain chain) throws Exception {
+    private static void assertSelectsOneOf(MatchResult selector, List<String> series) {
+        List<String> labels = LABEL.matcher(String.valueOf(selector.group(2)))
+                .results()
+                .map(label -> label.group(1) + "=")
+                .filter(label -> !label.equals("job=")) // Prometheus adds it.
+                .toList();
+        assertThat(series.stream().filter(line -> line.matches(selector.group(1) + "[ {].*")))
+                .as(selector.group())
+                .anyMatch(line -> labels.stream().allMatch(line::contains));
+    }
+
+    private ServerProcess start(StandInChain chain) throws Exception {
         Cli.run("cluster", "init", "--dir", folder, "box").succeeds();
         var flags = List.of(
                 "--http=127.0.0.1:0",
@@ -65,17 +77,7 @@ class MonitoringTest {
                 "--set=canary.enabled=true",
                 "--chain-miners=f01000",
                 "--set=chain.token-file=" + Files.writeString(folder.resolve("token"), chain.apiInfo()));
-        try (var node = new ServerProcess(folder, "127.0.0.1:0", flags, "wpost-2k")) {
-            Cli.run("bench", "--addr", node.endpoint(), "single", Cli.officialRequest("wpost-2k-v1"))
-                    .succeeds();
-            var page = Pattern.compile("dashboard at (\\S+)").matcher(node.log());
-            assertThat(page.find()).isTrue();
-            URI metrics = URI.create(page.group(1)).resolve("/metrics");
-            // The cluster's gauges follow the node's reports, which come once a second.
-            eventually(() -> get(metrics).contains("sluice_device_memory_used_bytes{"));
-            eventually(() -> get(metrics).contains("sluice_canary_state{"));
-            return get(metrics);
-        }
+        return new ServerProcess(folder, "127.0.0.1:0", flags, "wpost-2k");
     }
 
     private static String get(URI address) throws IOException, InterruptedException {

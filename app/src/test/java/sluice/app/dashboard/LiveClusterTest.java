@@ -131,7 +131,6 @@ class LiveClusterTest {
         order("Resume box");
         browser.open(page, "jobs");
 
-        browser.see(row + " .cell.proving", "P");
         browser.seeCount(row + " .cell.done", PARTITIONS);
         Proofs.assertProves(await(job), request);
         assertThat(browser.texts(row + " a")).containsExactly(MARKUP);
@@ -220,7 +219,11 @@ class LiveClusterTest {
 
     @Test
     @Order(8)
-    void aKilledNodeShowsAndThenThePageSaysThatItIsDisconnected() {
+    void aNodeKilledInMidProofShowsAndThenThePageSaysThatItIsDisconnected() throws IOException {
+        String job = submit("long", Fixtures.create(RegisteredProof.usual(WINDOW), 5, 100 * WINDOW.sectors()));
+        browser.open(page, "jobs");
+        browser.see("[data-job='" + job + "'] .cell.proving", "P");
+        browser.open(page, "actors");
         nodes.kill("box");
 
         browser.see("[data-node=box] header", "Unreachable");

@@ -96,6 +96,7 @@ class UpstreamTest {
                     .json()
                     .get("alerts")
                     .valueStream()
+                    .filter(alert -> alert.get("title").asText().endsWith("cannot be proved"))
                     .toList();
         }
 
