@@ -67,10 +67,7 @@ final class Meter implements MessageQueue {
         depth.decrementAndGet();
         handler = Thread.currentThread();
         handlingSince = System.nanoTime();
-        Receipt.of(next.envelope.message(), role).ifPresent(latest::addFirst);
-        if (latest.size() > MESSAGES_KEPT) {
-            latest.removeLast();
-        }
+        Receipt.of(next.envelope.message(), role).ifPresent(this::remember);
         return next.envelope;
     }
 
@@ -122,6 +119,14 @@ final class Meter implements MessageQueue {
                 handlingNanos,
                 TimeUnit.NANOSECONDS.toMillis(delay),
                 lastFailure);
+    }
+
+    private void remember(Receipt receipt) {
+        latest.removeIf(receipt::replaces);
+        latest.addFirst(receipt);
+        if (latest.size() > MESSAGES_KEPT) {
+            latest.removeLast();
+        }
     }
 
     private void finish() {

@@ -17,6 +17,9 @@ public record Receipt(String kind, String sender, long at) {
     /** These come every second, or with each step of an actor's threads, and would crowd out the rest. */
     private static final Set<String> ROUTINE = Set.of("TimerMsg", "TICK", "WAKE", "Query");
 
+    /** These too come every second, but their latest tells when a peer was last heard from. */
+    private static final Set<String> PERIODIC = Set.of("Announce", "Presence", "WorkerReport", "GatewayReport");
+
     static Optional<Receipt> of(Object message, @Nullable Role receiver) {
         String kind = message instanceof Enum<?> constant
                 ? constant.name()
@@ -26,6 +29,10 @@ public record Receipt(String kind, String sender, long at) {
         }
         String sender = message instanceof Message known ? sender(known, receiver) : "";
         return Optional.of(new Receipt(kind, sender, System.currentTimeMillis()));
+    }
+
+    boolean replaces(Receipt earlier) {
+        return PERIODIC.contains(kind) && kind.equals(earlier.kind) && sender.equals(earlier.sender);
     }
 
     /** Typed messages carry no sender, but the protocol allows only one role to send each to a given receiver. */

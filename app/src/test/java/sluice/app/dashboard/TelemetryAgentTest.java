@@ -51,7 +51,7 @@ class TelemetryAgentTest {
     private static final String ACTOR = "api/actor?node=node&path=/user/patient";
     private static final Message FINE = new Message.Release(new AttemptId("secret", 0, 0));
     private static final Message HANG = new Message.Gone(0);
-    private static final Message THROW = new Message.Announce(Epoch.NONE);
+    private static final Message THROW = new Message.Gone(1);
 
     private final NodeRuntime runtime = new NodeRuntime("node", Timing.DEFAULT);
     private final NodeStatus observer = new NodeStatus("node", runtime);
@@ -143,6 +143,16 @@ class TelemetryAgentTest {
         assertThat(detail.at("/actor/handling_micros").asDouble()).isPositive();
         assertThat(detail.at("/messages/0").toString()).contains("\"kind\":\"Release\",\"sender\":\"gateway\"");
         assertThat(detail.toString()).doesNotContain("secret");
+    }
+
+    @Test
+    void whatComesEverySecondCrowdsOutNoOtherMessage() {
+        tell(FINE);
+        IntStream.range(0, 100).forEach(_ -> tell(new Message.Announce(Epoch.NONE)));
+        tell(FINE);
+
+        eventually(() -> assertThat(get(ACTOR).get("messages").findValuesAsText("kind"))
+                .containsExactly("Release", "Announce", "Release"));
     }
 
     @Test
