@@ -41,28 +41,46 @@ final class ClusterOptions {
                     + " needed, or 0 with --report.")
     private @Nullable Integer synthNodes;
 
-    @Option(names = "--synth-threads", paramLabel = "N", description = "Synthesis threads in a box (default: 16).")
+    @Option(
+            names = "--synth-threads",
+            paramLabel = "N",
+            description = "Synthesis threads in a box (default: " + Stages.THREADS + ").")
     private @Nullable Integer synthThreads;
 
-    @Option(names = "--gpu-slots", paramLabel = "N", description = "Sealing slots on a GPU (default: 20).")
+    @Option(
+            names = "--gpu-slots",
+            paramLabel = "N",
+            description = "Sealing slots on a GPU (default: " + Stages.SLOTS + ").")
     private @Nullable Integer gpuSlots;
 
-    @Option(names = "--partitions", paramLabel = "N", description = "Partitions in a sector (default: 10).")
+    @Option(
+            names = "--partitions",
+            paramLabel = "N",
+            description = "Partitions in a sector (default: " + Stages.PARTITIONS + ").")
     private @Nullable Integer partitions;
 
     @Option(
             names = "--synthesis-ms",
             paramLabel = "MS",
-            description = "One thread's time for a witness (default: 1000).")
+            description = "One thread's time for a witness (default: " + Stages.SYNTHESIS + ").")
     private @Nullable Integer synthesis;
 
-    @Option(names = "--transfer-ms", paramLabel = "MS", description = "A witness's time on the network (default: 200).")
+    @Option(
+            names = "--transfer-ms",
+            paramLabel = "MS",
+            description = "A witness's time on the network (default: " + Stages.TRANSFER + ").")
     private @Nullable Integer transfer;
 
-    @Option(names = "--gpu-ms", paramLabel = "MS", description = "A GPU's time for a partition (default: 700).")
+    @Option(
+            names = "--gpu-ms",
+            paramLabel = "MS",
+            description = "A GPU's time for a partition (default: " + Stages.PROVING + ").")
     private @Nullable Integer proving;
 
-    @Option(names = "--finalize-ms", paramLabel = "MS", description = "One pairing check (default: 10).")
+    @Option(
+            names = "--finalize-ms",
+            paramLabel = "MS",
+            description = "One pairing check (default: " + Stages.FINALIZING + ").")
     private @Nullable Integer finalizing;
 
     boolean asked() {

@@ -11,7 +11,14 @@ import sluice.simulator.world.Plan;
  * @param slots for sealing, on one GPU
  */
 record Stages(int partitions, int synthesis, int transfer, int proving, int finalizing, int threads, int slots) {
-    static final Stages DEFAULT = new Stages(10, 1_000, 200, 700, 10, 16, 20);
+    static final int PARTITIONS = 10;
+    static final int SYNTHESIS = 1_000;
+    static final int TRANSFER = 200;
+    static final int PROVING = 700;
+    static final int FINALIZING = 10;
+    static final int THREADS = 16;
+    static final int SLOTS = 20;
+    static final Stages DEFAULT = new Stages(PARTITIONS, SYNTHESIS, TRANSFER, PROVING, FINALIZING, THREADS, SLOTS);
 
     static final int GPUS_PER_GATEWAY = 64;
     private static final int LARGEST_BATCH = 10;
