@@ -49,9 +49,7 @@ declare global {
     unsure: number[];
     requested: number[];
     on_chain: number[];
-    overdue: boolean;
-    running_out: boolean;
-    missed: boolean;
+    state: string;
   };
   type ChainAudit = {
     compared: number;

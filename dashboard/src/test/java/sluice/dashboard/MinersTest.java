@@ -12,6 +12,7 @@ import org.openqa.selenium.Keys;
 import sluice.filecoin.ProofKind;
 import sluice.gateway.jobs.Usage;
 import sluice.telemetry.report.ChainReport;
+import sluice.telemetry.report.ChainReport.Deadline.State;
 
 /** The views that are by miner, Deadlines and Usage, in Chromium. */
 class MinersTest extends PageFixture {
@@ -31,7 +32,8 @@ class MinersTest extends PageFixture {
                 List.of(1),
                 overdue,
                 false,
-                false);
+                false,
+                overdue ? State.NO_REQUEST : State.TO_COME);
         var wrong =
                 new ChainReport.WrongSector("6", ProofKind.WINDOW_POST, cluster.world.now(), "<b>no such</b> sector");
         var audit = new ChainReport.Audit(12, 0, 1, List.of(wrong));

@@ -3,7 +3,9 @@ package sluice.app.cluster;
 import java.util.List;
 import java.util.stream.Stream;
 import sluice.telemetry.report.ChainReport.Deadline;
+import sluice.telemetry.report.TimeText;
 import sluice.telemetry.view.ChainStatus;
+import sluice.telemetry.view.ClusterReport;
 
 /** The chain's clock as the commands print it. */
 final class ChainText {
@@ -19,7 +21,8 @@ final class ChainText {
         if (millis == null) {
             return "Safe to restart: unknown (" + chain.safeReason() + ")";
         }
-        return "Safe to restart: " + (millis == 0 ? "no" : "for " + time(millis)) + " (" + chain.safeReason() + ")";
+        return "Safe to restart: " + (millis == 0 ? "no" : "for " + TimeText.of(millis)) + " (" + chain.safeReason()
+                + ")";
     }
 
     static List<List<Object>> rows(ChainStatus chain) {
@@ -39,15 +42,6 @@ final class ChainText {
                 .toList();
     }
 
-    /** Rounded down, so that no time is promised that is not there. */
-    static String time(long millis) {
-        long minutes = millis / 60_000;
-        if (minutes < 2) {
-            return millis / 1000 + " s";
-        }
-        return minutes < 120 ? minutes + " min" : minutes / 60 + " h " + minutes % 60 + " min";
-    }
-
     private static List<Object> row(ChainStatus.Miner miner, Deadline deadline, long now) {
         int landed = deadline.onChain().size();
         return List.of(
@@ -59,23 +53,12 @@ final class ChainText {
                 deadline.unproved().size() + landed,
                 deadline.unsure().isEmpty() ? deadline.requested().size() + landed : "unknown",
                 landed,
-                miner.current() ? state(deadline, now) : "stale, as of epoch " + miner.height());
-    }
-
-    private static String state(Deadline deadline, long now) {
-        if (deadline.missed()) {
-            return "missed";
-        } else if (deadline.runningOut()) {
-            return "running out";
-        } else if (deadline.overdue()) {
-            return "no request";
-        } else if (deadline.unproved().isEmpty()) {
-            return "proved";
-        }
-        return now < deadline.challengeAt() ? "to come" : "under way";
+                miner.current()
+                        ? ClusterReport.word(deadline.state()).replace('-', ' ')
+                        : "stale, as of epoch " + miner.height());
     }
 
     private static String when(long ahead) {
-        return ahead >= 0 ? "in " + time(ahead) : time(-ahead) + " ago";
+        return ahead >= 0 ? "in " + TimeText.of(ahead) : TimeText.of(-ahead) + " ago";
     }
 }

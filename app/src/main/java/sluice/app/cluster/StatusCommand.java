@@ -12,7 +12,7 @@ import sluice.app.cli.Sizes;
 import sluice.app.cli.Table;
 import sluice.app.client.ServerOptions;
 import sluice.gateway.cuzk.EngineClient;
-import sluice.telemetry.view.Alert;
+import sluice.telemetry.report.TimeText;
 import sluice.telemetry.view.ChainStatus;
 import sluice.telemetry.view.ClusterReport;
 
@@ -60,8 +60,8 @@ final class StatusCommand extends BaseCommand {
                         one.circuit(),
                         one.gateway(),
                         one.state(),
-                        one.passedMillisAgo() == null ? "never" : Alert.time(one.passedMillisAgo()) + " ago",
-                        one.nextInMillis() == 0 ? "due" : "in " + Alert.time(one.nextInMillis())));
+                        one.passedMillisAgo() == null ? "never" : TimeText.of(one.passedMillisAgo()) + " ago",
+                        one.nextInMillis() == 0 ? "due" : "in " + TimeText.of(one.nextInMillis())));
         table(
                 List.of("GATEWAY", "PENDING", "IN PROGRESS", "IN FLIGHT"),
                 report.gateways(),

@@ -9,6 +9,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import sluice.telemetry.report.ChainReport;
+import sluice.telemetry.report.ChainReport.Deadline.State;
 
 /** One opening of one of a miner's deadlines, and how far each of its partitions has come. */
 final class Duty {
@@ -116,6 +117,9 @@ final class Duty {
     ChainReport.Deadline describe(ChainNode.Head head, long listeningSince, long patienceMillis) {
         List<Integer> awaited = unproved(Heard.NOTHING);
         boolean pending = head.height() < close && onChain.size() < heard.size();
+        boolean overdue =
+                pending && !awaited.isEmpty() && head.at() >= Math.max(opensAt, listeningSince) + patienceMillis;
+        boolean runningOut = pending && 3 * (close - head.height()) <= close - open;
         return new ChainReport.Deadline(
                 index,
                 open,
@@ -126,9 +130,23 @@ final class Duty {
                 unproved(Heard.PERHAPS),
                 unproved(Heard.SURELY),
                 where(onChain::contains),
-                pending && !awaited.isEmpty() && head.at() >= Math.max(opensAt, listeningSince) + patienceMillis,
-                pending && 3 * (close - head.height()) <= close - open,
-                missed);
+                overdue,
+                runningOut,
+                missed,
+                state(head, overdue, runningOut));
+    }
+
+    private State state(ChainNode.Head head, boolean overdue, boolean runningOut) {
+        if (missed) {
+            return State.MISSED;
+        } else if (runningOut) {
+            return State.RUNNING_OUT;
+        } else if (overdue) {
+            return State.NO_REQUEST;
+        } else if (onChain.containsAll(heard.keySet())) {
+            return State.PROVED;
+        }
+        return head.at() < challengeAt ? State.TO_COME : State.UNDER_WAY;
     }
 
     private List<Integer> unproved(Heard state) {

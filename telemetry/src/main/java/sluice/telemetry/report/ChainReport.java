@@ -51,7 +51,18 @@ public record ChainReport(List<Miner> miners, List<Request> requests) {
             List<Integer> onChain,
             boolean overdue,
             boolean runningOut,
-            boolean missed) {
+            boolean missed,
+            State state) {
+        /** The most urgent thing that can be said of it comes first. */
+        public enum State {
+            MISSED,
+            RUNNING_OUT,
+            NO_REQUEST,
+            PROVED,
+            TO_COME,
+            UNDER_WAY
+        }
+
         /** The partitions that are not on chain. */
         public List<Integer> unproved() {
             return Stream.of(awaited, unsure, requested)

@@ -35,10 +35,6 @@ public record Alert(
         return new Alert(false, title, sentence(detail), remedy, "", node, false);
     }
 
-    public static String time(long millis) {
-        return millis < 120_000 ? millis / 1000 + " seconds" : millis / 60_000 + " minutes";
-    }
-
     /** Its first letter stays, since a reason may begin with a name or a path. */
     static String sentence(String text) {
         return text.isEmpty() || text.endsWith(".") ? text : text + ".";

@@ -8,6 +8,7 @@ import sluice.telemetry.jobs.JobRow;
 import sluice.telemetry.report.GatewayHealth;
 import sluice.telemetry.report.NodeState;
 import sluice.telemetry.report.Snapshot;
+import sluice.telemetry.report.TimeText;
 
 /** The alerts about canaries. A failure is critical unless an upstream would answer the real request. */
 final class CanaryAlerts {
@@ -38,6 +39,6 @@ final class CanaryAlerts {
 
     private static String remedy(CanaryStatus canary) {
         return "Mend that before a real PoSt meets it. This alert ends when one passes, and the next is due "
-                + (canary.nextInMillis() == 0 ? "now." : "in " + Alert.time(canary.nextInMillis()) + ".");
+                + (canary.nextInMillis() == 0 ? "now." : "in " + TimeText.of(canary.nextInMillis()) + ".");
     }
 }

@@ -8,6 +8,7 @@ import sluice.telemetry.report.ChainReport;
 import sluice.telemetry.report.ChainReport.Deadline;
 import sluice.telemetry.report.NodeState;
 import sluice.telemetry.report.Snapshot;
+import sluice.telemetry.report.TimeText;
 
 /** The alerts of the chain's clock. A deadline raises none on a stale reading, so a node in trouble costs just one. */
 final class ChainAlerts {
@@ -49,7 +50,7 @@ final class ChainAlerts {
     /** One for a deadline: the gravest that holds. */
     private static Optional<Alert> of(ChainStatus.Miner miner, Deadline deadline, Snapshot cluster) {
         String name = miner.name(deadline);
-        String left = "It closes in " + Alert.time(Math.max(0, deadline.closesAt() - cluster.at()));
+        String left = "It closes in " + TimeText.of(Math.max(0, deadline.closesAt() - cluster.at()));
         if (deadline.missed()) {
             return Optional.of(Alert.critical(
                     "",

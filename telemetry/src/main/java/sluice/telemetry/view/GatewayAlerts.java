@@ -18,6 +18,7 @@ import sluice.telemetry.jobs.Workload;
 import sluice.telemetry.report.GatewayHealth;
 import sluice.telemetry.report.NodeState;
 import sluice.telemetry.report.Snapshot;
+import sluice.telemetry.report.TimeText;
 
 /** The alerts about proofs: those that failed, are late or cannot be made, and the disks that hold them. */
 final class GatewayAlerts {
@@ -116,7 +117,7 @@ final class GatewayAlerts {
                 .map(job -> new Alert(
                         true,
                         job.kind().title() + " is late for miner f0" + job.miner(),
-                        "It has been unfinished for " + Alert.time(tally.oldestMillis()) + ".",
+                        "It has been unfinished for " + TimeText.of(tally.oldestMillis()) + ".",
                         "See that a device that serves " + job.circuit() + " is in service.",
                         job.id(),
                         "",

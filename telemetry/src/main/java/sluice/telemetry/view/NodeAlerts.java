@@ -12,6 +12,7 @@ import sluice.telemetry.jobs.JobRow;
 import sluice.telemetry.report.NodeReport;
 import sluice.telemetry.report.NodeState;
 import sluice.telemetry.report.Snapshot;
+import sluice.telemetry.report.TimeText;
 
 /** The alerts about nodes, their actors and their workers. */
 final class NodeAlerts {
@@ -26,7 +27,7 @@ final class NodeAlerts {
         for (NodeState node : cluster.nodes()) {
             String name = node.name();
             if (node.state() == NodeState.State.UNREACHABLE) {
-                alerts.add(unreachable(name, "It has been silent for " + Alert.time(node.silentMillis())));
+                alerts.add(unreachable(name, "It has been silent for " + TimeText.of(node.silentMillis())));
             } else if (node.state() == NodeState.State.CUT_OFF) {
                 alerts.add(Alert.critical(
                         name,
@@ -63,7 +64,7 @@ final class NodeAlerts {
                 alerts.add(Alert.critical(
                         name,
                         "An actor of " + name + " is stuck",
-                        actor.path() + " has not moved for " + Alert.time(actor.delayMillis()),
+                        actor.path() + " has not moved for " + TimeText.of(actor.delayMillis()),
                         "Take a thread dump of pid " + report.memory().pid() + ", and restart the node."));
             } else if (failure != null && report.at() - failure.at() < FAILURE_SHOWN_MILLIS) {
                 alerts.add(Alert.warning(

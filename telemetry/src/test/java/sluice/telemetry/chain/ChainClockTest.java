@@ -25,6 +25,7 @@ import sluice.telemetry.Reports;
 import sluice.telemetry.chain.StandInChain.Health;
 import sluice.telemetry.model.ClusterModel;
 import sluice.telemetry.report.ChainReport;
+import sluice.telemetry.report.ChainReport.Deadline.State;
 import sluice.telemetry.report.GatewayHealth;
 import sluice.telemetry.view.Alert;
 import sluice.telemetry.view.ChainStatus;
@@ -114,6 +115,11 @@ class ChainClockTest {
         return ChainStatus.of(gate.model.snapshot());
     }
 
+    private State stateAt(long epoch) throws InterruptedException {
+        mine(epoch);
+        return status().miners().getFirst().deadlines().getFirst().state();
+    }
+
     private List<Alert> alerts() {
         return Alert.all(gate.model.snapshot());
     }
@@ -158,6 +164,16 @@ class ChainClockTest {
     }
 
     @Test
+    void aDeadlinesStateIsTheMostUrgentThingThatCanBeSaidOfIt() throws Exception {
+        assertThat(stateAt(OPEN - 21)).isEqualTo(State.TO_COME);
+        assertThat(stateAt(OPEN - 20)).isEqualTo(State.UNDER_WAY);
+        assertThat(stateAt(OPEN + 10)).isEqualTo(State.NO_REQUEST);
+        assertThat(stateAt(OPEN + 40)).isEqualTo(State.RUNNING_OUT);
+        chain.proved.put(3, List.of(0L, 1L));
+        assertThat(stateAt(OPEN + 45)).isEqualTo(State.PROVED);
+    }
+
+    @Test
     void aMinersOnlyDeadlineComesAgainInADay() throws Exception {
         chain.partitions.remove(5);
         chain.proved.put(3, List.of(0L, 1L));
@@ -189,7 +205,7 @@ class ChainClockTest {
         assertThat(alerts()).singleElement().satisfies(alert -> {
             assertThat(alert.title()).isEqualTo(NO_REQUEST);
             assertThat(alert.critical()).isTrue();
-            assertThat(alert.detail()).isEqualTo("It closes in 25 minutes, and nothing has asked for partition 1.");
+            assertThat(alert.detail()).isEqualTo("It closes in 25 min, and nothing has asked for partition 1.");
             assertThat(alert.remedy()).contains("MaxPending");
         });
         mine(OPEN + 40);
@@ -203,6 +219,7 @@ class ChainClockTest {
         mine(OPEN + 62);
         assertThat(titles()).containsExactly("WindowPoSt was missed for deadline 3 of f01000");
         assertThat(alerts().getFirst().detail()).contains("without partition 1,");
+        assertThat(stateAt(OPEN + 63)).isEqualTo(State.MISSED);
         assertThat(status().safeMillis()).isPositive();
 
         chain.partitions.remove(5);

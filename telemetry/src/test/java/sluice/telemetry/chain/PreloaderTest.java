@@ -20,6 +20,7 @@ import sluice.actors.protocol.ControlResult;
 import sluice.actors.protocol.Status.GpuStatus;
 import sluice.telemetry.Reports;
 import sluice.telemetry.report.ChainReport;
+import sluice.telemetry.report.ChainReport.Deadline.State;
 
 /** Times are in minutes. A deadline opens every 30, ten after its challenge. */
 class PreloaderTest {
@@ -50,7 +51,8 @@ class PreloaderTest {
                 List.of(),
                 false,
                 false,
-                false);
+                false,
+                State.TO_COME);
         ordered.clear();
         preloader.act(
                 List.of(new ChainReport.Miner("f01000", WPOST, 1L, "", List.of(deadline), ChainReport.Audit.NONE)),

@@ -12,22 +12,13 @@ function When({ at, now }) {
   return html`<td class="num" title=${moment(at)}>${at >= now ? `in ${apart}` : `${apart} ago`}</td>`;
 }
 
-/** @param {Deadline} deadline @param {number} unproved @param {number} now */
-function stateOf(deadline, unproved, now) {
-  if (deadline.missed) return "missed";
-  if (deadline.running_out) return "running_out";
-  if (deadline.overdue) return "no_request";
-  if (unproved === 0) return "proved";
-  return now < deadline.challenge_at ? "to_come" : "under_way";
-}
-
 /** @param {{deadline: Deadline, current: boolean, now: number}} props */
 function DeadlineRow({ deadline, current, now }) {
   const { awaited, unsure, requested, on_chain: landed } = deadline;
   const unproved = awaited.length + unsure.length + requested.length;
   return html`<tr>
     <th scope="row">Deadline ${deadline.index}</th>
-    <td><${Badge} state=${current ? stateOf(deadline, unproved, now) : "unknown"} /></td>
+    <td><${Badge} state=${current ? deadline.state : "unknown"} /></td>
     ${[deadline.challenge_at, deadline.opens_at, deadline.closes_at].map((at) => html`<${When} at=${at} now=${now} />`)}
     <td class="num">${unproved + landed.length}</td>
     <td class="num">${unsure.length > 0 ? "Unknown" : requested.length + landed.length}</td>
