@@ -14,8 +14,11 @@ import sluice.actors.protocol.Message;
  * @param at milliseconds since 1970
  */
 public record Receipt(String kind, String sender, long at) {
-    /** These come every second, or with each step of an actor's threads, and would crowd out the rest. */
-    private static final Set<String> ROUTINE = Set.of("TimerMsg", "TICK", "WAKE", "Query");
+    /**
+     * These come every second, or with each step of an actor's threads, and would crowd out the rest. The first two are
+     * Pekko's wrappers, of a timer's message and of a list of peers, whose names would tell an operator nothing.
+     */
+    private static final Set<String> ROUTINE = Set.of("TimerMsg", "AdaptMessage", "TICK", "WAKE", "Query");
 
     /** These too come every second, but their latest tells when a peer was last heard from. */
     private static final Set<String> PERIODIC = Set.of("Announce", "Presence", "WorkerReport", "GatewayReport");
