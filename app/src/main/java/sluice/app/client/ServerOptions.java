@@ -9,8 +9,11 @@ import sluice.gateway.cuzk.Endpoint;
 import sluice.gateway.cuzk.EngineClient;
 import sluice.groth16.SluiceException;
 
-/** How {@code sluice bench} finds a server. As with cuzk-bench these may stand before the subcommand, and here after it too. */
+/** How a command finds a server. As with cuzk-bench these may stand before the subcommand, and here after it too. */
 public final class ServerOptions {
+    private static final String ELSEWHERE =
+            ". If Sluice listens elsewhere, give --addr: the package's is unix:///run/sluice/sluice.sock";
+
     @Option(
             names = {"-a", "--addr"},
             paramLabel = "ADDRESS",
@@ -34,9 +37,8 @@ public final class ServerOptions {
 
     /** Connects with these flags, or where one is absent with {@code outer}'s. The token comes from the environment. */
     EngineClient connect(ServerOptions outer) {
-        String where = Optional.ofNullable(address)
-                .or(() -> Optional.ofNullable(outer.address))
-                .orElse(Endpoint.DEFAULT);
+        Optional<String> named = Optional.ofNullable(address).or(() -> Optional.ofNullable(outer.address));
+        String where = named.orElse(Endpoint.DEFAULT);
         Optional<Path> certificate = Optional.ofNullable(trusted).or(() -> Optional.ofNullable(outer.trusted));
         if (certificate.isPresent() && !Files.isRegularFile(certificate.get())) {
             throw new SluiceException("--tls-ca: " + certificate.get() + " is not a file");
@@ -45,6 +47,9 @@ public final class ServerOptions {
             throw new SluiceException("an https address needs --tls-ca FILE");
         }
         return new EngineClient(
-                Endpoint.parse(where), certificate, Optional.ofNullable(System.getenv("SLUICE_GRPC_TOKEN")));
+                Endpoint.parse(where),
+                certificate,
+                Optional.ofNullable(System.getenv("SLUICE_GRPC_TOKEN")),
+                named.isEmpty() ? ELSEWHERE : "");
     }
 }

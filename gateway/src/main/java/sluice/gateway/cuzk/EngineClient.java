@@ -33,18 +33,27 @@ import sluice.groth16.SluiceException;
 /** One connection to a Sluice gateway or a cuzk daemon. It is made on the first call, and threads may share it. */
 public final class EngineClient implements AutoCloseable {
     private final Endpoint endpoint;
+    private final String advice;
     private final EventLoopGroup loops = EventLoops.create("grpc-client");
     private final ManagedChannel connection;
     private final Channel channel;
 
-    /** @param trusted for TLS, a PEM file with the certificate of the server or of its authority */
-    public EngineClient(Endpoint endpoint, Optional<Path> trusted, Optional<String> token) {
-        this(endpoint, trusted.map(EngineClient::tls).orElseGet(InsecureChannelCredentials::create), headers(token));
+    /**
+     * @param trusted for TLS, a PEM file with the certificate of the server or of its authority
+     * @param advice ends the message that says the server cannot be reached
+     */
+    public EngineClient(Endpoint endpoint, Optional<Path> trusted, Optional<String> token, String advice) {
+        this(
+                endpoint,
+                trusted.map(EngineClient::tls).orElseGet(InsecureChannelCredentials::create),
+                headers(token),
+                advice);
     }
 
     /** @param headers go with every call */
-    EngineClient(Endpoint endpoint, ChannelCredentials credentials, Metadata headers) {
+    EngineClient(Endpoint endpoint, ChannelCredentials credentials, Metadata headers, String advice) {
         this.endpoint = endpoint;
+        this.advice = advice;
         try {
             connection = builder(endpoint, credentials)
                     .eventLoopGroup(loops)
@@ -59,7 +68,7 @@ public final class EngineClient implements AutoCloseable {
 
     /** Plaintext without credentials, as Curio connects. */
     public static EngineClient plain(Endpoint endpoint) {
-        return new EngineClient(endpoint, Optional.empty(), Optional.empty());
+        return new EngineClient(endpoint, Optional.empty(), Optional.empty(), "");
     }
 
     static Metadata headers(Optional<String> token) {
@@ -117,7 +126,7 @@ public final class EngineClient implements AutoCloseable {
             if (status.getCode() == Status.Code.UNAVAILABLE) {
                 throw new SluiceException(
                         "cannot reach " + endpoint + ": "
-                                + Throwables.getRootCause(e).getMessage(),
+                                + Throwables.getRootCause(e).getMessage() + advice,
                         e);
             }
             throw new SluiceException(endpoint + " answered " + status.getCode() + ": " + status.getDescription(), e);

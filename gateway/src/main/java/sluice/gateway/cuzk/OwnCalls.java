@@ -55,7 +55,7 @@ final class OwnCalls {
         Endpoint endpoint = bound instanceof InetSocketAddress tcp
                 ? new Endpoint.Tcp(reachable(tcp.getAddress()).getHostAddress(), tcp.getPort())
                 : new Endpoint.Unix(((UnixDomainSocketAddress) bound).getPath());
-        return new EngineClient(endpoint, credentials, headers);
+        return new EngineClient(endpoint, credentials, headers, "");
     }
 
     /** The JDK binds 0.0.0.0 as IPv6's wildcard wherever it can, even if loopback has no IPv6 address. */

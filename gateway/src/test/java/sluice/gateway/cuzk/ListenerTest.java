@@ -75,7 +75,7 @@ class ListenerTest {
     }
 
     private static String submit(GrpcServer server, Optional<Path> trusted, Optional<String> token) {
-        try (var client = new EngineClient(server.endpoint(), trusted, token)) {
+        try (var client = new EngineClient(server.endpoint(), trusted, token, "")) {
             return Calls.engine(client).submitProof(WINDOW).getJobId();
         }
     }
@@ -89,6 +89,16 @@ class ListenerTest {
             return HealthGrpc.newBlockingStub(client.channel())
                     .check(HealthCheckRequest.getDefaultInstance())
                     .getStatus();
+        }
+    }
+
+    @Test
+    void aClientThatFindsNoServerNamesTheAddressAndSaysWhatToDo() {
+        var nobody = new Endpoint.Unix(folder.resolve("absent.sock"));
+        try (var client = new EngineClient(nobody, Optional.empty(), Optional.empty(), ". Try another")) {
+            assertThatThrownBy(() -> client.call(engine -> engine.submitProof(WINDOW)))
+                    .hasMessageStartingWith("cannot reach " + nobody + ": ")
+                    .hasMessageEndingWith(". Try another");
         }
     }
 
