@@ -47,17 +47,3 @@ template <Lanes LANES = Lanes::ALONE>
 DEVICE Fp cross(const Fp &a, const Fp &b, const Fp &c, const Fp &d) {
     return dot<LANES>(a, b, c, d.plain_negative());
 }
-
-// Fermat's inverse, x^(p - 2): 380 squarings and 228 products. Zero gives zero.
-OUTLINED Fp inverse(Fp x) {
-    Fp exponent = Fp::from(FpParameters::modulus);
-    exponent.limb[0] -= 2;
-    Fp result = x;
-    for (int bit = 379; bit >= 0; bit--) {
-        result = squared(result);
-        if (exponent.limb[bit / 32] >> bit % 32 & 1) {
-            result = times(result, x);
-        }
-    }
-    return result;
-}

@@ -1,6 +1,6 @@
 // Fp[u] / (u^2 + 1), the field of G2's coordinates, with the same operations as Fp.
 #pragma once
-#include "fp.cuh"
+#include "inverse.cuh"
 
 struct Fp2 {
     Fp c0, c1;
@@ -41,6 +41,6 @@ DEVICE Fp2 cross(const Fp2 &a, const Fp2 &b, const Fp2 &c, const Fp2 &d) {
 
 // The conjugate over the norm.
 OUTLINED Fp2 inverse(Fp2 a) {
-    Fp2 conjugate = {a.c0, -a.c1};
-    return times(conjugate, Fp2{inverse(times(a, conjugate).c0), {}});
+    Fp over_norm = inverse(squared(a.c0) + squared(a.c1));
+    return {times(a.c0, over_norm), times(a.c1.plain_negative(), over_norm)};
 }

@@ -84,6 +84,12 @@ template <class P> struct alignas(16) Montgomery {
         return finish(sum);
     }
 
+    // a k / 2^32, for a k of either sign.
+    DEVICE Montgomery times_int(int k) const {
+        Montgomery product = times_word(max(k, -k));
+        return k < 0 ? -product : product;
+    }
+
     // (a b + c d) / R, in 3 N^2 multiply-adds. The running sum stays below 5 p 2^32.
     DEVICE static Montgomery dot(const Montgomery &a, const Montgomery &b, const Montgomery &c,
                                  const Montgomery &d) {

@@ -29,6 +29,16 @@ KERNEL(BLOCK, 3) weigh_points(Xyzz<Fp> *points, u32 count, u32 first, const Fr *
     multiply_in_place(i < count ? points + i : nullptr, Fr{{first + i}} * *factor);
 }
 
+// Point i times shifts[i], which is from -1 to 2.
+KERNEL(BLOCK, 1) shift_points(Xyzz<Fp> *points, u32 count, const signed char *shifts) {
+    u32 i = thread_index();
+    if (i < count) {
+        Xyzz<Fp> p = shifts[i] == 0 ? Xyzz<Fp>{} : points[i];
+        p.y = shifts[i] < 0 ? -p.y : p.y;
+        points[i] = shifts[i] == 2 ? doubled(p) : p;
+    }
+}
+
 // The twiddles before two layers whose first joins points that lie 2^log_gap apart in the tile: a
 // thread for each of the last three points of four. The tile is made of runs of 2^log_run points
 // that lie 2^log_stride apart in the whole vector, from `column` on. `sign` is the roots' exponent.

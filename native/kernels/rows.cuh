@@ -19,6 +19,9 @@ struct alignas(8) Term {
 // A row is small if it has a few terms, each a bit or ONE with a small coefficient. That is nearly
 // every row outside Poseidon. Its terms hold their coefficients, and other terms an index.
 
+// The index of the coefficient 1.
+constexpr u32 UNIT = 0;
+
 // The plain form is added for a bit, and the Montgomery form multiplies a plain scalar.
 struct Coefficient {
     Fr plain;
@@ -56,19 +59,34 @@ struct Assignment {
         }
     }
 
+    // A term's variable and coefficient.
+    struct Operands {
+        Fr value, factor;
+        bool multiplies;
+    };
+
+    // Without a product, the value is the whole term.
+    DEVICE Operands fetch(Term term, const Coefficient *coefficients) const {
+        u32 variable = resolve(term.variable);
+        const Coefficient &coefficient = coefficients[term.coefficient];
+        if ((variable & 3) == SCALAR) {
+            const Fr *scalars = (term.variable & 3) == SCALAR ? own : shared;
+            return {scalars[variable >> 2], coefficient.montgomery, term.coefficient != UNIT};
+        }
+        return {
+            variable == ONE || bit_at(bitmap, variable >> 2) ? coefficient.plain : Fr{}, {}, false};
+    }
+
+    // Each term is read while the one before is multiplied.
     DEVICE Fr evaluate(const Term *term, const Term *end, const Coefficient *coefficients) const {
         Fr total = {};
-        for (; term < end; term++) {
-            u32 variable = resolve(term->variable);
-            const Coefficient &coefficient = coefficients[term->coefficient];
-            if ((variable & 3) == SCALAR) {
-                const Fr *scalars = (term->variable & 3) == SCALAR ? own : shared;
-                Fr value = scalars[variable >> 2], factor = coefficient.montgomery;
-                total = total + value * factor;
-            } else if (variable == ONE || bit_at(bitmap, variable >> 2)) {
-                Fr addend = coefficient.plain;
-                total = total + addend;
+        Operands next = term < end ? fetch(*term, coefficients) : Operands{};
+        ROLLED while (term < end) {
+            Operands now = next;
+            if (++term < end) {
+                next = fetch(*term, coefficients);
             }
+            total = total + (now.multiplies ? now.value * now.factor : now.value);
         }
         return total;
     }
@@ -90,14 +108,14 @@ enum class RowOutput : u32 {
     VALUES,
     // a = x y / R, which for a satisfied row is c / R.
     PRODUCT,
-    // The first that is there becomes (x b + y a) / 2^32, with x less 1 in a shifted row.
+    // The first that is there becomes (x b + y a) / 2^32, with x and y less the row's shifts.
     CROSS_PRODUCT
 };
 
 // Row r of a template has its A terms from starts[2 r] and its B terms from starts[2 r + 1], in
-// which these flags are set too.
-constexpr u32 SHIFTED = 1u << 31;
-constexpr u32 SMALL = 1u << 30;
+// which the top bits say more: whether it is small, and above that two bits for each of its shifts,
+// plus one.
+constexpr u32 SMALL = 1u << 27;
 
 // One row at one placement, and which of its sides the output needs.
 struct Row {
@@ -105,11 +123,15 @@ struct Row {
     u32 flags;
 
     DEVICE Row(const u32 *starts, const Term *terms, u32 row, RowOutput output, bool a, bool b)
-        : flags(starts[2 * row + 1] & (SHIFTED | SMALL)) {
+        : flags(starts[2 * row + 1] & ~(SMALL - 1)) {
         middle = terms + (starts[2 * row + 1] ^ flags);
         first = (output == RowOutput::CROSS_PRODUCT ? b : a) ? terms + starts[2 * row] : middle;
         end = (output == RowOutput::VALUES ? b : a) ? terms + starts[2 * row + 2] : middle;
     }
+
+    DEVICE int shift_of_a() const { return (int)(flags >> 28 & 3) - 1; }
+
+    DEVICE int shift_of_b() const { return (int)(flags >> 30) - 1; }
 };
 
 DEVICE void store_values(const Fr &x, const Fr &y, Fr *a, Fr *b, u32 at) {
@@ -119,6 +141,11 @@ DEVICE void store_values(const Fr &x, const Fr &y, Fr *a, Fr *b, u32 at) {
     if (b) {
         b[at] = y;
     }
+}
+
+DEVICE Fr element_of(int k) {
+    Fr size = {{(u32)max(k, -k)}};
+    return k < 0 ? -size : size;
 }
 
 // 2^480 mod r, which turns a division by R into one by 2^32.
@@ -149,15 +176,12 @@ evaluate_rows(const u32 *starts, const Term *terms, u32 rows, const Placement *p
     } else if (output == RowOutput::PRODUCT) {
         a[at] = x * y;
     } else {
-        Fr shift = {{row.flags & SHIFTED ? 1u : 0u}}, of_x = b ? b[at] : Fr{},
-           of_y = a ? a[at] : Fr{};
-        (a ? a : b)[at] = ((x - shift) * of_x + y * of_y) * Fr::from(undoes_r);
+        Fr of_x = b ? b[at] : Fr{}, of_y = a ? a[at] : Fr{};
+        x = x - element_of(row.shift_of_a());
+        y = y - element_of(row.shift_of_b());
+        (a ? a : b)[at] = (x * of_x + y * of_y) * Fr::from(undoes_r);
     }
 }
-
-DEVICE Fr with_sign_of(int k, const Fr &x) { return k < 0 ? -x : x; }
-
-DEVICE Fr element_of(int k) { return with_sign_of(k, {{(u32)max(k, -k)}}); }
 
 // Evaluates the small rows among all the template's. Memory bounds this, so neighbouring threads
 // take neighbouring rows, and neighbouring blocks the same rows of different placements.
@@ -182,9 +206,9 @@ evaluate_small_rows(const u32 *starts, const Term *terms, u32 rows, const Placem
     } else if (output == RowOutput::PRODUCT) {
         a[at] = element_of(x * y) * Fr{{1}};
     } else {
-        x -= b && row.flags & SHIFTED;
+        x -= b ? row.shift_of_a() : 0;
+        y -= a ? row.shift_of_b() : 0;
         Fr of_x = x ? b[at] : Fr{}, of_y = y ? a[at] : Fr{};
-        (a ? a : b)[at] = with_sign_of(x, of_x.times_word(max(x, -x))) +
-                          with_sign_of(y, of_y.times_word(max(y, -y)));
+        (a ? a : b)[at] = of_x.times_int(x) + of_y.times_int(y);
     }
 }

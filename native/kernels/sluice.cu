@@ -7,6 +7,7 @@
 #include "point_transform.cuh"
 #include "rates.cuh"
 #include "rows.cuh"
+#include "solve.cuh"
 #include "sort.cuh"
 #include "twins.cuh"
 #include "vectors.cuh"

@@ -45,7 +45,7 @@ final class Finalizer extends ActorHost<Finalizer.Finalize> {
     /** The sums do not prove the statement. */
     record Rejected(AttemptId attempt) implements Verdict {}
 
-    /** The job's key or public inputs cannot be had. */
+    /** The job's key or public inputs cannot be had, or its request has turned out to be false. */
     record Unreadable(AttemptId attempt, Throwable failure) implements Verdict {}
 
     private final AttemptSettings settings;
@@ -117,7 +117,10 @@ final class Finalizer extends ActorHost<Finalizer.Finalize> {
                 .map(plain -> request.job.blinded() ? plain.blind(key) : plain)
                 .filter(candidate -> new Verifier(key).verify(candidate, inputs))
                 .<Verdict>map(proof -> new Verified(request.attempt, proof.toBytes(), Threads.millisSince(start)))
-                .orElseGet(() -> new Rejected(request.attempt));
+                .orElseGet(() -> {
+                    request.job.requireSound();
+                    return new Rejected(request.attempt);
+                });
     }
 
     private void answer(Finalize request, Verdict verdict) {
@@ -127,7 +130,7 @@ final class Finalizer extends ActorHost<Finalizer.Finalize> {
         if (verdict instanceof Verified verified) {
             accepted++;
             busyMillis += verified.millis;
-        } else {
+        } else if (verdict instanceof Rejected) {
             rejected++;
         }
     }

@@ -17,6 +17,9 @@ public interface PartitionSource {
 
     VerifyingKey key();
 
+    /** Called after sums have failed, before any worker is suspected: throws if the request itself is to blame. */
+    default void requireSound() {}
+
     /** An unblinded proof is a function of its witness. It is for comparing provers, and must not be published. */
     default boolean blinded() {
         return true;

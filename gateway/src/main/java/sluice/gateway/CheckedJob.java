@@ -3,7 +3,9 @@ package sluice.gateway;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import sluice.actors.PartitionSource;
 import sluice.actors.attempts.PartitionProof;
 import sluice.filecoin.request.CheckedRequest;
@@ -18,8 +20,9 @@ import sluice.params.ParameterStore;
 import sluice.params.UnusableParametersException;
 
 /**
- * A job whose vanilla proofs hold, tied to the key that was in force at its check.
+ * A job that has passed its check, tied to the key that was in force at its check.
  *
+ * @param restOfCheck starts, once, whatever its check has left to the prover
  * @param sound its partitions' proofs from before the check that verify under that key
  * @param waitedMillis from its acceptance until the check began
  */
@@ -27,6 +30,7 @@ record CheckedJob(
         JobInfo info,
         KeptRequest request,
         Function<ProofRequest, CheckedRequest> checker,
+        Supplier<CompletableFuture<?>> restOfCheck,
         ParameterStore parameters,
         ParameterStore.Key tiedTo,
         Statement statement,
@@ -65,6 +69,11 @@ record CheckedJob(
             // A key stays in force until a usable one replaces it.
         }
         return tiedTo.key();
+    }
+
+    @Override
+    public void requireSound() {
+        var _ = restOfCheck.get().join();
     }
 
     @Override

@@ -2,6 +2,7 @@ package sluice.gateway;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Suppliers;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.EnumMap;
@@ -14,6 +15,8 @@ import java.util.concurrent.PriorityBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import sluice.actors.attempts.PartitionProof;
@@ -47,6 +50,10 @@ final class Checks implements AutoCloseable {
         }
     }
 
+    private interface Check<T> {
+        T run() throws IOException;
+    }
+
     private record Threads(ThreadPoolExecutor queue, ForkJoinPool hashing) {}
 
     private final ParameterStore parameters;
@@ -73,27 +80,12 @@ final class Checks implements AutoCloseable {
 
     /** Cancelling the future before the check's turn spares the work. */
     CompletableFuture<CheckedJob> start(Job job, KeptRequest request) {
-        var done = new CompletableFuture<CheckedJob>();
-        of(job.info.work()).queue.execute(new Task(job.info.spec(""), () -> {
-            try {
-                if (!done.isDone()) {
-                    done.orTimeout(PATIENCE_MINUTES, TimeUnit.MINUTES).complete(run(job, request));
-                }
-            } catch (IOException | RuntimeException | OutOfMemoryError e) {
-                done.completeExceptionally(e);
-            }
-        }));
-        return done;
+        return queue(job, () -> run(job, request));
     }
 
-    /** On the calling thread's time, and the class's threads. */
+    /** The whole check, on the calling thread's time and the class's threads. */
     CheckedRequest check(WorkClass work, ProofRequest request) {
-        try {
-            return CompletableFuture.supplyAsync(() -> CheckedRequest.check(request), of(work).hashing)
-                    .join();
-        } catch (CompletionException e) {
-            throw e.getCause() instanceof RuntimeException cause ? cause : e;
-        }
+        return onThreadsOf(work, () -> CheckedRequest.check(request));
     }
 
     /** Drops the checks that have not begun and waits for the others. */
@@ -104,11 +96,45 @@ final class Checks implements AutoCloseable {
         threads.values().forEach(own -> own.hashing.shutdown());
     }
 
+    private <T> CompletableFuture<T> queue(Job job, Check<T> check) {
+        var done = new CompletableFuture<T>();
+        of(job.info.work()).queue.execute(new Task(job.info.spec(""), () -> {
+            try {
+                if (!done.isDone()) {
+                    done.orTimeout(PATIENCE_MINUTES, TimeUnit.MINUTES).complete(check.run());
+                }
+            } catch (IOException | RuntimeException | OutOfMemoryError e) {
+                done.completeExceptionally(e);
+            }
+        }));
+        return done;
+    }
+
+    private CheckedRequest onThreadsOf(WorkClass work, Supplier<CheckedRequest> check) {
+        try {
+            return CompletableFuture.supplyAsync(check, of(work).hashing).join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof RuntimeException cause ? cause : e;
+        }
+    }
+
+    /** A job that has ended by its turn is spared. */
+    private CompletableFuture<?> hashAfterAll(Job job, KeptRequest request) {
+        return queue(
+                job,
+                () -> job.view.result().isPresent()
+                        || check(job.info.work(), request.read()).isWhole());
+    }
+
     private CheckedJob run(Job job, KeptRequest request) throws IOException {
         JobInfo info = job.info;
         long waited = job.age();
         ParameterStore.Key key = parameters.key(CircuitId.parse(info.circuit()));
-        Statement statement = request.check(raw -> check(info.work(), raw)).statement();
+        Function<ProofRequest, CheckedRequest> checker =
+                raw -> onThreadsOf(info.work(), () -> CheckedRequest.checkForProver(raw));
+        CheckedRequest checked = request.check(checker);
+        Statement statement = checked.statement();
+        boolean whole = checked.isWhole();
         Arrival.ofSealing(info, statement).ifPresent(arrivals);
         List<PartitionProof> stored = job.view.proofs();
         List<PartitionProof> sound = stored.stream()
@@ -123,7 +149,10 @@ final class Checks implements AutoCloseable {
         return new CheckedJob(
                 info,
                 request,
-                raw -> check(info.work(), raw),
+                checker,
+                whole
+                        ? () -> CompletableFuture.completedFuture(true)
+                        : Suppliers.memoize(() -> hashAfterAll(job, request))::get,
                 parameters,
                 key,
                 statement,

@@ -2,6 +2,7 @@ package sluice.gateway;
 
 import static java.util.Objects.requireNonNull;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -38,6 +39,9 @@ import sluice.groth16.SluiceException;
  * recorded of it, and keeps its finished partitions. Listeners stay open, and callers keep waiting.
  */
 final class GatewayActor extends AttemptHost {
+    /** How long a prover has to find a job's faulty sectors, or to prove it. Then the gateway looks for itself. */
+    private static final Duration PROVERS_TURN = Duration.ofSeconds(8);
+
     /** What it last worked out, and when by the nano clock. */
     record Outlook(List<Readiness> readiness, List<Trouble> troubles, long at) {}
 
@@ -184,6 +188,7 @@ final class GatewayActor extends AttemptHost {
                 .filter(job -> job.tickets.isEmpty() && job.owed.isEmpty() && now - job.abandonedAt >= grace)
                 .forEach(job ->
                         finish(job, NoProof.cancelled(job, "cancelled: its caller left and did not come back"), now));
+        jobs.forEach(this::checkRestIfSlow);
         results.tidy(settings.keepResults());
         if (!surveying) {
             surveying = true;
@@ -253,6 +258,7 @@ final class GatewayActor extends AttemptHost {
 
     private void begin(Job job) {
         job.checked = null;
+        job.restAskedFor = false;
         job.dropCheck();
         CompletableFuture<CheckedJob> check = checks.start(job, requireNonNull(job.request));
         job.check = check;
@@ -268,6 +274,18 @@ final class GatewayActor extends AttemptHost {
             job.view = job.view.checked(checked.sound());
             tracker().submit(job.info.spec(checked.tiedTo().id()), job.view.history(), now);
         }));
+    }
+
+    private void checkRestIfSlow(Job job) {
+        CheckedJob checked = job.checked;
+        if (checked != null && !job.restAskedFor && job.age() > PROVERS_TURN.toMillis()) {
+            job.restAskedFor = true;
+            var _ = checked.restOfCheck().get().whenComplete((_, failure) -> {
+                if (failure != null) {
+                    post(now -> unreadable(job.info.spec(""), checked, failure, now));
+                }
+            });
+        }
     }
 
     /** A rank would not do: a WindowPoSt that has reached a device keeps it until its partition is proved. */

@@ -56,6 +56,9 @@ final class Job {
     @Nullable
     CheckedJob checked;
 
+    /** Whether the gateway has begun what that check left to the prover. */
+    boolean restAskedFor;
+
     /** Its result, from the moment that is decided. Callers hear of it once it is stored. */
     @Nullable
     JobResult ending;

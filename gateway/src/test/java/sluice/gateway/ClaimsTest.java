@@ -25,8 +25,11 @@ import org.junit.jupiter.api.Timeout;
 import sluice.actors.attempts.Diagnosis.Cause;
 import sluice.actors.model.WorkClass;
 import sluice.filecoin.CircuitId;
+import sluice.filecoin.RegisteredProof;
+import sluice.filecoin.fixture.Fixtures;
 import sluice.filecoin.request.Payload;
 import sluice.filecoin.request.ProofRequest;
+import sluice.filecoin.vanilla.SectorProof;
 import sluice.gateway.jobs.JobChanges;
 import sluice.gateway.jobs.JobResult;
 import sluice.gateway.jobs.JobResult.Outcome;
@@ -249,5 +252,19 @@ class ClaimsTest {
         byte[] none = {};
         return new ProofRequest(
                 post.kind(), registeredProof, post.minerId(), 0, 0, post.randomness(), none, none, none, payload);
+    }
+
+    /** So many sectors are left to a prover to hash, and there is none. */
+    @Test
+    void aLargeWindowPostThatNoProverTakesStillHasItsFaultySectorNamed() throws IOException {
+        ProofRequest request = Fixtures.create(RegisteredProof.usual(CircuitId.parse("wpost-2k")), 1, 64);
+        byte[] entry = ((Payload.Entries) request.payload()).entries().get(40);
+        entry[Long.BYTES] ^= 1;
+        try (IdleGateway idle = IdleGateway.open(GatewaySettings.temporary())) {
+            JobResult result =
+                    idle.service().submit(Submission.of("", request)).result().join();
+
+            assertThat(result.diagnosis().faultySectors()).containsExactly(SectorProof.readNumber(entry));
+        }
     }
 }

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import sluice.groth16.SluiceException;
-import sluice.groth16.blst.NativeMemory;
+import sluice.groth16.blst.MemoryFile;
 import sluice.groth16.field.Fr;
 import sluice.groth16.params.GeneratorMultiplier;
 import sluice.groth16.params.ParameterFile;
@@ -37,7 +37,7 @@ final class KnownAnswer {
 
     /** The parameters are in memory, so that a full disk does not keep a device from starting. */
     private KnownAnswer() throws IOException {
-        Path file = NativeMemory.newFile();
+        Path file = MemoryFile.create("sluice").path();
         try (var cpu = new CpuBackend(1);
                 GeneratorMultiplier multiplier = cpu.generatorMultiplier();
                 FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {

@@ -65,11 +65,11 @@ final class PreparedTrial {
         return standing != Standing.CONDEMNED;
     }
 
-    /** Whether each of the sums proves its witness. Any thread may ask. */
+    /** Whether each of the sums proves its witness, or was withheld for a false one. Any thread may ask. */
     List<Boolean> check(List<Witness> witnesses, List<GroupSums> sums) {
         return IntStream.range(0, sums.size())
                 .parallel()
-                .mapToObj(i -> proves(sums.get(i), witnesses.get(i)))
+                .mapToObj(i -> sums.get(i).equals(GroupSums.NONE) || proves(sums.get(i), witnesses.get(i)))
                 .toList();
     }
 

@@ -24,6 +24,7 @@ import sluice.groth16.params.GeneratorMultiplier;
 import sluice.groth16.params.ParameterFile;
 import sluice.groth16.params.PreparedFile;
 import sluice.groth16.params.PreparedGenerator;
+import sluice.groth16.params.Shifts;
 import sluice.groth16.prover.CpuBackend;
 
 /** Prepared files with wrong points, on the real kernels. */
@@ -106,7 +107,13 @@ class PreparedTrialTest extends RigTest {
         try (var cpu = new CpuBackend(1);
                 GeneratorMultiplier multiplier = cpu.generatorMultiplier();
                 ParameterFile parameters = rig.samples.parameters(POREP)) {
-            PreparedGenerator.generate(rig.samples.shape(POREP), ToyCircuits.SEED, parameters, multiplier, _ -> {});
+            PreparedGenerator.generate(
+                    rig.samples.shape(POREP),
+                    Shifts.ofBits(rig.samples.shape(POREP)),
+                    ToyCircuits.SEED,
+                    parameters,
+                    multiplier,
+                    _ -> {});
         }
     }
 

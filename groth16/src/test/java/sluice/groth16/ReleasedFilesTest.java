@@ -16,6 +16,7 @@ import sluice.groth16.params.ParameterFile;
 import sluice.groth16.params.ParameterFile.Section;
 import sluice.groth16.params.PreparedFile;
 import sluice.groth16.params.PreparedGenerator;
+import sluice.groth16.params.Shifts;
 import sluice.groth16.prover.CpuBackend;
 import sluice.groth16.shape.Shape;
 import sluice.groth16.shape.ShapeFile;
@@ -59,7 +60,13 @@ class ReleasedFilesTest {
                 var multiplier = backend.generatorMultiplier()) {
             byte[] rows = points(file, Section.H, shape.constraints() + shape.inputs());
             byte[] variables = points(file, Section.L, shape.inputs() + shape.aux());
-            PreparedGenerator.generate(shape, TinyCircuit.SEED, file, multiplier, _ -> {});
+            try (PreparedFile released = PreparedFile.open(file, shape)) {
+                assertThat(released.shifts().overDomain(Shifts.Side.A))
+                        .containsOnly(0, 1)
+                        .isEqualTo(Shifts.ofBits(shape).overDomain(Shifts.Side.A));
+                assertThat(released.shifts().sides()).containsExactly(Shifts.Side.A);
+            }
+            PreparedGenerator.generate(shape, Shifts.ofBits(shape), TinyCircuit.SEED, file, multiplier, _ -> {});
             assertThat(rows).isEqualTo(points(file, Section.H, shape.constraints() + shape.inputs()));
             assertThat(variables).isEqualTo(points(file, Section.L, shape.inputs() + shape.aux()));
         }

@@ -26,7 +26,7 @@ public record ParameterFolder(Path path) {
         return PreparedFile.beside(params(circuit));
     }
 
-    /** The PoSt circuits have hardly a row that is zero. */
+    /** Whether a card proves it so much faster when prepared that an operator should be told. */
     public static boolean gainsFromPreparing(CircuitId circuit) {
         return circuit.kind() == ProofKind.POREP || circuit.kind() == ProofKind.SNAP;
     }

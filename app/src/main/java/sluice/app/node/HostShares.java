@@ -1,12 +1,16 @@
 package sluice.app.node;
 
+import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import sluice.actors.model.Credits;
+import sluice.actors.model.WorkClass;
 import sluice.app.config.Settings;
 import sluice.gpu.Assessment;
 import sluice.gpu.CircuitSource;
@@ -20,7 +24,8 @@ import sluice.groth16.prover.Backend.Footprint;
 /**
  * Divides the host's memory among a machine's devices. Each gets what it needs for the circuits that it could hold, and
  * the rest goes by the size of the cards. If there is too little, those that need least come first, since one card that
- * proves WindowPoSt is worth more than two that nearly do.
+ * proves WindowPoSt is worth more than two that nearly do. Cards that stream one circuit share a copy of it, so if the
+ * budget holds every circuit once, all get what they need.
  */
 public final class HostShares {
     /** This part of a budget is divided equally, so that no device is left without room for WinningPoSt. */
@@ -31,7 +36,22 @@ public final class HostShares {
 
     private static final long UNLIMITED = 1L << 60;
 
-    private record Need(long parameters, long witnesses, long weight) {}
+    /** @param streamed by circuit, the part of its parameters that other cards can share */
+    private record Need(long parameters, long witnesses, long weight, Map<String, Long> streamed, long unshared) {}
+
+    /** The bytes of a circuit's bases, of one of its vectors, and of the scalars that a card solves for. */
+    private record Sizing(long bases, long vector, long solved) {
+        /** Its two buffers for streaming take less than half a vector. */
+        long withTwoVectors() {
+            return 5 * vector / 2 + solved;
+        }
+
+        Footprint footprint() {
+            long least = 3 * vector / 2;
+            long resident = bases + 2 * vector + solved;
+            return new Footprint(least, resident, resident - least, 0);
+        }
+    }
 
     private HostShares() {}
 
@@ -49,17 +69,29 @@ public final class HostShares {
         List<Need> needs = IntStream.range(0, devices.size())
                 .mapToObj(i -> devices.get(i) instanceof DeviceSpec.Card card
                         ? need(card, own.get(i), source)
-                        : new Need(0, 0, 1))
+                        : new Need(0, 0, 1, Map.of(), 0))
                 .toList();
         GpuSettings whole = settings.workers().gpu();
         long[] weights = needs.stream().mapToLong(Need::weight).toArray();
         long[] parameters = divide(
                 whole.hostBytes(), needs.stream().mapToLong(Need::parameters).toArray(), weights);
+        if (needTogether(needs) <= whole.hostBytes()) {
+            Arrays.setAll(parameters, i -> Math.max(parameters[i], needs.get(i).parameters()));
+        }
         long[] witnesses = divide(
                 whole.slotBytes(), needs.stream().mapToLong(Need::witnesses).toArray(), weights);
         return IntStream.range(0, devices.size())
                 .mapToObj(i -> own.get(i).withHostBytes(parameters[i]).withSlots(whole.slots(), witnesses[i]))
                 .toList();
+    }
+
+    /** The most that the devices can take at once, whichever circuits they load. */
+    private static long needTogether(List<Need> needs) {
+        Map<String, Long> copies = new HashMap<>();
+        needs.forEach(need -> need.streamed().forEach((circuit, bytes) -> copies.merge(circuit, bytes, Math::max)));
+        return Stream.concat(copies.values().stream(), needs.stream().map(Need::unshared))
+                .mapToLong(Long::longValue)
+                .sum();
     }
 
     private static long[] divide(long budget, long[] needs, long[] weights) {
@@ -85,13 +117,19 @@ public final class HostShares {
     private static Need need(DeviceSpec.Card card, GpuSettings settings, CircuitSource source) {
         GpuSettings unlimited = settings.withHostBytes(UNLIMITED).withSlots(new Credits(1, 1, 1), UNLIMITED);
         long usable = card.card().usableBytes(card.budgetBytes());
-        Function<GpuSettings, Assessment> assess =
-                limits -> Assessment.of(source, limits, usable, circuit -> estimate(source, circuit));
+        Function<GpuSettings, Assessment> assess = limits -> Assessment.of(
+                source, limits, usable, circuit -> sizing(source, circuit).footprint());
         Assessment fit = assess.apply(unlimited);
         long kept = 0;
         long largest = 0;
+        long unshared = 0;
+        Map<String, Long> streamed = new HashMap<>();
         for (var circuit : fit.fitting().entrySet()) {
             long bytes = circuit.getValue().hostBytes();
+            Sizing sizing = sizing(source, circuit.getKey());
+            long aside = Math.min(bytes, usable < sizing.withTwoVectors() ? sizing.vector() + sizing.solved() : 0);
+            streamed.put(circuit.getKey(), bytes - aside);
+            unshared = Math.max(unshared, aside);
             if (settings.keeps(circuit.getKey(), source.work(circuit.getKey()))) {
                 kept += bytes;
             } else {
@@ -103,21 +141,19 @@ public final class HostShares {
                 : assess.apply(unlimited.withCircuits(fit.fitting().keySet()))
                         .slots()
                         .totalBytes();
-        return new Need(kept + largest, witnesses, usable);
+        return new Need(kept + largest, witnesses, usable, streamed, unshared);
     }
 
     /** From the file's counts, since the true footprint takes an open card and a recorded shape. It errs towards need. */
-    private static Footprint estimate(CircuitSource source, String circuit) {
+    private static Sizing sizing(CircuitSource source, String circuit) {
         try (ParameterFile file = source.parameters(circuit)) {
             long bases = Stream.of(Section.H, Section.L, Section.A, Section.B_G2)
                     .mapToLong(section -> file.count(section) * section.pointBytes())
                     .sum();
-            long least = 2 * Fr.BYTES * (file.count(Section.H) + 1)
-                    + source.layout(circuit).bytes();
-            long streamed = bases + bases / MARGIN_DIVISOR;
-            return new Footprint(least, least + streamed, streamed, 0);
+            long solved = source.work(circuit) == WorkClass.WINDOW ? Fr.BYTES * file.count(Section.L) : 0;
+            return new Sizing(bases + bases / MARGIN_DIVISOR, Fr.BYTES * (file.count(Section.H) + 1), solved);
         } catch (SluiceException goneMeanwhile) {
-            return new Footprint(0, 0, 0, 0);
+            return new Sizing(0, 0, 0);
         }
     }
 }

@@ -15,12 +15,14 @@ import sluice.app.node.DeviceSpec;
 import sluice.app.node.Devices;
 import sluice.app.node.LocalProver;
 import sluice.filecoin.CircuitId;
+import sluice.filecoin.ProofKind;
 import sluice.filecoin.circuit.ShapeCache;
 import sluice.filecoin.fixture.Fixtures;
 import sluice.gateway.jobs.Submission;
 import sluice.gpu.cuda.CudaBackend;
 import sluice.groth16.SluiceException;
 import sluice.groth16.params.ParameterFile;
+import sluice.groth16.params.Shifts;
 import sluice.groth16.shape.Shape;
 import sluice.params.ParameterFolder;
 
@@ -39,8 +41,8 @@ final class PrepareCommand extends BaseCommand {
     protected void run() throws IOException {
         Settings settings = options.load(progress());
         CircuitId id = circuit.id();
-        if (!ParameterFolder.gainsFromPreparing(id)) {
-            throw misuse("only PoRep and SnapDeals gain from preparing, and " + id + " is neither");
+        if (id.kind() == ProofKind.WINNING_POST) {
+            throw misuse("a WinningPoSt is too small to gain from preparing");
         }
         var folder = new ParameterFolder(settings.params().dir());
         settings.params().newStore().requireWhole(id);
@@ -64,10 +66,11 @@ final class PrepareCommand extends BaseCommand {
     private void prepare(Settings settings, DeviceSpec.Card card, Path params) throws IOException {
         CircuitId id = circuit.id();
         Shape shape = progress().during("recording " + id, _ -> new ShapeCache(settings.shapeDir()).get(id));
+        Shifts shifts = CircuitShifts.of(id, shape);
         try (CudaBackend backend = card.open();
                 ParameterFile file = ParameterFile.open(params)) {
             require(
-                    CudaBackend.hostBytesToPrepare(shape),
+                    CudaBackend.hostBytesToPrepare(shape, shifts),
                     settings.workers().gpu().hostBytes(),
                     "host memory");
             require(
@@ -75,7 +78,7 @@ final class PrepareCommand extends BaseCommand {
                     backend.deviceMemory().budget(),
                     "the card");
             progress().during("preparing " + id + " on " + card, step -> {
-                backend.prepare(shape, file, step::reached);
+                backend.prepare(shape, shifts, file, step::reached);
                 return params;
             });
         }

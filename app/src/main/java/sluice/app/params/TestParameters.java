@@ -57,7 +57,8 @@ public final class TestParameters {
                     settings,
                     progress,
                     "the prepared file",
-                    (shape, multiplier, step) -> PreparedGenerator.generate(shape, seed, file, multiplier, step));
+                    (shape, multiplier, step) -> PreparedGenerator.generate(
+                            shape, CircuitShifts.of(circuit, shape), seed, file, multiplier, step));
         }
     }
 

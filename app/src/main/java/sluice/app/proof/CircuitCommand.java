@@ -23,6 +23,7 @@ import sluice.groth16.blst.NativeMemory;
 import sluice.groth16.shape.Rows;
 import sluice.groth16.shape.Shape;
 import sluice.groth16.shape.ShapeHash;
+import sluice.groth16.shape.Solver;
 import sluice.groth16.shape.Witness;
 
 @Command(name = "circuit", description = "Prints the size and hash of the constraint system that the provers use.")
@@ -79,7 +80,7 @@ public final class CircuitCommand extends BaseCommand {
             if (!witness.publicInputs().equals(fixture.publicInputs(partition))) {
                 throw new SluiceException("the witness's public inputs are not those of the fixture's statement");
             }
-            Rows.firstUnsatisfied(shape, witness).ifPresent(row -> {
+            Rows.firstUnsatisfied(shape, Solver.complete(shape, witness, arena)).ifPresent(row -> {
                 throw new SluiceException("the fixture's witness does not satisfy row " + row + " of " + circuit);
             });
         }

@@ -31,7 +31,7 @@ class HostSharesTest {
     private static final String WINDOW = "wpost-32g";
     private static final String WINNING = "winning-32g";
     private static final Map<String, Integer> VARIABLES = Map.of(WINDOW, 125_000_000 / 16, WINNING, 370_000 / 16);
-    private static final long WINDOW_WITNESS = 4 * GIB;
+    private static final long WINDOW_WITNESS = GIB / 14;
 
     /** What WindowPoSt keeps on the host beside a 16 GB card. */
     private static final long STREAMED = 44 * GIB;
@@ -80,8 +80,17 @@ class HostSharesTest {
     }
 
     @Test
-    void ofTwoCardsThatCannotBothBeServedOneIs() {
-        assertThat(shares(15, 15).getFirst().hostBytes()).isGreaterThan(STREAMED);
+    void cardsThatStreamOneCircuitCountItOnce() {
+        assertThat(shares(15, 15, 15, 15)).allMatch(share -> share.hostBytes() > STREAMED);
+    }
+
+    /** Each sets 8 GiB aside that it cannot share. */
+    @Test
+    void ofThreeSmallCardsThatCannotAllBeServedOneIs() {
+        List<GpuSettings> shares = shares(9, 9, 9);
+
+        assertThat(shares.getFirst().hostBytes()).isGreaterThan(STREAMED + 6 * GIB);
+        assertThat(shares.stream().mapToLong(GpuSettings::hostBytes).sum()).isBetween(60 * GIB - 3, 60 * GIB);
     }
 
     @Test
@@ -97,8 +106,8 @@ class HostSharesTest {
                         new DeviceSpec.Card(new CudaDevice(i, "card", usableGib[i] * GIB + (768 << 20), 86), 0))
                 .toList();
         List<GpuSettings> shares = HostShares.of(settings, cards, new Sparse(folder));
-        assertThat(shares.stream().mapToLong(GpuSettings::hostBytes).sum()).isBetween(60 * GIB - 2, 60 * GIB);
-        assertThat(shares.stream().mapToLong(GpuSettings::slotBytes).sum()).isBetween(6 * GIB - 2, 6 * GIB);
+        assertThat(shares).allMatch(share -> share.hostBytes() <= 60 * GIB);
+        assertThat(shares.stream().mapToLong(GpuSettings::slotBytes).sum()).isBetween(6 * GIB - cards.size(), 6 * GIB);
         return shares;
     }
 
@@ -130,7 +139,8 @@ class HostSharesTest {
 
         @Override
         public WitnessLayout layout(String circuit) {
-            return new WitnessLayout(1, VARIABLES.get(circuit), VARIABLES.get(circuit));
+            int variables = VARIABLES.get(circuit);
+            return new WitnessLayout(1, variables, circuit.equals(WINDOW) ? variables / 74 : variables);
         }
 
         @Override

@@ -5,6 +5,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import sluice.filecoin.CircuitId;
+import sluice.filecoin.ProofKind;
 import sluice.filecoin.input.PartitionInput;
 import sluice.filecoin.input.PoRepInput;
 import sluice.filecoin.input.PostInput;
@@ -25,7 +26,12 @@ public final class Circuits {
 
     /** Records the shape, which takes seconds. {@link ShapeCache} does so only once. */
     static Shape shape(CircuitId circuit) {
-        return ShapeRecorder.record(circuitOf(BlankInputs.of(circuit)));
+        return forWitnessesOf(circuit, ShapeRecorder.record(circuitOf(BlankInputs.of(circuit))));
+    }
+
+    /** Makes a shape that was recorded or stored take the witnesses that are written here. */
+    static Shape forWitnessesOf(CircuitId circuit, Shape shape) {
+        return isPartial(circuit) && shape.solver().isEmpty() ? shape.withPartialWitnesses() : shape;
     }
 
     /** The layout of the circuit's witnesses, without any shape. The first call costs about one challenge's work. */
@@ -53,7 +59,15 @@ public final class Circuits {
     }
 
     private static Floorplan floorplan(CircuitId circuit) {
-        return FLOORPLANS.computeIfAbsent(circuit, _ -> Floorplan.of(circuitOf(BlankInputs.of(circuit))));
+        return FLOORPLANS.computeIfAbsent(circuit, _ -> {
+            Circuit blank = circuitOf(BlankInputs.of(circuit));
+            return isPartial(circuit) ? Floorplan.ofPartial(blank) : Floorplan.of(blank);
+        });
+    }
+
+    /** A WindowPoSt's prover does its own hashing, which makes a 32 GiB witness 70 MB in place of 4 GB. */
+    private static boolean isPartial(CircuitId circuit) {
+        return circuit.kind() == ProofKind.WINDOW_POST;
     }
 
     private static Circuit circuitOf(PartitionInput input) {

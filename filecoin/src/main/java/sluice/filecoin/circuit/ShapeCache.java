@@ -51,7 +51,9 @@ public final class ShapeCache {
             String key = circuit + "-v" + STRUCTURE_VERSION;
             return shape != null
                     ? shape
-                    : ShapeFile.cached(folder.resolve(key + ".shape"), key, () -> Circuits.shape(circuit));
+                    : Circuits.forWitnessesOf(
+                            circuit,
+                            ShapeFile.cached(folder.resolve(key + ".shape"), key, () -> Circuits.shape(circuit)));
         }
     }
 }

@@ -30,7 +30,7 @@ public final class Bits {
 
     /** A new variable for the number that up to 63 bits spell. */
     public static Num pack(ConstraintSystem cs, List<Bit> bits) {
-        Num packed = Num.allocate(cs, Fr.of(value(bits)));
+        Num packed = Num.derive(cs, Fr.of(value(bits)));
         cs.constrain(rows -> rows.equal(sum(bits), packed.sum()));
         return packed;
     }

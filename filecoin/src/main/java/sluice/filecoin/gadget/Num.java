@@ -6,7 +6,7 @@ import sluice.groth16.field.Fr;
 import sluice.groth16.synthesis.ConstraintSystem;
 import sluice.groth16.synthesis.Sum;
 
-/** An aux variable that holds a field element. */
+/** An aux variable that holds a field element. In a partial witness, a value that depends on a hash is unknown, and wrong. */
 public record Num(int variable, Fr value) {
     /** A new variable, which no row constrains yet. */
     public static Num allocate(ConstraintSystem cs, Fr value) {
@@ -21,9 +21,14 @@ public record Num(int variable, Fr value) {
         return nums;
     }
 
+    /** A new variable that the next row defines, so that a partial witness can do without it. */
+    static Num derive(ConstraintSystem cs, Fr value) {
+        return cs.isPartial() ? new Num(cs.leaveOut(1), value) : allocate(cs, value);
+    }
+
     /** A new variable, and a public input that equals it. */
     public static Num allocatePublic(ConstraintSystem cs, Fr value) {
-        Num num = allocate(cs, value);
+        Num num = derive(cs, value);
         int input = cs.input(value);
         cs.constrain(rows -> rows.equal(Sum.of(input), num.sum()));
         return num;
@@ -31,7 +36,7 @@ public record Num(int variable, Fr value) {
 
     /** A new variable that equals the total of the terms. */
     public static Num total(ConstraintSystem cs, List<Num> terms) {
-        Num total = allocate(cs, terms.stream().map(Num::value).reduce(Fr.ZERO, Fr::add));
+        Num total = derive(cs, terms.stream().map(Num::value).reduce(Fr.ZERO, Fr::add));
         cs.constrain(rows -> {
             Sum sum = Sum.zero();
             terms.forEach(term -> sum.plus(term.variable));
@@ -41,20 +46,20 @@ public record Num(int variable, Fr value) {
     }
 
     public Num times(ConstraintSystem cs, Num other) {
-        Num product = allocate(cs, value.multiply(other.value));
+        Num product = derive(cs, value.multiply(other.value));
         cs.constrain(rows -> rows.product(sum(), other.sum(), product.sum()));
         return product;
     }
 
     public Num times(ConstraintSystem cs, Bit bit) {
-        Num product = allocate(cs, bit.value() ? value : Fr.ZERO);
+        Num product = derive(cs, bit.value() ? value : Fr.ZERO);
         cs.constrain(rows -> rows.product(sum(), bit.sum(), product.sum()));
         return product;
     }
 
     /** A new variable that equals this · factor + offset. */
     public Num affine(ConstraintSystem cs, Fr factor, Fr offset) {
-        Num result = allocate(cs, value.multiply(factor).add(offset));
+        Num result = derive(cs, value.multiply(factor).add(offset));
         cs.constrain(rows -> rows.equal(Sum.zero().plus(factor, variable).plus(offset), result.sum()));
         return result;
     }

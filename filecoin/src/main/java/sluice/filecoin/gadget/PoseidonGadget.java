@@ -36,10 +36,13 @@ public final class PoseidonGadget {
 
     private static Num hash(ConstraintSystem cs, Fr tag, List<Num> inputs, Map<List<Fr>, PoseidonTrace> known) {
         PoseidonConstants constants = PoseidonConstants.of(inputs.size());
+        if (cs.isPartial()) {
+            return new Num(cs.leaveOut(constants.variables()) + constants.variables() - 1, Fr.ZERO);
+        }
         PoseidonTrace trace = known.computeIfAbsent(
                 inputs.stream().map(Num::value).toList(), values -> PoseidonTrace.of(tag, values));
         int first = cs.scalars(trace.words());
         cs.constrain(rows -> new PoseidonRows(constants, rows, first).add(constants.tagOutput(tag), inputs));
-        return new Num(first + trace.variables() - 1, trace.digest());
+        return new Num(first + constants.variables() - 1, trace.digest());
     }
 }

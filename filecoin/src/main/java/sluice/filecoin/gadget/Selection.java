@@ -64,7 +64,7 @@ public final class Selection {
     }
 
     private static Num pick(ConstraintSystem cs, Bit bit, Num ifClear, Num ifSet) {
-        Num picked = Num.allocate(cs, bit.value() ? ifSet.value() : ifClear.value());
+        Num picked = Num.derive(cs, bit.value() ? ifSet.value() : ifClear.value());
         cs.constrain(rows -> rows.product(
                 ifClear.sum().minus(ifSet.variable()), bit.sum(), ifClear.sum().minus(picked.variable())));
         return picked;

@@ -63,6 +63,12 @@ public final class PoseidonConstants {
         return partialRounds;
     }
 
+    /** How many variables a hash has in a circuit. */
+    public int variables() {
+        int laterSboxes = (2 * HALF_FULL_ROUNDS - 1) * width + partialRounds;
+        return 3 * (width - 1) + 4 * laterSboxes + 1;
+    }
+
     /** In the order of use (neptune's compressed round constants). */
     public List<Fr> roundConstants() {
         return roundConstants;

@@ -1,7 +1,5 @@
 package sluice.filecoin.hash;
 
-import static sluice.filecoin.hash.PoseidonConstants.HALF_FULL_ROUNDS;
-
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
@@ -53,12 +51,6 @@ final class PoseidonTables {
                 .gather(Gatherers.windowFixed(BLOCK_ROUNDS))
                 .flatMap(block -> blockFactors(block).stream())
                 .toList());
-    }
-
-    /** How many variables a hash has. */
-    int variables() {
-        int laterSboxes = (2 * HALF_FULL_ROUNDS - 1) * width + partialRounds;
-        return 3 * (width - 1) + 4 * laterSboxes + 1;
     }
 
     /** Element 0 is a sum over the block's S-box outputs so far, and over the other elements as the block found them. */

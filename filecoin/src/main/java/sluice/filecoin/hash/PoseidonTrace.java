@@ -12,7 +12,7 @@ import sluice.groth16.field.Fr;
 
 /**
  * One Poseidon hash with the values of all its variables, in the order that the circuits give them. This is nearly all
- * the work of checking a request and of a WindowPoSt witness, so it runs on {@link Limbs} and makes no object for a value.
+ * the work of checking a request, so it runs on {@link Limbs} and makes no object for a value.
  */
 public final class PoseidonTrace {
     private static final Map<Integer, PoseidonTables> TABLES = new ConcurrentHashMap<>();
@@ -30,19 +30,19 @@ public final class PoseidonTrace {
     private int written;
     private int nextKey;
 
-    private PoseidonTrace(PoseidonTables tables) {
+    private PoseidonTrace(PoseidonTables tables, int variables) {
         this.tables = tables;
         width = tables.width;
         state = new long[width * SIZE];
         outputs = new long[Math.max(width, BLOCK_ROUNDS) * SIZE];
-        words = new long[tables.variables() * Limbs.WORDS];
+        words = new long[variables * Limbs.WORDS];
     }
 
     /** Hashes 2, 8 or 11 inputs under a domain tag. */
     public static PoseidonTrace of(Fr tag, List<Fr> inputs) {
         PoseidonConstants constants = PoseidonConstants.of(inputs.size());
         PoseidonTables tables = TABLES.computeIfAbsent(inputs.size(), _ -> new PoseidonTables(constants));
-        PoseidonTrace trace = new PoseidonTrace(tables);
+        PoseidonTrace trace = new PoseidonTrace(tables, constants.variables());
         trace.firstRound(constants.tagOutput(tag), inputs);
         for (int round = 1; round < 2 * HALF_FULL_ROUNDS; round++) {
             if (round == HALF_FULL_ROUNDS) {
@@ -62,10 +62,6 @@ public final class PoseidonTrace {
     /** Four words for each variable, least significant first. The array is the trace's own. */
     public long[] words() {
         return words;
-    }
-
-    public int variables() {
-        return tables.variables();
     }
 
     /** The last variable. */

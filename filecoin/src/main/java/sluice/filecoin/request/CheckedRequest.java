@@ -2,17 +2,27 @@ package sluice.filecoin.request;
 
 import java.util.List;
 import sluice.filecoin.CircuitId;
+import sluice.filecoin.ProofKind;
 import sluice.filecoin.input.PartitionInput;
 import sluice.filecoin.statement.Description;
 import sluice.filecoin.statement.Statement;
 import sluice.groth16.field.Fr;
 
-/** A request whose vanilla proofs all hold, so that every partition's witness will satisfy the circuit. */
+/**
+ * A request whose vanilla proofs all hold, so that every partition's witness will satisfy the circuit. Only if it is not
+ * {@linkplain #isWhole whole} may a path still turn out not to lead to its root.
+ */
 public final class CheckedRequest {
     private final Statement statement;
     private final List<? extends PartitionInput> inputs;
+    private final boolean whole;
 
     CheckedRequest(Statement statement, List<? extends PartitionInput> inputs) {
+        this(statement, inputs, true);
+    }
+
+    CheckedRequest(Statement statement, List<? extends PartitionInput> inputs, boolean whole) {
+        this.whole = whole;
         this.statement = statement;
         this.inputs = inputs;
     }
@@ -27,6 +37,19 @@ public final class CheckedRequest {
             case SNAP -> SnapCheck.run(request);
             case WINDOW_POST, WINNING_POST -> PostCheck.run(request);
         };
+    }
+
+    /**
+     * As {@link #check}, but it leaves the hashing of a large WindowPoSt to the prover, which must do that anyway. If the
+     * prover then gives no proof, {@link #check} says whether the request is to blame.
+     */
+    public static CheckedRequest checkForProver(ProofRequest request) {
+        return request.kind() == ProofKind.WINDOW_POST ? PostCheck.runWithoutHashes(request) : check(request);
+    }
+
+    /** Whether nothing was left to the prover. */
+    public boolean isWhole() {
+        return whole;
     }
 
     public CircuitId circuit() {

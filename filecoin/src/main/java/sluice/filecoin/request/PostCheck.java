@@ -30,22 +30,39 @@ final class PostCheck {
 
     private static final Comparator<Entry> BY_NUMBER = Comparator.comparing(Entry::number, Long::compareUnsigned);
 
+    /** Fewer take the CPU too little time to be worth leaving to a prover. */
+    private static final int SECTORS_TO_DEFER = 64;
+
     private final ProofRequest request;
     private final RegisteredProof type;
     private final CircuitId circuit;
+    private final boolean hashes;
     private final SortedMap<Long, String> faults = new ConcurrentSkipListMap<>(Long::compareUnsigned);
 
     /** The leaves that each sound sector opens. */
     private final Map<Long, List<Long>> opened = new ConcurrentHashMap<>();
 
-    private PostCheck(ProofRequest request) {
+    private PostCheck(ProofRequest request, boolean hashes) {
+        this.hashes = hashes;
         this.request = request;
         type = request.proofType();
         circuit = type.circuit();
     }
 
     static CheckedRequest run(ProofRequest request) {
-        return new PostCheck(request).check();
+        return new PostCheck(request, true).check();
+    }
+
+    /** If anything else is wrong, it hashes after all, so as to name every fault. */
+    static CheckedRequest runWithoutHashes(ProofRequest request) {
+        if (request.entries(request.circuit()).size() < SECTORS_TO_DEFER) {
+            return run(request);
+        }
+        try {
+            return new PostCheck(request, false).check();
+        } catch (SluiceException _) {
+            return run(request);
+        }
     }
 
     private CheckedRequest check() {
@@ -74,7 +91,8 @@ final class PostCheck {
                 statement,
                 IntStream.range(0, statement.partitions())
                         .mapToObj(k -> input(statement, proofs, k))
-                        .toList());
+                        .toList(),
+                hashes);
     }
 
     private List<Entry> parse() {
@@ -107,12 +125,14 @@ final class PostCheck {
     /** A sector is judged by its own comm_r alone, so that no mistake in the request can make it look damaged. */
     private void checkSector(SectorProof proof) {
         try {
-            if (!Poseidon.hash(proof.commC(), proof.commRLast()).equals(proof.commR())) {
+            if (hashes && !Poseidon.hash(proof.commC(), proof.commRLast()).equals(proof.commR())) {
                 throw new SluiceException("comm_c and comm_r_last do not hash to comm_r");
             }
             TreeCheck tree = TreeCheck.poseidon("comm_r_last", proof.commRLast());
             List<MerkleProof> paths = proof.inclusions();
-            Challenges.checkEach(paths.size(), i -> tree.require("the proof of challenge " + i, paths.get(i)));
+            if (hashes || !paths.stream().map(MerkleProof::root).allMatch(tree.root()::equals)) {
+                Challenges.checkEach(paths.size(), i -> tree.require("the proof of challenge " + i, paths.get(i)));
+            }
             opened.put(
                     proof.number(),
                     paths.stream().map(path -> path.path().index()).toList());

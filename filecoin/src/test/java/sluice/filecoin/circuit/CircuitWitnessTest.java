@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.OptionalInt;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ForkJoinPool;
 import java.util.stream.Stream;
@@ -24,6 +25,7 @@ import sluice.groth16.SluiceException;
 import sluice.groth16.blst.NativeMemory;
 import sluice.groth16.shape.Rows;
 import sluice.groth16.shape.Shape;
+import sluice.groth16.shape.Solver;
 import sluice.groth16.shape.Witness;
 
 class CircuitWitnessTest {
@@ -75,13 +77,13 @@ class CircuitWitnessTest {
         byte[] input = fixture(circuit).partitionInput(0);
         input[input.length - 32] ^= 1;
         Shape shape = Circuits.shape(circuit);
-        assertThat(Rows.firstUnsatisfied(shape, synthesize(circuit, input, 0, Runnable::run))
+        assertThat(firstUnsatisfied(shape, synthesize(circuit, input, 0, Runnable::run))
                         .orElseThrow())
                 .isGreaterThan(shape.placements().getLast().firstRow());
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"porep-2k", "snap-2k", "winning-8m"})
+    @ValueSource(strings = {"porep-2k", "snap-2k", "winning-8m", "wpost-8m"})
     void aWitnessDependsNeitherOnThreadsNorOnWhatTheBufferHeld(CircuitId circuit) {
         byte[] input = fixture(circuit).partitionInput(0);
         Witness alone = synthesize(circuit, input, 0, Runnable::run);
@@ -97,9 +99,10 @@ class CircuitWitnessTest {
                 .hasMessage("the partition input is for wpost-2k, not wpost-8m");
     }
 
-    @Test
-    void aPoRepWitnessOf32GiBTakesAtMost80Megabytes() {
-        assertThat(Circuits.layout(CircuitId.parse("porep-32g")).bytes()).isLessThanOrEqualTo(80_000_000);
+    @ParameterizedTest
+    @ValueSource(strings = {"porep-32g", "wpost-32g", "wpost-64g"})
+    void aFullSizeWitnessTakesAtMost80Megabytes(CircuitId circuit) {
+        assertThat(Circuits.layout(circuit).bytes()).isLessThanOrEqualTo(80_000_000);
     }
 
     static Stream<String> officialRequestsOf2KiB() throws IOException {
@@ -111,8 +114,11 @@ class CircuitWitnessTest {
         Witness witness =
                 synthesize(request.circuit(), request.partitionInput(partition), -1, ForkJoinPool.commonPool());
         assertThat(witness.publicInputs()).isEqualTo(request.publicInputs(partition));
-        assertThat(Rows.firstUnsatisfied(Circuits.shape(request.circuit()), witness))
-                .isEmpty();
+        assertThat(firstUnsatisfied(Circuits.shape(request.circuit()), witness)).isEmpty();
+    }
+
+    private OptionalInt firstUnsatisfied(Shape shape, Witness witness) {
+        return Rows.firstUnsatisfied(shape, Solver.complete(shape, witness, arena));
     }
 
     private Witness synthesize(CircuitId circuit, byte[] input, int staleByte, Executor helpers) {

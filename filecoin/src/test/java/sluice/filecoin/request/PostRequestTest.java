@@ -11,6 +11,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
@@ -33,6 +34,7 @@ import sluice.groth16.field.Fr;
 
 class PostRequestTest {
     private static final ProofRequest TWENTY = Fixtures.create(RegisteredProof.of(ProofKind.WINDOW_POST, 10), 1, 20);
+    private static final ProofRequest MANY = Fixtures.create(RegisteredProof.of(ProofKind.WINDOW_POST, 10), 1, 64);
 
     @Test
     void twentySmallSectorsAreTenPartitions() {
@@ -65,6 +67,34 @@ class PostRequestTest {
         assertThat(faults.getMessage())
                 .hasLineCount(1)
                 .contains(numbers.toString().replaceAll("[\\[\\]]", ""));
+    }
+
+    /** A changed bit is either named at once, with every other fault, or left for the prover's hashing to find. */
+    @Property(tries = 30, seed = "1")
+    void onlyHashingIsLeftToTheProver(@ForAll @IntRange(min = 64, max = 8 * 5680 - 1) int bit) {
+        List<byte[]> entries = entries(MANY);
+        entries.get(3)[bit / 8] ^= (byte) (1 << bit % 8);
+        entries.getLast()[SectorProof.HEAD_BYTES - 8] ^= 1;
+        ProofRequest request = withEntries(MANY, entries);
+        List<Long> both = Stream.of(entries.get(3), entries.getLast())
+                .map(SectorProof::readNumber)
+                .toList();
+
+        try {
+            CheckedRequest quick = CheckedRequest.checkForProver(request);
+            assertThat(quick.isWhole()).isFalse();
+            assertThat(quick.input(1))
+                    .isNotEqualTo(CheckedRequest.checkForProver(MANY).input(1));
+        } catch (FaultySectorsException faults) {
+            assertThat(faults.sectors()).isEqualTo(both);
+        }
+    }
+
+    @Test
+    void aSmallRequestIsCheckedWholeForAProverToo() {
+        assertThat(CheckedRequest.checkForProver(TWENTY).isWhole()).isTrue();
+        assertThat(CheckedRequest.checkForProver(MANY).input(5))
+                .isEqualTo(CheckedRequest.check(MANY).input(5));
     }
 
     @Test

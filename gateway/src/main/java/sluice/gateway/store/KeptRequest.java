@@ -34,6 +34,9 @@ public abstract sealed class KeptRequest {
     /** It blocks. */
     public abstract CheckedRequest check(Function<ProofRequest, CheckedRequest> checker) throws IOException;
 
+    /** The request as it came. It blocks. */
+    public abstract ProofRequest read() throws IOException;
+
     /** It blocks, and checks the request again if the inputs have been lost. */
     public byte[] input(int partition, Function<ProofRequest, CheckedRequest> checker) throws IOException {
         return check(checker).partitionInput(partition);
@@ -65,11 +68,17 @@ public abstract sealed class KeptRequest {
         }
 
         @Override
-        public synchronized CheckedRequest check(Function<ProofRequest, CheckedRequest> checker) {
+        public ProofRequest read() {
             ProofRequest raw = request;
             if (raw == null) {
                 throw new CancellationException("the job has ended");
             }
+            return raw;
+        }
+
+        @Override
+        public synchronized CheckedRequest check(Function<ProofRequest, CheckedRequest> checker) {
+            ProofRequest raw = read();
             CheckedRequest known = Objects.requireNonNullElseGet(checked, () -> checker.apply(raw));
             checked = request == null ? null : known;
             return known;
@@ -96,9 +105,14 @@ public abstract sealed class KeptRequest {
         }
 
         @Override
+        public ProofRequest read() throws IOException {
+            return RequestFile.read(spool.request(job.id()), job.digest());
+        }
+
+        @Override
         public synchronized CheckedRequest check(Function<ProofRequest, CheckedRequest> checker) throws IOException {
             checksums = null;
-            CheckedRequest checked = checker.apply(RequestFile.read(spool.request(job.id()), job.digest()));
+            CheckedRequest checked = checker.apply(read());
             long[] sums = new long[checked.partitions()];
             try (OutputStream out = Files.newOutputStream(spool.inputs(job.id()))) {
                 for (int partition = 0; partition < sums.length; partition++) {

@@ -2,10 +2,13 @@ package sluice.gpu.cuda;
 
 import java.util.BitSet;
 import java.util.List;
+import java.util.Optional;
 import sluice.gpu.cuda.memory.BaseSet;
 import sluice.gpu.cuda.memory.Granularity;
 import sluice.groth16.field.Fr;
+import sluice.groth16.params.Elimination;
 import sluice.groth16.params.ParameterFile.Section;
+import sluice.groth16.params.Shifts;
 import sluice.groth16.shape.Densities;
 import sluice.groth16.shape.Placement;
 import sluice.groth16.shape.Shape;
@@ -13,14 +16,14 @@ import sluice.groth16.shape.Shape;
 /**
  * What follows from a circuit's shape alone: which variables are full field elements, and which have bases.
  *
- * @param prepared whether sections h and l are those of a prepared file
+ * @param shifts those of the prepared file, if the bases are such a file's
  * @param oneVector whether the card holds only {@link OneVector}
  * @param scalarAux the aux variables that are full field elements
  */
 record CircuitPlan(
         Shape shape,
         Granularity sizes,
-        boolean prepared,
+        Optional<Shifts> shifts,
         boolean oneVector,
         BitSet scalarAux,
         SectionPlan h,
@@ -33,7 +36,7 @@ record CircuitPlan(
         return new CircuitPlan(
                 shape,
                 sizes,
-                false,
+                Optional.empty(),
                 false,
                 scalarAux,
                 SectionPlan.quotient((1 << shape.logDomain()) - 1, chunk),
@@ -42,17 +45,26 @@ record CircuitPlan(
                 SectionPlan.witness(Section.B_G2, shape, scalarAux, densities.inputsB(), densities.auxB(), chunk));
     }
 
-    CircuitPlan asPrepared() {
+    CircuitPlan asPrepared(Shifts ofFile, Elimination elimination) {
         long chunk = sizes.chunkBytes();
         return new CircuitPlan(
                 shape,
                 sizes,
-                true,
+                Optional.of(ofFile),
                 oneVector,
                 scalarAux,
                 SectionPlan.quotient(shape.constraints() + shape.inputs(), chunk),
-                SectionPlan.witness(Section.L, shape, scalarAux, all(shape.inputs()), all(shape.aux()), chunk),
-                a,
+                SectionPlan.witness(
+                        Section.L, shape, scalarAux, all(shape.inputs()), elimination.kept(all(shape.aux())), chunk),
+                elimination.isEmpty()
+                        ? a
+                        : SectionPlan.witness(
+                                Section.A,
+                                shape,
+                                scalarAux,
+                                all(shape.inputs()),
+                                elimination.kept(Densities.of(shape).auxA()),
+                                chunk),
                 b);
     }
 
@@ -61,16 +73,21 @@ record CircuitPlan(
         Granularity finer = sizes.withSmallerChunks();
         long chunk = finer.chunkBytes();
         return new CircuitPlan(
-                shape, finer, prepared, true, scalarAux, h.cut(chunk), l.cut(chunk), a.cut(chunk), b.cut(chunk));
+                shape, finer, shifts, true, scalarAux, h.cut(chunk), l.cut(chunk), a.cut(chunk), b.cut(chunk));
+    }
+
+    boolean prepared() {
+        return shifts.isPresent();
     }
 
     long vectorBytes() {
         return (long) Fr.BYTES << shape.logDomain();
     }
 
-    /** The host memory in which a vector is set aside. */
+    /** The host memory in which a vector is set aside, and after it the scalars that the card has solved for. */
     long asideBytes() {
-        return oneVector ? vectorBytes() : 0;
+        long solved = shape.solver().isPresent() ? shape.fullLayout().bitmapOffset() : 0;
+        return oneVector ? vectorBytes() + solved : 0;
     }
 
     List<SectionPlan> sections() {

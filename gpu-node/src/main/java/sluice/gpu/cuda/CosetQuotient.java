@@ -12,7 +12,6 @@ import sluice.gpu.cuda.ntt.Ntt;
 import sluice.gpu.cuda.ntt.Ntt.Coset;
 import sluice.groth16.curve.Point;
 import sluice.groth16.field.Fr;
-import sluice.groth16.prover.Checkpoint.Phase;
 
 /**
  * The coefficients of h = (a·b - c) / (x^n - 1), in six transforms and two vectors.
@@ -38,8 +37,7 @@ final class CosetQuotient implements DeviceQuotient {
     }
 
     @Override
-    public void compute(Workspace workspace, long bitmap, Slices slices) {
-        Runnable pass = () -> slices.next(Phase.TRANSFORMS);
+    public void compute(Workspace workspace, long bitmap, Slices slices, Runnable pass) {
         long first = workspace.first();
         long second = workspace.second();
         rows.evaluate(workspace, bitmap, Output.VALUES, second, NONE, slices);

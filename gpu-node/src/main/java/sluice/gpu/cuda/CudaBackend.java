@@ -19,15 +19,16 @@ import sluice.gpu.cuda.memory.Granularity;
 import sluice.gpu.cuda.memory.Region;
 import sluice.gpu.cuda.memory.Residency;
 import sluice.gpu.cuda.prepare.CudaGeneratorMultiplier;
-import sluice.gpu.cuda.prepare.PointTile;
 import sluice.gpu.cuda.prepare.Preparation;
 import sluice.groth16.SluiceException;
 import sluice.groth16.Workers;
+import sluice.groth16.params.Elimination;
 import sluice.groth16.params.GeneratorMultiplier;
 import sluice.groth16.params.ParameterFile;
 import sluice.groth16.params.PointSource;
 import sluice.groth16.params.PreparedFile;
 import sluice.groth16.params.PreparedWriter;
+import sluice.groth16.params.Shifts;
 import sluice.groth16.prover.Backend;
 import sluice.groth16.prover.Checkpoint;
 import sluice.groth16.prover.DeviceFaultException;
@@ -99,7 +100,8 @@ public final class CudaBackend implements Backend {
         return footprints.computeIfAbsent(shape, _ -> {
             CircuitPlan circuit = CircuitPlan.of(shape, Densities.of(shape), sizes);
             Footprint plain = MemoryPlan.footprint(gpu, circuit);
-            Footprint prepared = MemoryPlan.footprint(gpu, circuit.asPrepared());
+            Footprint prepared =
+                    MemoryPlan.footprint(gpu, circuit.asPrepared(Shifts.none(shape), Elimination.of(shape)));
             return new Footprint(
                     Math.max(plain.leastDeviceBytes(), prepared.leastDeviceBytes()),
                     Math.max(plain.residentDeviceBytes(), prepared.residentDeviceBytes()),
@@ -116,7 +118,8 @@ public final class CudaBackend implements Backend {
             return load(circuit, parameters, deviceBytes, checkpoint);
         }
         try (PreparedFile prepared = PreparedFile.open(parameters, shape)) {
-            return load(circuit.asPrepared(), prepared, deviceBytes, checkpoint);
+            return load(
+                    circuit.asPrepared(prepared.shifts(), prepared.elimination()), prepared, deviceBytes, checkpoint);
         } catch (DeviceFaultException | OutOfDeviceMemoryException e) {
             throw e;
         } catch (SluiceException e) {
@@ -137,9 +140,9 @@ public final class CudaBackend implements Backend {
      *
      * @param progress is told the fraction done
      */
-    public void prepare(Shape shape, ParameterFile parameters, DoubleConsumer progress) {
+    public void prepare(Shape shape, Shifts shifts, ParameterFile parameters, DoubleConsumer progress) {
         parameters.requireFits(shape);
-        PreparedWriter.write(parameters, shape, writer -> {
+        PreparedWriter.write(parameters, shape, shifts, writer -> {
             try (Resources owner = new Resources(gpu);
                     Workers workers = Workers.onAllCores("prepare")) {
                 Region.layOut(
@@ -147,16 +150,15 @@ public final class CudaBackend implements Backend {
                                 heap,
                                 owner,
                                 Slices.NONE,
-                                (tables, scratch) ->
-                                        new Preparation(gpu, tables, scratch, shape, parameters, sizes, workers))
+                                (tables, scratch) -> new Preparation(
+                                        gpu, tables, scratch, shape, shifts, parameters, sizes, workers))
                         .write(writer, owner, progress);
             }
         });
     }
 
-    /** Two vectors of points. */
-    public static long hostBytesToPrepare(Shape shape) {
-        return (2L * PointTile.POINT_BYTES) << shape.logDomain();
+    public static long hostBytesToPrepare(Shape shape, Shifts shifts) {
+        return Preparation.hostBytes(shape, shifts);
     }
 
     @Override

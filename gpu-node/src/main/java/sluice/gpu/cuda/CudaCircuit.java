@@ -1,11 +1,16 @@
 package sluice.gpu.cuda;
 
+import static java.util.Objects.requireNonNull;
+
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import sluice.gpu.cuda.driver.Gpu;
 import sluice.gpu.cuda.driver.Resources;
 import sluice.gpu.cuda.driver.Slices;
+import sluice.gpu.cuda.memory.BaseSet;
 import sluice.gpu.cuda.memory.Bases;
 import sluice.gpu.cuda.memory.DeviceHeap;
 import sluice.gpu.cuda.memory.Region;
@@ -50,7 +55,13 @@ final class CudaCircuit implements LoadedCircuit {
                 resources,
                 slice,
                 (tables, scratch) -> new Pipeline(gpu, tables, scratch, plan.circuit(), aside));
-        this.bases = new Bases(gpu, heap, resources, residency, slice);
+        Map<BaseSet, String> names = new HashMap<>();
+        for (SectionPlan section : plan.circuit().sections()) {
+            String name = file.version(section.section()) + " " + section.section();
+            names.put(section.scalars(), name + " scalars");
+            names.put(section.bits(), name + " bits");
+        }
+        this.bases = new Bases(gpu, heap, resources, residency, set -> requireNonNull(names.get(set)), slice);
         for (SectionPlan section : plan.circuit().sections()) {
             pipeline.loader()
                     .load(

@@ -1,17 +1,16 @@
 package sluice.gpu.cuda;
 
-import java.lang.foreign.MemorySegment;
-import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import sluice.gpu.cuda.driver.Gpu;
 import sluice.gpu.cuda.driver.Slices;
 import sluice.gpu.cuda.memory.Region;
 import sluice.groth16.field.Fr;
+import sluice.groth16.params.Shifts;
 import sluice.groth16.prover.Checkpoint.Phase;
 import sluice.groth16.shape.Matrix;
 import sluice.groth16.shape.Placement;
@@ -29,7 +28,8 @@ final class DeviceShape {
 
     private final Gpu gpu;
     private final Shape shape;
-    private final long coefficients;
+    private final DeviceCoefficients coefficients;
+    private final List<TemplateTables> templates = new ArrayList<>();
     private final int sharedScalars;
     private final List<Launch> launches = new ArrayList<>();
 
@@ -39,20 +39,17 @@ final class DeviceShape {
         VALUES,
         /** In a, its value in C divided by Montgomery's R. */
         PRODUCT,
-        /** The first vector that is there becomes (A·b + B·a) / 2^32, with A less 1 where the row is shifted. */
+        /** The first vector that is there becomes (A·b + B·a) / 2^32, with A and B less the row's shifts. */
         CROSS_PRODUCT
     }
 
     /** Some placements of one template, and the range of the witness's scalars that they allocate. */
     private record Launch(TemplateTables template, int firstCopy, int copies, int firstScalar, int scalars) {}
 
-    DeviceShape(Gpu gpu, Region tables, Shape shape, BitSet scalarAux) {
+    DeviceShape(Gpu gpu, Region tables, Shape shape, BitSet scalarAux, Optional<Shifts> shifts) {
         this.gpu = gpu;
         this.shape = shape;
-        List<Fr> values =
-                Stream.concat(shape.coefficients().stream(), Stream.of(Fr.ONE)).toList();
-        this.coefficients = tables.table(2L * Fr.BYTES * values.size(), table -> writeCoefficients(table, values));
-        int[] small = values.stream().mapToInt(DeviceShape::smallValue).toArray();
+        this.coefficients = new DeviceCoefficients(tables, shape);
         RankedBits scalars = new RankedBits(scalarAux, shape.aux());
         this.sharedScalars = shape.inputs()
                 + shape.placements().stream()
@@ -62,14 +59,21 @@ final class DeviceShape {
                         .max()
                         .orElse(0);
         for (Template template : shape.templates()) {
-            @SuppressWarnings("ReferenceEquality") // Copies of a template share the object.
-            List<Placement> copies = shape.placements().stream()
-                    .filter(placement -> placement.template() == template)
-                    .toList();
-            addLaunches(new TemplateTables(tables, copies, shape.inputs(), scalars, small), copies);
+            List<Placement> copies = shape.placementsOf(template);
+            templates.add(new TemplateTables(tables, shape, copies, scalars, coefficients, shifts));
+            addLaunches(templates.getLast(), copies);
         }
         List<Placement> inputRows = List.of(inputRows());
-        addLaunches(new TemplateTables(tables, inputRows, shape.inputs(), scalars, small), inputRows);
+        addLaunches(new TemplateTables(tables, shape, inputRows, scalars, coefficients, shifts), inputRows);
+    }
+
+    DeviceCoefficients coefficients() {
+        return coefficients;
+    }
+
+    /** Those of the shape. */
+    List<TemplateTables> templates() {
+        return templates;
     }
 
     /** How many of a witness's first scalars it takes to hold the inputs and all that are imported. */
@@ -125,7 +129,7 @@ final class DeviceShape {
                         a,
                         b,
                         template.largeRows(),
-                        coefficients,
+                        coefficients.address(),
                         workspace.sharedScalars(),
                         workspace.ownScalars(launch.firstScalar(), launch.scalars()));
             }
@@ -143,36 +147,18 @@ final class DeviceShape {
     }
 
     /**
-     * The rows that follow the recorded ones. Each has one input in A, with the coefficient that follows the shape's.
-     * Nothing reads C, which is given as A only because an empty one would mark the rows as shifted.
+     * The rows that follow the recorded ones. Each has one input in A.
      */
     private Placement inputRows() {
         int inputs = shape.inputs();
-        int[] one = IntStream.generate(shape.coefficients()::size).limit(inputs).toArray();
+        int[] one =
+                IntStream.generate(() -> DeviceCoefficients.UNIT).limit(inputs).toArray();
         Matrix a = new Matrix(
                 IntStream.rangeClosed(0, inputs).toArray(),
                 IntStream.range(0, inputs).toArray(),
                 one);
         Matrix empty = new Matrix(new int[inputs + 1], new int[0], new int[0]);
         return new Placement(
-                new Template(0, inputs, 0, new BitSet(), a, empty, a), new int[0], shape.constraints(), 0, 0, 0);
-    }
-
-    private static void writeCoefficients(MemorySegment table, List<Fr> values) {
-        long at = 0;
-        for (Fr coefficient : values) {
-            coefficient.write(table, at);
-            coefficient.writeMontgomery(table, at + Fr.BYTES);
-            at += 2 * Fr.BYTES;
-        }
-    }
-
-    private static int smallValue(Fr coefficient) {
-        BigInteger value = coefficient.toBigInteger();
-        BigInteger size = value.min(Fr.MODULUS.subtract(value));
-        if (size.bitLength() > Byte.SIZE) {
-            return TemplateTables.LARGE;
-        }
-        return size.equals(value) ? size.intValue() : -size.intValue();
+                new Template(0, inputs, 0, new BitSet(), a, empty, empty), new int[0], shape.constraints(), 0, 0, 0);
     }
 }

@@ -5,6 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.UUID;
 import java.util.stream.DoubleStream;
 import java.util.stream.LongStream;
 import sluice.gpu.cuda.driver.Futures;
@@ -95,7 +96,13 @@ public final class KernelBench {
                     gpu, heap, owner, Slices.NONE, (_, scratch) -> new BaseLoader(gpu, scratch, sizes, size));
             long scalars = randomVector(owner, size);
             long room = heap.figures().budget() - heap.figures().used() - DeviceHeap.PAGE;
-            Bases bases = new Bases(gpu, heap, owner, Residency.within(List.of(set), room), Slices.NONE);
+            Bases bases = new Bases(
+                    gpu,
+                    heap,
+                    owner,
+                    Residency.within(List.of(set), room),
+                    _ -> UUID.randomUUID().toString(),
+                    Slices.NONE);
             BaseLoader.Source repeated = (first, target) ->
                     target.copyFrom(points.asSlice(set.bytes(first) % points.byteSize(), target.byteSize()));
             if (loader.load(section, repeated, false, bases, Slices.NONE).isPresent()) {

@@ -23,7 +23,7 @@ final class OneVector implements Workspace {
     private final long piece;
     private MemorySegment scalars = MemorySegment.NULL;
 
-    /** @param aside pinned host memory for a vector */
+    /** @param aside pinned host memory of the size that the plan asks for */
     OneVector(Gpu gpu, Region scratch, CircuitPlan plan, DeviceShape rows, MemorySegment aside) {
         this.gpu = gpu;
         this.aside = aside;
@@ -31,7 +31,7 @@ final class OneVector implements Workspace {
         this.pieceBytes = Math.min(vectorBytes, plan.sizes().chunkBytes());
         this.sharedBytes = (long) rows.sharedScalars() * Fr.BYTES;
         this.vector =
-                scratch.take(Math.max(vectorBytes, plan.shape().witnessLayout().bitmapOffset()));
+                scratch.take(Math.max(vectorBytes, plan.shape().fullLayout().bitmapOffset()));
         this.shared = scratch.take(sharedBytes);
         this.window = scratch.take((long) rows.mostOwnScalars() * Fr.BYTES);
         this.piece = scratch.take(pieceBytes);
@@ -52,6 +52,18 @@ final class OneVector implements Workspace {
     public void start(MemorySegment witnessScalars, Slices slices) {
         scalars = witnessScalars;
         slices.upload(shared, scalars.asSlice(0, sharedBytes));
+    }
+
+    @Override
+    public long roomToSolve() {
+        return vector;
+    }
+
+    @Override
+    public void startSolved(Slices slices) {
+        MemorySegment solved = aside.asSlice(vectorBytes);
+        download(solved, slices, Phase.UPLOAD);
+        start(solved, slices);
     }
 
     @Override
@@ -83,23 +95,23 @@ final class OneVector implements Workspace {
 
     @Override
     public void setSecondAside(Slices slices) {
-        for (long at = 0; at < vectorBytes; at += pieceBytes) {
-            slices.next(Phase.TRANSFORMS);
-            gpu.download(pieceAside(at), vector + at);
-        }
+        download(aside.asSlice(0, vectorBytes), slices, Phase.TRANSFORMS);
     }
 
     @Override
     public void combine(long result, Slices slices, Piecewise body) {
         for (long at = 0; at < vectorBytes; at += pieceBytes) {
             slices.next(Phase.TRANSFORMS);
-            MemorySegment second = pieceAside(at);
+            MemorySegment second = aside.asSlice(at, Math.min(pieceBytes, vectorBytes - at));
             gpu.upload(Gpu.Lane.COMPUTE, piece, second);
             body.run(vector + at, piece, result + at, (int) (second.byteSize() / Fr.BYTES));
         }
     }
 
-    private MemorySegment pieceAside(long at) {
-        return aside.asSlice(at, Math.min(pieceBytes, vectorBytes - at));
+    private void download(MemorySegment target, Slices slices, Phase phase) {
+        for (long at = 0; at < target.byteSize(); at += pieceBytes) {
+            slices.next(phase);
+            gpu.download(target.asSlice(at, Math.min(pieceBytes, target.byteSize() - at)), vector + at);
+        }
     }
 }

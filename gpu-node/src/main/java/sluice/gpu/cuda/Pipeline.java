@@ -3,17 +3,22 @@ package sluice.gpu.cuda;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import sluice.gpu.cuda.driver.FaultDrill;
 import sluice.gpu.cuda.driver.Futures;
 import sluice.gpu.cuda.driver.Gpu;
 import sluice.gpu.cuda.driver.Slices;
+import sluice.gpu.cuda.memory.BaseSet;
 import sluice.gpu.cuda.memory.Bases;
 import sluice.gpu.cuda.memory.Granularity;
 import sluice.gpu.cuda.memory.Region;
+import sluice.gpu.cuda.memory.Residency;
 import sluice.gpu.cuda.msm.BitMsm;
+import sluice.gpu.cuda.msm.BitPass;
 import sluice.gpu.cuda.msm.Msm;
 import sluice.gpu.cuda.msm.Windows;
 import sluice.gpu.cuda.ntt.Ntt;
@@ -29,14 +34,17 @@ final class Pipeline {
     private final long bitmapBytes;
     private final long bitmaps;
     private final Workspace workspace;
+    private final @Nullable DeviceSolver solver;
     private final DeviceQuotient quotient;
     private final Msm h;
-    private final WitnessSums l;
-    private final WitnessSums a;
-    private final WitnessSums b;
+    private final Msm l;
+    private final Msm a;
+    private final Msm b;
+    private final BitMsm bitsOfL;
+    private final BitMsm bitsOfA;
+    private final BitMsm bitsOfB;
+    private final List<BaseSet> ownSets;
     private final BaseLoader loader;
-
-    private record WitnessSums(Msm scalars, BitMsm bits) {}
 
     /** The sums of one witness that it does not share with others. */
     private record OwnSums(
@@ -51,7 +59,19 @@ final class Pipeline {
         this.gpu = gpu;
         this.bitmapBytes = plan.shape().witnessLayout().bitmapBytes();
         this.bitmaps = scratch.take(BitMsm.MOST_WITNESSES * bitmapBytes);
-        var rows = new DeviceShape(gpu, tables, plan.shape(), plan.scalarAux());
+        var rows = new DeviceShape(gpu, tables, plan.shape(), plan.scalarAux(), plan.shifts());
+        this.solver = plan.shape()
+                .solver()
+                .map(own -> new DeviceSolver(gpu, tables, scratch, own, rows))
+                .orElse(null);
+        long ofBits = scratch.take(0);
+        this.bitsOfL =
+                new BitMsm(gpu, tables, scratch.reuseFrom(ofBits), plan.l().bits());
+        this.bitsOfA =
+                new BitMsm(gpu, tables, scratch.reuseFrom(ofBits), plan.a().bits());
+        this.bitsOfB =
+                new BitMsm(gpu, tables, scratch.reuseFrom(ofBits), plan.b().bits());
+        scratch.skipToEnd();
         var ntt = new Ntt(gpu, tables, logDomain, plan.sizes());
         this.workspace = plan.oneVector()
                 ? new OneVector(gpu, scratch, plan, rows, aside)
@@ -60,9 +80,10 @@ final class Pipeline {
                 ? new RowQuotient(gpu, rows, ntt, logDomain)
                 : new CosetQuotient(gpu, tables, rows, ntt, logDomain);
         this.h = msm(tables, scratch, workspace.roomForQuotientSum(), plan.h(), plan.sizes());
-        this.l = witnessSums(tables, scratch, plan.l(), plan.sizes());
-        this.a = witnessSums(tables, scratch, plan.a(), plan.sizes());
-        this.b = witnessSums(tables, scratch, plan.b(), plan.sizes());
+        this.l = msm(tables, scratch, workspace.roomForWitnessSums(), plan.l(), plan.sizes());
+        this.a = msm(tables, scratch, workspace.roomForWitnessSums(), plan.a(), plan.sizes());
+        this.b = msm(tables, scratch, workspace.roomForWitnessSums(), plan.b(), plan.sizes());
+        this.ownSets = plan.sections().stream().map(SectionPlan::scalars).toList();
         int mostPoints = plan.sections().stream()
                 .mapToInt(section -> section.scalarPoints().size())
                 .max()
@@ -77,47 +98,65 @@ final class Pipeline {
     /** Proves the first witness, and as many of the next as are wanted and can share one pass over the bits. */
     List<GroupSums> prove(List<Witness> witnesses, Bases bases, Slices slices, BooleanSupplier wantsMore) {
         int most = Math.min(witnesses.size(), BitMsm.MOST_WITNESSES);
-        List<OwnSums> own = new ArrayList<>();
-        for (int i = 0; i < most && (i == 0 || wantsMore.getAsBoolean()); i++) {
-            own.add(ownSums(witnesses.get(i), bitmaps + i * bitmapBytes, bases, slices));
+        for (int i = 0; i < most; i++) {
+            slices.upload(bitmaps + i * bitmapBytes, witnesses.get(i).bitmap());
         }
-        int count = own.size();
-        Runnable slice = () -> slices.next(Phase.WITNESS_SUMS);
-        List<Point> bitsL = l.bits().sums(bases, bitmaps, bitmapBytes, count, slice);
-        List<Point> bitsA = a.bits().sums(bases, bitmaps, bitmapBytes, count, slice);
-        List<Point> bitsB = b.bits().sums(bases, bitmaps, bitmapBytes, count, slice);
-        return IntStream.range(0, count)
-                .mapToObj(i -> new GroupSums(
-                        Futures.join(own.get(i).a()).add(bitsA.get(i)).encode(),
-                        Futures.join(own.get(i).b()).add(bitsB.get(i)).encode(),
-                        Futures.join(own.get(i).l())
-                                .add(bitsL.get(i))
-                                .add(Futures.join(own.get(i).h()))
-                                .encode()))
+        var bits =
+                new BitPass(bases, List.of(bitsOfL, bitsOfA, bitsOfB), new BitMsm.Bitmaps(bitmaps, bitmapBytes, most));
+        List<Optional<OwnSums>> own = new ArrayList<>();
+        for (int i = 0; i < most && (i == 0 || wantsMore.getAsBoolean()); i++) {
+            long bitmap = bitmaps + i * bitmapBytes;
+            List<Residency.Home> chunks = new ArrayList<>(bits.isStreamed() ? bits.makeDue(most - i) : List.of());
+            ownSets.forEach(set -> chunks.addAll(bases.homesOf(set)));
+            boolean satisfied = start(witnesses.get(i), bitmap, slices);
+            bases.expect(satisfied ? chunks : List.of());
+            own.add(satisfied ? Optional.of(ownSums(bitmap, bases, bits, slices)) : Optional.empty());
+        }
+        bases.expect(bits.makeDue(1));
+        bits.catchUp(() -> slices.next(Phase.WITNESS_SUMS));
+        return IntStream.range(0, own.size())
+                .mapToObj(i -> own.get(i).map(sums -> total(sums, bits, i)).orElse(GroupSums.NONE))
                 .toList();
     }
 
-    private OwnSums ownSums(Witness witness, long bitmap, Bases bases, Slices slices) {
-        workspace.start(witness.scalars(), slices);
-        slices.upload(bitmap, witness.bitmap());
+    /** Returns false if the witness is partial, and turns out not to satisfy the circuit. */
+    private boolean start(Witness witness, long bitmap, Slices slices) {
+        if (solver == null) {
+            workspace.start(witness.scalars(), slices);
+        } else if (solver.solve(witness.scalars(), bitmap, workspace.roomToSolve(), slices)) {
+            workspace.startSolved(slices);
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    private OwnSums ownSums(long bitmap, Bases bases, BitPass bits, Slices slices) {
         FaultDrill.strikeIfAsked(gpu);
-        quotient.compute(workspace, bitmap, slices);
+        Runnable slice = () -> slices.next(Phase.WITNESS_SUMS);
+        quotient.compute(workspace, bitmap, slices, () -> {
+            slices.next(Phase.TRANSFORMS);
+            bits.step();
+        });
+        bits.catchUp(slice);
         CompletableFuture<Point> ofQuotient =
                 h.sum(bases, workspace.first(), quotient.reversedBits(), () -> slices.next(Phase.QUOTIENT_SUM));
         long scalars = workspace.allScalars(slices);
-        Runnable slice = () -> slices.next(Phase.WITNESS_SUMS);
         return new OwnSums(
                 ofQuotient.thenApply(quotient::term),
-                l.scalars().sum(bases, scalars, 0, slice),
-                a.scalars().sum(bases, scalars, 0, slice),
-                b.scalars().sum(bases, scalars, 0, slice));
+                l.sum(bases, scalars, 0, slice),
+                a.sum(bases, scalars, 0, slice),
+                b.sum(bases, scalars, 0, slice));
     }
 
-    private WitnessSums witnessSums(Region tables, Region scratch, SectionPlan section, Granularity sizes) {
-        Workspace.Room room = workspace.roomForWitnessSums();
-        return new WitnessSums(
-                msm(tables, scratch, room, section, sizes),
-                new BitMsm(gpu, tables, scratch.reuseFrom(room.address()), section.bits()));
+    private GroupSums total(OwnSums own, BitPass bits, int witness) {
+        return new GroupSums(
+                Futures.join(own.a()).add(bits.sum(bitsOfA, witness)).encode(),
+                Futures.join(own.b()).add(bits.sum(bitsOfB, witness)).encode(),
+                Futures.join(own.l())
+                        .add(bits.sum(bitsOfL, witness))
+                        .add(Futures.join(own.h()))
+                        .encode());
     }
 
     private Msm msm(Region tables, Region scratch, Workspace.Room room, SectionPlan section, Granularity sizes) {

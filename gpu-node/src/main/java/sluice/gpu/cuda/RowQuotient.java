@@ -8,14 +8,13 @@ import sluice.gpu.cuda.driver.Slices;
 import sluice.gpu.cuda.ntt.Ntt;
 import sluice.groth16.curve.Point;
 import sluice.groth16.field.Fr;
-import sluice.groth16.prover.Checkpoint.Phase;
 
 /**
- * A scalar for each row, for prepared parameters: four transforms, and zero wherever a row's two sides are.
+ * A scalar for each row, for prepared parameters: four transforms, and zero wherever a row's two sides equal its shifts.
  *
  * <p>Write Dv for the values of x·v'(x) on the domain. Differentiating a·b = c + (x^n - 1)·h gives n·h = a·Db + b·Da - Dc
- * there. The last term is linear in the witness, and so is the Db that a shifted row leaves out. Both have been folded
- * into section l.
+ * there. The last term is linear in the witness, and so is what is left out when a and b are taken less their shifts.
+ * All that has been folded into section l.
  */
 final class RowQuotient implements DeviceQuotient {
     private final Gpu gpu;
@@ -33,25 +32,25 @@ final class RowQuotient implements DeviceQuotient {
     }
 
     @Override
-    public void compute(Workspace workspace, long bitmap, Slices slices) {
+    public void compute(Workspace workspace, long bitmap, Slices slices, Runnable pass) {
         long first = workspace.first();
         long second = workspace.second();
         if (first != second) {
-            crossProducts(workspace, bitmap, first, second, slices);
+            crossProducts(workspace, bitmap, first, second, slices, pass);
             return;
         }
-        crossProducts(workspace, bitmap, second, NONE, slices);
+        crossProducts(workspace, bitmap, second, NONE, slices, pass);
         workspace.setSecondAside(slices);
-        crossProducts(workspace, bitmap, NONE, first, slices);
+        crossProducts(workspace, bitmap, NONE, first, slices, pass);
         workspace.combine(first, slices, (x, y, sum, count) -> gpu.launch("add_vectors", count, x, y, sum, count));
     }
 
     /** Leaves b·Da, a·Db or their sum in the first of the vectors that it is given. */
-    private void crossProducts(Workspace workspace, long bitmap, long a, long b, Slices slices) {
+    private void crossProducts(Workspace workspace, long bitmap, long a, long b, Slices slices, Runnable pass) {
         rows.evaluate(workspace, bitmap, Output.VALUES, a, b, slices);
         for (long vector : new long[] {a, b}) {
             if (vector != NONE) {
-                ntt.differentiate(vector, () -> slices.next(Phase.TRANSFORMS));
+                ntt.differentiate(vector, pass);
             }
         }
         rows.evaluate(workspace, bitmap, Output.CROSS_PRODUCT, a, b, slices);

@@ -5,9 +5,11 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import java.lang.foreign.MemorySegment;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import sluice.gpu.cuda.memory.Region;
-import sluice.groth16.params.PreparedFile;
+import sluice.groth16.params.Shifts;
 import sluice.groth16.shape.Matrix;
 import sluice.groth16.shape.Placement;
 import sluice.groth16.shape.RankedBits;
@@ -16,9 +18,6 @@ import sluice.groth16.shape.Template;
 
 /** The tables in which rows.cuh finds one template's A and B terms, and its placements. */
 final class TemplateTables {
-    /** Among the small coefficients, in place of one that is not. */
-    static final int LARGE = Integer.MIN_VALUE;
-
     // The kinds of variable, in the low two bits.
     private static final int BIT = 0;
     private static final int SCALAR = 1;
@@ -26,8 +25,11 @@ final class TemplateTables {
     private static final int IMPORT = 3;
     private static final int ONE = 3;
 
-    private static final int SHIFTED = 1 << 31;
-    private static final int SMALL = 1 << 30;
+    // The flags of a row, above the place of its terms.
+    private static final int SMALL = 1 << 27;
+    private static final int SHIFT_OF_A = 28;
+    private static final int SHIFT_OF_B = 30;
+
     private static final int MOST_SMALL_TERMS = 16;
     private static final int PLACEMENT_FIELDS = 5;
 
@@ -35,7 +37,8 @@ final class TemplateTables {
     private final List<Placement> copies;
     private final int inputs;
     private final RankedBits scalars;
-    private final int[] smallCoefficients;
+    private final DeviceCoefficients coefficients;
+    private final RankedBits own;
     /** The rows whose value in A is taken from C. */
     private final BitSet copied;
 
@@ -46,16 +49,25 @@ final class TemplateTables {
     private final long placements;
     private final long imports;
 
-    /** @param smallCoefficients the value of each, of at most 8 bits and a sign, or else {@link #LARGE} */
-    TemplateTables(Region tables, List<Placement> copies, int inputs, RankedBits scalars, int[] smallCoefficients) {
+    TemplateTables(
+            Region tables,
+            Shape shape,
+            List<Placement> copies,
+            RankedBits scalars,
+            DeviceCoefficients coefficients,
+            Optional<Shifts> shifts) {
         this.template = copies.getFirst().template();
         this.copies = copies;
-        this.inputs = inputs;
+        this.inputs = shape.inputs();
         this.scalars = scalars;
-        this.smallCoefficients = smallCoefficients;
-        this.copied = findCopiedRows();
+        this.coefficients = coefficients;
+        this.own = new RankedBits(template.scalarAux(), template.aux());
+        if ((long) template.a().terms() + template.b().terms() >= SMALL) {
+            throw new IllegalArgumentException("a template has more terms than its flags leave room for");
+        }
+        this.copied = findCopiedRows(shape.importsOfOne(template));
         this.large = findLargeRows();
-        this.starts = tables.table(ints(2L * template.rows() + 1), this::writeStarts);
+        this.starts = tables.table(ints(2L * template.rows() + 1), table -> writeStarts(table, shifts));
         this.terms =
                 tables.table(ints(2L * template.a().terms() + 2L * template.b().terms()), this::writeTerms);
         this.largeRows = tables.table(ints(large.cardinality()), table -> write(table, large.stream()));
@@ -63,6 +75,19 @@ final class TemplateTables {
                 tables.table(ints((long) PLACEMENT_FIELDS * copies.size()), table -> write(table, placementFields()));
         this.imports = tables.table(
                 ints((long) template.imports() * copies.size()), table -> write(table, importedVariables()));
+    }
+
+    Template template() {
+        return template;
+    }
+
+    int copies() {
+        return copies.size();
+    }
+
+    /** The place of one of its own aux variables among its scalars. */
+    int rankOfScalar(int variable) {
+        return own.rank(variable - template.firstAux());
     }
 
     int rows() {
@@ -95,18 +120,14 @@ final class TemplateTables {
     }
 
     /** Where B is 1, a satisfied row has the same value in A and in C, and the shorter of the two will do. */
-    private BitSet findCopiedRows() {
+    private BitSet findCopiedRows(BitSet ones) {
         Matrix b = template.b();
-        BitSet ones = new BitSet();
-        IntStream.range(0, template.imports())
-                .filter(i -> copies.stream().allMatch(placement -> placement.imports()[i] == Shape.ONE))
-                .forEach(ones::set);
         BitSet rows = new BitSet();
         for (int row = 0; row < template.rows(); row++) {
             int term = b.rowStarts()[row];
             if (length(b, row) == 1
                     && ones.get(b.variables()[term])
-                    && smallCoefficients[b.coefficients()[term]] == 1
+                    && coefficients.small(b.coefficients()[term]) == 1
                     && length(template.c(), row) < length(template.a(), row)) {
                 rows.set(row);
             }
@@ -147,16 +168,22 @@ final class TemplateTables {
         int to = side.rowStarts()[row + 1];
         boolean isLarge = to - from > MOST_SMALL_TERMS;
         for (int term = from; term < to && !isLarge; term++) {
-            isLarge =
-                    wideVariables.get(side.variables()[term]) || smallCoefficients[side.coefficients()[term]] == LARGE;
+            isLarge = wideVariables.get(side.variables()[term])
+                    || coefficients.small(side.coefficients()[term]) == DeviceCoefficients.LARGE;
         }
         return isLarge;
     }
 
-    private void writeStarts(MemorySegment table) {
+    private void writeStarts(MemorySegment table, Optional<Shifts> shifts) {
+        IntUnaryOperator ofA =
+                shifts.map(all -> all.of(template, Shifts.Side.A)).orElse(_ -> 0);
+        IntUnaryOperator ofB =
+                shifts.map(all -> all.of(template, Shifts.Side.B)).orElse(_ -> 0);
         int at = 0;
         for (int row = 0; row < template.rows(); row++) {
-            int flags = (PreparedFile.shifts(template, row) ? SHIFTED : 0) | (large.get(row) ? 0 : SMALL);
+            int flags = ((ofA.applyAsInt(row) - Shifts.LEAST) << SHIFT_OF_A)
+                    | ((ofB.applyAsInt(row) - Shifts.LEAST) << SHIFT_OF_B)
+                    | (large.get(row) ? 0 : SMALL);
             at += length(sideA(row), row);
             table.setAtIndex(JAVA_INT, 2L * row + 1, at | flags);
             at += length(template.b(), row);
@@ -165,15 +192,17 @@ final class TemplateTables {
     }
 
     private void writeTerms(MemorySegment table) {
-        RankedBits own = new RankedBits(template.scalarAux(), template.aux());
         long at = 0;
         for (int row = 0; row < template.rows(); row++) {
             boolean isLarge = large.get(row);
             for (Matrix side : new Matrix[] {sideA(row), template.b()}) {
                 for (int term = side.rowStarts()[row]; term < side.rowStarts()[row + 1]; term++) {
                     int coefficient = side.coefficients()[term];
-                    table.setAtIndex(JAVA_INT, at++, local(own, side.variables()[term]));
-                    table.setAtIndex(JAVA_INT, at++, isLarge ? coefficient : smallCoefficients[coefficient]);
+                    table.setAtIndex(JAVA_INT, at++, local(side.variables()[term]));
+                    table.setAtIndex(
+                            JAVA_INT,
+                            at++,
+                            isLarge ? coefficients.place(coefficient) : coefficients.small(coefficient));
                 }
             }
         }
@@ -195,7 +224,8 @@ final class TemplateTables {
         return copies.stream().flatMapToInt(at -> IntStream.of(at.imports())).map(this::global);
     }
 
-    private int local(RankedBits own, int variable) {
+    /** How a term names one of the template's variables. */
+    int local(int variable) {
         if (variable < template.imports()) {
             return variable << 2 | IMPORT;
         }

@@ -15,7 +15,7 @@ final class TwoVectors implements Workspace {
 
     TwoVectors(Region scratch, Shape shape) {
         this.logDomain = shape.logDomain();
-        this.scalars = scratch.take(shape.witnessLayout().bitmapOffset());
+        this.scalars = scratch.take(shape.fullLayout().bitmapOffset());
         this.first = scratch.take((long) Fr.BYTES << logDomain);
         this.second = scratch.take((long) Fr.BYTES << logDomain);
     }
@@ -34,6 +34,14 @@ final class TwoVectors implements Workspace {
     public void start(MemorySegment witnessScalars, Slices slices) {
         slices.upload(scalars, witnessScalars);
     }
+
+    @Override
+    public long roomToSolve() {
+        return scalars;
+    }
+
+    @Override
+    public void startSolved(Slices slices) {}
 
     @Override
     public long sharedScalars() {

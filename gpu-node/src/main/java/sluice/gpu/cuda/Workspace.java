@@ -30,6 +30,12 @@ sealed interface Workspace permits TwoVectors, OneVector {
     /** Starts a partition. Its scalars must stay as they are until it has ended. */
     void start(MemorySegment scalars, Slices slices);
 
+    /** Where a solver may write all the scalars, before {@link #startSolved}. */
+    long roomToSolve();
+
+    /** Starts a partition whose scalars have been made on the card. */
+    void startSolved(Slices slices);
+
     /** The address of the scalars that any row may name: the inputs, and those that are imported. */
     long sharedScalars();
 

@@ -11,6 +11,7 @@ import sluice.groth16.params.GeneratorMultiplier;
 import sluice.groth16.params.ParameterFile;
 import sluice.groth16.params.ParameterGenerator;
 import sluice.groth16.params.PreparedGenerator;
+import sluice.groth16.params.Shifts;
 import sluice.groth16.prover.Backend;
 import sluice.groth16.prover.Checkpoint;
 import sluice.groth16.prover.CpuBackend;
@@ -57,10 +58,29 @@ public record Case(Shape shape, Path parameters, List<Witness> witnesses, List<S
                 .toList();
     }
 
+    /** With few copies, many rows agree by chance, and so get shifts of every kind. */
+    Shifts shifts() {
+        return witnesses.isEmpty() || shape.solver().isPresent()
+                ? Shifts.none(shape)
+                : Shifts.towards(shape, witnesses.getFirst());
+    }
+
+    /** The same, with the witnesses cut down to what cannot be derived. */
+    Case partial() {
+        Shape solved = shape.withPartialWitnesses();
+        return new Case(
+                solved,
+                parameters,
+                witnesses.stream()
+                        .map(full -> solved.solver().orElseThrow().reduce(full))
+                        .toList(),
+                expected);
+    }
+
     void prepareFromSeed(Backend backend) {
         try (ParameterFile file = ParameterFile.open(parameters);
                 GeneratorMultiplier multiplier = backend.generatorMultiplier()) {
-            PreparedGenerator.generate(shape, SEED, file, multiplier, _ -> {});
+            PreparedGenerator.generate(shape, shifts(), SEED, file, multiplier, _ -> {});
         }
     }
 

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.stream.Stream;
@@ -71,6 +72,28 @@ class CudaBackendTest {
             Case sample = sample(spec, 1, CPU);
             try (LoadedCircuit circuit = sample.loadOn(cuda, Long.MAX_VALUE)) {
                 sample.checkOn(circuit, Checkpoint.NONE);
+            }
+        }
+    }
+
+    /** The CPU prover's sums are those of the full witnesses. The second witness has wrong bits. */
+    @ParameterizedTest
+    @ValueSource(doubles = {0.3, 0.9})
+    void aPartialWitnessIsSolvedAndAFalseOneGivesNoSums(double scalarShare) {
+        try (CudaBackend cuda = new CudaBackend(Cards.any(), 0, Cards.TINY)) {
+            Case full = sample(new Spec(6, 50, 3, scalarShare, 40, true), 3, CPU);
+            Case sample = full.partial();
+            assertThat(sample.shape().witnessLayout().scalarAux())
+                    .isLessThan(full.shape().scalarAux());
+            MemorySegment bits = sample.witnesses().get(1).bitmap();
+            bits.fill((byte) -1);
+            List<String> expected = new ArrayList<>(sample.expected());
+            Collections.fill(expected.subList(3, 6), "");
+            for (Backend backend : List.of(cuda, CPU)) {
+                try (LoadedCircuit circuit = sample.loadOn(backend, Long.MAX_VALUE)) {
+                    assertThat(Case.hex(circuit.prove(sample.witnesses(), Checkpoint.NONE)))
+                            .isEqualTo(expected);
+                }
             }
         }
     }

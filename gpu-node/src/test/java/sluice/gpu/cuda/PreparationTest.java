@@ -14,8 +14,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import sluice.gpu.cuda.memory.Granularity;
+import sluice.groth16.params.Elimination;
 import sluice.groth16.params.ParameterFile;
 import sluice.groth16.params.PreparedFile;
+import sluice.groth16.params.Shifts;
 import sluice.groth16.prover.Checkpoint;
 import sluice.groth16.prover.CpuBackend;
 import sluice.groth16.prover.LoadedCircuit;
@@ -24,6 +26,7 @@ import sluice.groth16.sample.SampleCircuits.Spec;
 /** Prepared parameters: the card's transform against the trapdoor's, and their proofs against the CPU prover's. */
 class PreparationTest {
     private static final Spec TWO_TILES = new Spec(5, 8, 2, 0.3, 6, true);
+    private static final Spec MOSTLY_SCALARS = new Spec(3, 24, 1, 0.9, 4, true);
 
     @TempDir
     Path folder;
@@ -33,7 +36,12 @@ class PreparationTest {
     }
 
     static Stream<Spec> tinyCircuits() {
-        return Stream.of(new Spec(1, 3, 1, 0.3, 2, false), TWO_TILES, new Spec(40, 10, 3, 0.3, 9, true));
+        return Stream.of(
+                new Spec(1, 3, 1, 0.3, 2, false),
+                TWO_TILES,
+                new Spec(40, 10, 3, 0.3, 9, true),
+                new Spec(3, 16, 2, 0.05, 2, true),
+                MOSTLY_SCALARS);
     }
 
     @ParameterizedTest
@@ -53,12 +61,24 @@ class PreparationTest {
         }
     }
 
+    /** As a WindowPoSt is prepared. */
+    @Test
+    void variablesAreEliminatedWithoutShiftsAndForPartialWitnesses() throws IOException {
+        try (CudaBackend cuda = new CudaBackend(Cards.any(), 0, Cards.TINY)) {
+            Case sample = Case.of(MOSTLY_SCALARS, 1, cuda, folder).partial();
+            assertThat(Elimination.of(sample.shape()).isEmpty()).isFalse();
+            sample.prepareFromSeed(cuda);
+            compareTransform(cuda, sample);
+            check(cuda, sample, true);
+        }
+    }
+
     @ParameterizedTest
-    @CsvSource({"13, 9", "16, 22", "19, 14", "22, 17"})
-    void andSoItDoesOnACard(int logDomain, int logTile) throws IOException {
+    @CsvSource({"13, 9, 0.1", "16, 22, 0.1", "17, 12, 0.9", "19, 14, 0.1", "22, 17, 0.1"})
+    void andSoItDoesOnACard(int logDomain, int logTile, double scalarShare) throws IOException {
         Granularity sizes = new Granularity(96L << (logDomain - 3), 1 << logDomain, 1 << (logDomain - 4), 12, logTile);
         try (CudaBackend cuda = new CudaBackend(Cards.real(), 0, sizes)) {
-            Case sample = Case.of(Spec.filling(logDomain), 1, cuda, folder);
+            Case sample = Case.of(new Spec(6, (1 << logDomain) / 4 - 5, 3, scalarShare, 300, true), 1, cuda, folder);
             sample.prepareFromSeed(cuda);
             compareTransform(cuda, sample);
             check(cuda, sample, true);
@@ -68,7 +88,7 @@ class PreparationTest {
     @ParameterizedTest
     @CsvSource({
         "0, is not a prepared file",
-        "18, 'has version 257, which this release cannot read'",
+        "18, 'has version 258, which this release cannot read'",
         "60, was made from other parameters"
     })
     void aHeadThatDoesNotFitIsNamedAndCostsNoProof(int changedByte, String complaint) throws IOException {
@@ -86,10 +106,20 @@ class PreparationTest {
     }
 
     @Test
+    void soIsAShiftOutOfRange() throws IOException {
+        Case sample = preparedFromSeed(TWO_TILES);
+        Path prepared = PreparedFile.beside(sample.parameters());
+        byte[] bytes = Files.readAllBytes(prepared);
+        bytes[bytes.length - 1] = Shifts.MOST + 1;
+        Files.write(prepared, bytes);
+        assertRefusedAndBypassed(sample, "a shift is out of range");
+    }
+
+    @Test
     void aDamagedPointCostsNoProof() throws IOException {
         Case sample = preparedFromSeed(TWO_TILES);
         Path prepared = PreparedFile.beside(sample.parameters());
-        flip(prepared, (int) Files.size(prepared) - 5);
+        flip(prepared, 130);
         try (CudaBackend cuda = new CudaBackend(Cards.any(), 0, Cards.TINY)) {
             check(cuda, sample, false);
             assertThat(cuda.deviceMemory().used()).isZero();
@@ -144,7 +174,7 @@ class PreparationTest {
 
     private static void transform(CudaBackend cuda, Case sample) {
         try (ParameterFile file = ParameterFile.open(sample.parameters())) {
-            cuda.prepare(sample.shape(), file, _ -> {});
+            cuda.prepare(sample.shape(), sample.shifts(), file, _ -> {});
         }
     }
 

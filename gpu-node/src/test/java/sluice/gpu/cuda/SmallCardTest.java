@@ -8,12 +8,14 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import sluice.gpu.cuda.memory.BaseSet;
 import sluice.gpu.cuda.memory.Residency;
 import sluice.groth16.params.ParameterFile;
 import sluice.groth16.params.PointSource;
 import sluice.groth16.params.PreparedFile;
 import sluice.groth16.prover.Checkpoint;
+import sluice.groth16.prover.Checkpoint.Phase;
 import sluice.groth16.prover.CpuBackend;
 import sluice.groth16.prover.LoadedCircuit;
 import sluice.groth16.sample.SampleCircuits;
@@ -42,7 +44,43 @@ class SmallCardTest {
             try (ParameterFile plain = ParameterFile.open(sample.parameters());
                     PreparedFile prepared = PreparedFile.open(plain, sample.shape())) {
                 check(cuda, sample, plan.inOneVector(), plain);
-                check(cuda, sample, plan.asPrepared().inOneVector(), prepared);
+                check(cuda, sample.partial(), plan(sample.partial().shape()).inOneVector(), plain);
+                check(
+                        cuda,
+                        sample,
+                        plan.asPrepared(prepared.shifts(), prepared.elimination())
+                                .inOneVector(),
+                        prepared);
+            }
+        }
+    }
+
+    /** The bases of bits then cross during the transforms of every witness, and after a batch that is cut short. */
+    @ParameterizedTest
+    @ValueSource(ints = {1, 3})
+    void aBatchGivesTheSameSumsWithEveryBaseStreamed(int wanted) {
+        try (CpuBackend cpu = new CpuBackend();
+                OnCard card = OnCard.open(Cards.any())) {
+            Case sample = Case.of(new Spec(3, 100, 3, 0.05, 9, true), 3, cpu, folder);
+            MemoryPlan plan = MemoryPlan.of(card.gpu(), plan(sample.shape()));
+            var some = new Checkpoint() {
+                private int started = 1;
+
+                @Override
+                public void before(Phase phase) {}
+
+                @Override
+                public boolean wantsMore() {
+                    return started++ < wanted;
+                }
+            };
+            try (ParameterFile file = ParameterFile.open(sample.parameters())) {
+                var circuit = new CudaCircuit(
+                        card.gpu(), card.heap(), card.owner(), plan, plan.residency(0, false), file, some);
+                long before = CudaBackend.busBytes();
+                assertThat(Case.hex(circuit.prove(sample.witnesses(), some)))
+                        .isEqualTo(sample.expected().subList(0, 3 * wanted));
+                assertThat(CudaBackend.busBytes() - before).isGreaterThan(circuit.hostBytes());
             }
         }
     }
@@ -67,7 +105,7 @@ class SmallCardTest {
 
     private static void check(CudaBackend cuda, Case sample, CircuitPlan plan, PointSource points) {
         try (LoadedCircuit circuit = cuda.load(plan, points, Long.MAX_VALUE, Checkpoint.NONE)) {
-            assertThat(circuit.hostBytes()).isEqualTo(plan.vectorBytes());
+            assertThat(circuit.hostBytes()).isEqualTo(plan.asideBytes());
             sample.checkOn(circuit, Checkpoint.NONE);
         }
     }

@@ -6,7 +6,6 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
-import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicLong;
 import sluice.groth16.SluiceException;
 
@@ -17,7 +16,6 @@ import sluice.groth16.SluiceException;
 public final class NativeMemory {
     private static final NativeFunction CALLOC = link("calloc", FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG));
     private static final NativeFunction FREE = link("free", FunctionDescriptor.ofVoid(JAVA_LONG));
-    private static final int CLOSE_ON_EXEC = 1;
     private static final AtomicLong IN_USE = new AtomicLong();
 
     private NativeMemory() {}
@@ -35,24 +33,12 @@ public final class NativeMemory {
         });
     }
 
-    /** An empty file that needs no folder and no disk, and lasts as long as the process. */
-    public static Path newFile() {
-        NativeFunction create = link("memfd_create", FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG));
-        try (Arena arena = Arena.ofConfined()) {
-            int descriptor = (int) create.get(arena.allocateFrom("sluice").address(), CLOSE_ON_EXEC);
-            if (descriptor < 0) {
-                throw new SluiceException("the system refused a file in memory");
-            }
-            return Path.of("/proc/self/fd/" + descriptor);
-        }
-    }
-
     /** The bytes allocated here and not yet freed, in the whole process. The JVM's own figures leave them out. */
     public static long bytesInUse() {
         return IN_USE.get();
     }
 
-    private static NativeFunction link(String name, FunctionDescriptor descriptor) {
+    static NativeFunction link(String name, FunctionDescriptor descriptor) {
         Linker linker = Linker.nativeLinker();
         return new NativeFunction(linker.downcallHandle(linker.defaultLookup().findOrThrow(name), descriptor));
     }

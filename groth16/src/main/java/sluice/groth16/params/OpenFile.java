@@ -4,20 +4,23 @@ import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.TreeMap;
 import java.util.function.Function;
 import sluice.groth16.SluiceException;
 
 /** A file of points that any thread may read. Every failure is a {@link SluiceException} that names it. */
-record OpenFile(Path path, FileChannel channel) implements AutoCloseable {
+record OpenFile(Path path, FileChannel channel, String version) implements AutoCloseable {
     private static final int BYTES_PER_READ = 1 << 26;
 
     /** Builds an object that owns the file, which is closed if building it fails. */
     static <T> T ownedBy(Path path, Function<OpenFile, T> constructor) {
         OpenFile file;
         try {
-            file = new OpenFile(path, FileChannel.open(path));
+            String version = new TreeMap<>(Files.readAttributes(path, "unix:dev,ino,size,ctime")).toString();
+            file = new OpenFile(path, FileChannel.open(path), version);
         } catch (NoSuchFileException e) {
             throw new SluiceException("the parameter file " + path + " is missing", e);
         } catch (IOException e) {

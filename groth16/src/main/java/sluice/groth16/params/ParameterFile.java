@@ -92,6 +92,11 @@ public final class ParameterFile implements PointSource, AutoCloseable {
     }
 
     @Override
+    public String version(Section section) {
+        return file.version();
+    }
+
+    @Override
     public SluiceException damagedAt(Section section, long point) {
         return new SluiceException("the parameter file %s is damaged: point %d of section %s is not on the curve"
                 .formatted(path, point, section));

@@ -1,6 +1,7 @@
 package sluice.groth16.params;
 
 import java.lang.foreign.Arena;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.DoubleConsumer;
 import java.util.function.LongFunction;
@@ -16,17 +17,19 @@ import sluice.groth16.params.Exponents.Run;
 import sluice.groth16.params.ParameterFile.Section;
 import sluice.groth16.params.Polynomials.Side;
 import sluice.groth16.shape.Placement;
+import sluice.groth16.shape.RankedBits;
 import sluice.groth16.shape.Shape;
 
 /**
  * Makes the {@link PreparedFile} of test parameters from their seed. It transforms exponents where a card has to
- * transform points, so it gives the same bytes far sooner. A domain of 2^27 takes about 25 GiB off the heap.
+ * transform points, so it gives the same bytes far sooner. A domain of 2^27 takes up to 30 GiB off the heap.
  */
 public final class PreparedGenerator {
     private static final int GRAIN = 1 << 12;
 
     private final Shape shape;
     private final Trapdoor trapdoor;
+    private final List<Fr> secrets;
     private final Loops loops;
     private final Domain domain;
     private final PreparedLayout layout;
@@ -34,62 +37,75 @@ public final class PreparedGenerator {
     private final Polynomials original;
     private final Polynomials folded;
 
-    private PreparedGenerator(Shape shape, Trapdoor trapdoor, Arena arena, Loops loops) {
+    private PreparedGenerator(
+            Shape shape, Shifts shifts, PreparedLayout layout, Trapdoor trapdoor, Arena arena, Loops loops) {
         this.shape = shape;
         this.trapdoor = trapdoor;
+        this.secrets =
+                List.of(trapdoor.beta(), trapdoor.alpha(), trapdoor.delta().inverse());
         this.loops = loops;
         this.domain = new Domain(shape.logDomain());
-        this.layout = PreparedLayout.of(shape);
+        this.layout = layout;
         this.rows = new FrVector(arena, domain.size());
-        FrVector ofB = new FrVector(arena, domain.size());
-        FrVector ofC = new FrVector(arena, domain.size());
+        List<Side> sides = new ArrayList<>();
         try (Arena tables = Arena.ofShared()) {
-            transform(new Transform(domain, tables, loops), ofB, ofC);
+            var transform = new Transform(domain, tables, loops);
+            sides.add(new Side(Polynomials.C, transformH(transform, arena)));
+            for (Shifts.Side side : shifts.sides()) {
+                int other = side == Shifts.Side.A ? Polynomials.B : Polynomials.A;
+                sides.add(new Side(other, leftOut(shifts.overDomain(side), transform, arena)));
+            }
         }
         this.original = Polynomials.at(trapdoor.tau(), shape, arena, loops);
-        this.folded = new Polynomials(
-                shape, List.of(new Side(Polynomials.B, ofB), new Side(Polynomials.C, ofC)), arena, loops);
+        this.folded = new Polynomials(shape, sides, arena, loops);
     }
 
     /** The parameters must have been generated for this shape, from this seed. */
     public static void generate(
-            Shape shape, long seed, ParameterFile file, GeneratorMultiplier multiplier, DoubleConsumer progress) {
-        PreparedWriter.write(file, shape, writer -> {
+            Shape shape,
+            Shifts shifts,
+            long seed,
+            ParameterFile file,
+            GeneratorMultiplier multiplier,
+            DoubleConsumer progress) {
+        PreparedWriter.write(file, shape, shifts, writer -> {
             try (Arena arena = Arena.ofShared();
                     Workers workers = Workers.onAllCores("prepared-scalars")) {
-                var generator = new PreparedGenerator(shape, Trapdoor.of(seed), arena, workers);
-                Stretches stretches = new Stretches(shape.logDomain())
-                        .add(generator.layout.rows(), generator::ofRows)
-                        .add(generator.layout.variables(), generator::ofVariables);
+                var generator =
+                        new PreparedGenerator(shape, shifts, writer.layout(), Trapdoor.of(seed), arena, workers);
+                Stretches stretches =
+                        new Stretches(shape.logDomain()).add(generator.layout.span(Section.H), generator::ofRows);
+                generator.addVariables(stretches, Section.L, arena);
+                if (generator.layout.replaces(Section.A)) {
+                    generator.addVariables(stretches, Section.A, arena);
+                }
                 writer.put(stretches, multiplier, progress);
             }
         });
     }
 
-    /** Leaves the exponents of G in the rows, and those of W and K in the two vectors. */
-    private void transform(Transform transform, FrVector ofB, FrVector ofC) {
+    /** Leaves the exponents of G in the rows, and returns those of K. */
+    private FrVector transformH(Transform transform, Arena arena) {
         Fr tau = trapdoor.tau();
         Fr first = domain.vanishingAt(tau).multiply(trapdoor.delta().inverse());
+        var vector = new FrVector(arena, domain.size());
         loops.forRanges(
-                domain.size() - 1, GRAIN, (from, to) -> ofB.setPowers(from, to, first.multiply(tau.pow(from)), tau));
-        fill(rows, i -> ofB.get(domain.reverse(i)));
-        Fr overSize = Fr.of(domain.size()).inverse();
-        differentiate(rows, overSize.square().negate(), ofC);
+                domain.size() - 1, GRAIN, (from, to) -> vector.setPowers(from, to, first.multiply(tau.pow(from)), tau));
+        fill(rows, i -> vector.get(domain.reverse(i)));
+        differentiate(rows, Fr.of(domain.size()).inverse().square().negate(), vector);
         transform.interpolate(rows, loops);
-        transform.interpolate(ofC, loops);
+        transform.interpolate(vector, loops);
+        return vector;
+    }
 
-        fill(ofB, _ -> Fr.ZERO);
-        loops.forEach(shape.placements().size(), index -> {
-            Placement placement = shape.placements().get(index);
-            for (int row = 0; row < placement.template().rows(); row++) {
-                if (PreparedFile.shifts(placement.template(), row)) {
-                    ofB.add((long) placement.firstRow() + row, rows, (long) placement.firstRow() + row);
-                }
-            }
-        });
-        transform.evaluate(ofB, loops);
-        differentiate(ofB, overSize.pow(3), ofB);
-        transform.interpolate(ofB, loops);
+    /** The exponents of W for one side's shifts. */
+    private FrVector leftOut(byte[] shifts, Transform transform, Arena arena) {
+        var vector = new FrVector(arena, domain.size());
+        fill(vector, row -> shifts[(int) row] == 0 ? Fr.ZERO : rows.get(row).multiply(Fr.of(shifts[(int) row])));
+        transform.evaluate(vector, loops);
+        differentiate(vector, Fr.of(domain.size()).inverse().pow(3), vector);
+        transform.interpolate(vector, loops);
+        return vector;
     }
 
     /** Element k times k and the factor, for vectors in bit-reversed order. */
@@ -112,31 +128,89 @@ public final class PreparedGenerator {
         return run(Section.H, from, to, buffers);
     }
 
-    private List<Run> ofVariables(int from, int to, Buffers buffers) {
-        List<Fr> secrets =
-                List.of(trapdoor.beta(), trapdoor.alpha(), trapdoor.delta().inverse());
-        loops.forRanges(to - from, GRAIN, (start, end) -> {
-            try (Arena arena = Arena.ofConfined()) {
-                FrVector factors = FrVector.of(arena, secrets);
-                FrVector own = new FrVector(arena, Polynomials.SLOTS);
-                FrVector total = new FrVector(arena, Polynomials.SLOTS);
-                for (int index = from + (int) start; index < from + end; index++) {
-                    int variable = index < shape.inputs() ? ~index : index - shape.inputs();
-                    folded.evaluate(variable, total);
-                    total.add(Polynomials.C, total, Polynomials.B);
-                    if (variable >= 0) {
-                        original.evaluate(variable, own);
-                        Exponents.combine(own, factors, variable);
-                        total.add(Polynomials.C, own, Polynomials.C);
+    /** Each eliminated variable's exponent is first put in the row that defines it, to be shared out through A. */
+    private void addVariables(Stretches stretches, Section section, Arena arena) {
+        Elimination elimination = layout.elimination();
+        List<Side> shares = new ArrayList<>();
+        if (!elimination.isEmpty()) {
+            var ofRows = new FrVector(arena, domain.size());
+            loops.forEach(shape.placements().size(), index -> {
+                Placement placement = shape.placements().get(index);
+                try (var own = new Exponent(section)) {
+                    for (int row = 0; row < placement.template().rows(); row++) {
+                        int target = elimination.target(placement, row);
+                        if (target >= 0) {
+                            ofRows.add((long) placement.firstRow() + row, own.of(target), Polynomials.C);
+                        }
                     }
-                    buffers.combined().setCanonical(index - from, total, Polynomials.C);
+                }
+            });
+            shares.add(new Side(Polynomials.A, ofRows));
+        }
+        var shared = new Polynomials(shape, shares, arena, loops);
+        stretches.add(layout.span(section), (from, to, buffers) -> ofVariables(section, shared, from, to, buffers));
+    }
+
+    private List<Run> ofVariables(Section section, Polynomials shared, int from, int to, Buffers buffers) {
+        RankedBits members = layout.members(section);
+        loops.forRanges(to - from, GRAIN, (start, end) -> {
+            try (var own = new Exponent(section)) {
+                var share = new FrVector(own.arena, Polynomials.SLOTS);
+                for (int index = from + (int) start; index < from + end; index++) {
+                    if (members.contains(index)) {
+                        int variable = index < shape.inputs() ? ~index : index - shape.inputs();
+                        FrVector total = own.of(variable);
+                        shared.evaluate(variable, share);
+                        total.add(Polynomials.C, share, Polynomials.A);
+                        buffers.combined().setCanonical(members.rank(index) - members.rank(from), total, Polynomials.C);
+                    }
                 }
             }
         });
-        return run(Section.L, from, to, buffers);
+        return run(section, members.rank(from), members.rank(to), buffers);
     }
 
     private List<Run> run(Section section, int from, int to, Buffers buffers) {
         return List.of(new Run(Curve.G1, buffers.combined().bytes(to - from), layout.offsetOf(section, from)));
+    }
+
+    /** One thread's room for finding variables' exponents in a section, before any is eliminated. */
+    private final class Exponent implements AutoCloseable {
+        private final Section section;
+
+        @SuppressWarnings("MustBeClosedChecker") // This closes it.
+        private final Arena arena = Arena.ofConfined();
+
+        private final FrVector factors = FrVector.of(arena, secrets);
+        private final FrVector values = new FrVector(arena, Polynomials.SLOTS);
+        private final FrVector added = new FrVector(arena, Polynomials.SLOTS);
+
+        Exponent(Section section) {
+            this.section = section;
+        }
+
+        /** It is in slot C of the vector, until the next call. */
+        FrVector of(int variable) {
+            original.evaluate(variable, values);
+            if (section == Section.A) {
+                values.set(Polynomials.C, values.get(Polynomials.A));
+                return values;
+            }
+            if (variable < 0) {
+                values.set(Polynomials.C, Fr.ZERO);
+            } else {
+                Exponents.combine(values, factors, variable);
+            }
+            folded.evaluate(variable, added);
+            for (int side = Polynomials.A; side <= Polynomials.C; side++) {
+                values.add(Polynomials.C, added, side);
+            }
+            return values;
+        }
+
+        @Override
+        public void close() {
+            arena.close();
+        }
     }
 }

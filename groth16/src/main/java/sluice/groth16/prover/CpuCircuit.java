@@ -22,6 +22,7 @@ import sluice.groth16.shape.Densities;
 import sluice.groth16.shape.Placement;
 import sluice.groth16.shape.Rows;
 import sluice.groth16.shape.Shape;
+import sluice.groth16.shape.Solver;
 import sluice.groth16.shape.Witness;
 
 /** A circuit's bases in host memory. The working vectors are allocated for each proof and freed after it. */
@@ -77,12 +78,13 @@ final class CpuCircuit implements LoadedCircuit {
         }
     }
 
-    /** The bases, the transform's tables, the quotient's three vectors, and one sum's queues. */
+    /** The bases, the transform's tables, the quotient's three vectors, a solved witness, and one sum's queues. */
     static long hostBytes(Shape shape, Densities densities, int threads) {
         long size = 1L << shape.logDomain();
         return (size + shape.aux() + densities.countA()) * Curve.G1.pointBytes()
                 + densities.countB() * Curve.G2.pointBytes()
                 + 4 * size * Fr.BYTES
+                + (shape.solver().isPresent() ? shape.fullLayout().bytes() : 0)
                 + PointSum.workingBytes(Math.max(size, (long) shape.inputs() + shape.aux()), threads);
     }
 
@@ -93,7 +95,9 @@ final class CpuCircuit implements LoadedCircuit {
         }
         return IntStream.range(0, witnesses.size())
                 .takeWhile(i -> i == 0 || checkpoint.wantsMore())
-                .mapToObj(i -> sums(witnesses.get(i), checkpoint))
+                .mapToObj(i -> shape.solver()
+                        .map(solver -> solvedSums(solver, witnesses.get(i), checkpoint))
+                        .orElseGet(() -> sums(witnesses.get(i), checkpoint)))
                 .toList();
     }
 
@@ -111,6 +115,13 @@ final class CpuCircuit implements LoadedCircuit {
     public void close() {
         if (arena.scope().isAlive()) {
             arena.close();
+        }
+    }
+
+    private GroupSums solvedSums(Solver solver, Witness partial, Checkpoint checkpoint) {
+        try (Arena full = Arena.ofShared()) {
+            Solver.Solution solution = solver.solve(partial, full, threads.during(Phase.ROWS, checkpoint));
+            return solution.satisfied() ? sums(solution.witness(), checkpoint) : GroupSums.NONE;
         }
     }
 

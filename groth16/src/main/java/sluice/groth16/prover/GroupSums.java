@@ -9,4 +9,7 @@ package sluice.groth16.prover;
  * @param c in G1: the sum of the aux variables over the l bases, plus that of h over the h bases
  */
 @SuppressWarnings("ArrayRecordComponent") // Never changed; compare the proofs that are made from them.
-public record GroupSums(byte[] a, byte[] b, byte[] c) {}
+public record GroupSums(byte[] a, byte[] b, byte[] c) {
+    /** They prove nothing. A prover gives them at once for a witness that it finds not to satisfy its circuit. */
+    public static final GroupSums NONE = new GroupSums(new byte[0], new byte[0], new byte[0]);
+}

@@ -13,8 +13,11 @@ import sluice.groth16.curve.PointSum;
 import sluice.groth16.field.Fr;
 import sluice.groth16.params.VerifyingKey;
 
-/** Checks proofs under one key, on the calling thread. Any number of threads may share it. */
+/** Checks proofs under one key. Any number of threads may share it. */
 public final class Verifier {
+    /** From so many on, as in a WindowPoSt, all cores add up the inputs. Otherwise the calling thread does everything. */
+    private static final int MANY_INPUTS = 10_000;
+
     private final VerifyingKey key;
 
     public Verifier(VerifyingKey key) {
@@ -47,12 +50,13 @@ public final class Verifier {
     private Point inputSum(List<Fr> publicInputs) {
         long pointBytes = Curve.G1.pointBytes();
         try (Arena arena = Arena.ofConfined();
-                Workers caller = new Workers("verifier", 1)) {
+                Workers workers =
+                        key.inputs() < MANY_INPUTS ? new Workers("verifier", 1) : Workers.onAllCores("verifier")) {
             MemorySegment bases = arena.allocate(key.inputs() * pointBytes, Long.BYTES);
             for (int input = 0; input < key.inputs(); input++) {
                 key.inputBases().get(input).writeDecoded(bases, input * pointBytes);
             }
-            try (PointSum sum = new PointSum(Curve.G1, bases, caller)) {
+            try (PointSum sum = new PointSum(Curve.G1, bases, workers)) {
                 sum.add(0);
                 int input = 1;
                 for (Fr value : publicInputs) {

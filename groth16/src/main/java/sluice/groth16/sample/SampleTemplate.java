@@ -69,7 +69,12 @@ final class SampleTemplate {
         return new Template(one + 1, inputs, spec.aux(), scalarAux, a.build(), b.build(), c.build());
     }
 
+    /** One in four is a plain sum, as an S-box's input is. */
     private void defineScalar(int variable) {
+        if (random.nextInt(4) == 0) {
+            row(combination(1 + random.nextInt(4), variable, true), term(one, PLUS_ONE), term(variable, PLUS_ONE));
+            return;
+        }
         Map<Integer, Integer> result = combination(random.nextInt(3), variable, true);
         result.put(variable, PLUS_ONE);
         row(

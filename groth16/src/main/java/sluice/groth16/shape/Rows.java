@@ -11,7 +11,7 @@ import sluice.groth16.Workers;
 import sluice.groth16.field.Fr;
 
 /**
- * The values of a circuit's rows under a witness. Each is computed when asked for, straight from the compact witness, so
+ * The values of a circuit's rows under a witness. Each is computed when asked for, straight from the full witness, so
  * this takes next to no memory at any size. Any thread may ask. Rows after the recorded ones are the input rows, and
  * then zeros.
  */
@@ -29,7 +29,7 @@ public final class Rows {
     private final RankedBits[] scalarAux;
 
     public Rows(Shape shape, Witness witness) {
-        if (!witness.layout().equals(shape.witnessLayout())) {
+        if (!witness.layout().equals(shape.fullLayout())) {
             throw new IllegalArgumentException("the witness is for another circuit: " + witness.layout());
         }
         this.shape = shape;
@@ -107,7 +107,7 @@ public final class Rows {
     }
 
     /** A variable's place among the witness's scalars, or -1 for a bit. */
-    private int scalarIndex(int variable) {
+    int scalarIndex(int variable) {
         return variable < 0 ? ~variable : scalarIndex(variable, shape.placementOfVariable(variable));
     }
 

@@ -1,11 +1,15 @@
 package sluice.groth16.shape;
 
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.ToIntFunction;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import sluice.groth16.field.Fr;
 
 /**
@@ -25,6 +29,7 @@ public final class Shape {
     private final int aux;
     private final int scalarAux;
     private final int constraints;
+    private final @Nullable Solver solver;
 
     /** A template and the variables bound to its imports. */
     @SuppressWarnings("ArrayRecordComponent") // Shared and never changed.
@@ -51,6 +56,27 @@ public final class Shape {
         this.aux = variable;
         this.scalarAux = scalar;
         this.constraints = row;
+        this.solver = null;
+    }
+
+    private Shape(Shape whole) {
+        this.coefficients = whole.coefficients;
+        this.placements = whole.placements;
+        this.inputs = whole.inputs;
+        this.aux = whole.aux;
+        this.scalarAux = whole.scalarAux;
+        this.constraints = whole.constraints;
+        this.solver = new Solver(whole);
+    }
+
+    /** The same system, for witnesses that leave out what its rows derive. */
+    public Shape withPartialWitnesses() {
+        return new Shape(this);
+    }
+
+    /** What completes its witnesses, if they are partial. */
+    public Optional<Solver> solver() {
+        return Optional.ofNullable(solver);
     }
 
     /** The distinct coefficients that terms refer to by index. */
@@ -66,6 +92,23 @@ public final class Shape {
     public List<Template> templates() {
         Set<Template> seen = Collections.newSetFromMap(new IdentityHashMap<>());
         return placements.stream().map(Placement::template).filter(seen::add).toList();
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Copies of a template share the object.
+    public List<Placement> placementsOf(Template template) {
+        return placements.stream()
+                .filter(placement -> placement.template() == template)
+                .toList();
+    }
+
+    /** Which of a template's imports are the constant ONE at all its placements. */
+    public BitSet importsOfOne(Template template) {
+        List<Placement> copies = placementsOf(template);
+        var ones = new BitSet();
+        IntStream.range(0, template.imports())
+                .filter(i -> copies.stream().allMatch(placement -> placement.imports()[i] == ONE))
+                .forEach(ones::set);
+        return ones;
     }
 
     /** The index of the placement that holds a recorded row. */
@@ -104,7 +147,13 @@ public final class Shape {
         return Integer.SIZE - Integer.numberOfLeadingZeros(constraints + inputs - 1);
     }
 
+    /** That of the witnesses which a prover is given. */
     public WitnessLayout witnessLayout() {
+        return solver == null ? fullLayout() : solver.layout();
+    }
+
+    /** That of a witness with every variable. */
+    public WitnessLayout fullLayout() {
         return new WitnessLayout(inputs, aux, scalarAux);
     }
 

@@ -10,6 +10,8 @@ import sluice.groth16.field.Fr;
  *       canonical little-endian bytes;
  *   <li>a bitmap in little-endian 64-bit words, in which bit j is aux variable j if that is a bit, and otherwise 0.
  * </ol>
+ *
+ * <p>A partial witness has, and counts, only the aux scalars that no {@link Derivation} gives.
  */
 public record WitnessLayout(int inputs, int aux, int scalarAux) {
     public long scalars() {

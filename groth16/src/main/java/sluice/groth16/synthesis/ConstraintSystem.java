@@ -25,6 +25,15 @@ public sealed interface ConstraintSystem permits TemplateRecorder, WitnessWriter
     int scalars(long[] words);
 
     /**
+     * Whether the witness is partial. Then a gadget calls {@link #leaveOut} for the scalars that its rows derive, by the
+     * rule of {@link sluice.groth16.shape.Derivation}, and need not compute them.
+     */
+    boolean isPartial();
+
+    /** Allocates a run of scalars that a partial witness lacks, and returns the first variable. */
+    int leaveOut(int count);
+
+    /**
      * Allocates up to 64 aux variables that the gadget's rows hold to 0 or 1, and returns the first.
      *
      * @param values the first variable's value is the lowest bit; bits from {@code count} upward are ignored

@@ -14,8 +14,10 @@ public final class Floorplan {
     private final Extent headerEnd;
     private final Extent body;
     private final int copies;
+    private final boolean partial;
 
-    private Floorplan(Extent headerEnd, Extent body, int copies) {
+    private Floorplan(Extent headerEnd, Extent body, int copies, boolean partial) {
+        this.partial = partial;
         this.headerEnd = headerEnd;
         this.body = body;
         this.copies = copies;
@@ -23,13 +25,22 @@ public final class Floorplan {
 
     /** Counts the variables of the header and of one copy. The values are ignored, so a blank input will do. */
     public static Floorplan of(Circuit circuit) {
-        WitnessWriter counter = WitnessWriter.counting(Extent.START);
+        return of(circuit, false);
+    }
+
+    /** The same for partial witnesses. */
+    public static Floorplan ofPartial(Circuit circuit) {
+        return of(circuit, true);
+    }
+
+    private static Floorplan of(Circuit circuit, boolean partial) {
+        WitnessWriter counter = WitnessWriter.counting(Extent.START, partial);
         Circuit.Body body = circuit.header(counter);
         Extent headerEnd = counter.position();
         if (body.copies() > 0) {
             body.synthesize(counter, 0);
         }
-        return new Floorplan(headerEnd, counter.position().minus(headerEnd), body.copies());
+        return new Floorplan(headerEnd, counter.position().minus(headerEnd), body.copies(), partial);
     }
 
     public WitnessLayout layout() {
@@ -49,7 +60,7 @@ public final class Floorplan {
         Witness witness = new Witness(layout(), target);
         WitnessWriter.prepare(witness);
 
-        WitnessWriter header = WitnessWriter.into(witness, Extent.START);
+        WitnessWriter header = WitnessWriter.into(witness, Extent.START, partial);
         Circuit.Body repeated = circuit.header(header);
         expectEnd(header, headerEnd);
         if (repeated.copies() != copies) {
@@ -59,7 +70,7 @@ public final class Floorplan {
         WitnessWriter[] writers = new WitnessWriter[copies];
         SharedLoop.run(copies, helpers, copy -> {
             checkpoint.run();
-            writers[copy] = WitnessWriter.into(witness, startOf(copy));
+            writers[copy] = WitnessWriter.into(witness, startOf(copy), partial);
             repeated.synthesize(writers[copy], copy);
             expectEnd(writers[copy], startOf(copy + 1));
         });

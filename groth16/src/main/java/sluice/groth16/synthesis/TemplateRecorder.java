@@ -38,13 +38,21 @@ final class TemplateRecorder implements ConstraintSystem {
 
     @Override
     public int scalar(Fr value) {
-        scalarAux.set(aux);
-        return allocate(1);
+        return leaveOut(1);
     }
 
     @Override
     public int scalars(long[] words) {
-        int count = words.length * Long.BYTES / Fr.BYTES;
+        return leaveOut(words.length * Long.BYTES / Fr.BYTES);
+    }
+
+    @Override
+    public boolean isPartial() {
+        return false;
+    }
+
+    @Override
+    public int leaveOut(int count) {
         scalarAux.set(aux, aux + count);
         return allocate(count);
     }

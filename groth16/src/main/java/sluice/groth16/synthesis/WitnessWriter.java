@@ -21,13 +21,16 @@ final class WitnessWriter implements ConstraintSystem {
     private final @Nullable MemorySegment target;
     private final long scalarAuxOffset;
     private final long bitmapOffset;
+    private final boolean partial;
     private int inputs;
     private int aux;
     private int scalarAux;
     /** The bits so far of the bitmap word that the next aux variable falls in. */
     private long tail;
 
-    private WitnessWriter(Extent start, @Nullable MemorySegment target, long scalarAuxOffset, long bitmapOffset) {
+    private WitnessWriter(
+            Extent start, boolean partial, @Nullable MemorySegment target, long scalarAuxOffset, long bitmapOffset) {
+        this.partial = partial;
         this.target = target;
         this.scalarAuxOffset = scalarAuxOffset;
         this.bitmapOffset = bitmapOffset;
@@ -36,14 +39,18 @@ final class WitnessWriter implements ConstraintSystem {
         scalarAux = start.scalarAux();
     }
 
-    static WitnessWriter counting(Extent start) {
-        return new WitnessWriter(start, null, 0, 0);
+    static WitnessWriter counting(Extent start, boolean partial) {
+        return new WitnessWriter(start, partial, null, 0, 0);
     }
 
-    static WitnessWriter into(Witness witness, Extent start) {
+    static WitnessWriter into(Witness witness, Extent start, boolean partial) {
         long scalarAuxOffset = (long) witness.layout().inputs() * Fr.BYTES;
         return new WitnessWriter(
-                start, witness.bytes(), scalarAuxOffset, witness.layout().bitmapOffset());
+                start,
+                partial,
+                witness.bytes(),
+                scalarAuxOffset,
+                witness.layout().bitmapOffset());
     }
 
     /** Writes what no writer does: the input ONE, and zero in the bitmap's last word, which may stay unfinished. */
@@ -76,9 +83,19 @@ final class WitnessWriter implements ConstraintSystem {
         if (target != null) {
             MemorySegment.copy(words, 0, target, WORD, nextScalarOffset(), words.length);
         }
-        int first = aux;
         int count = words.length * Long.BYTES / Fr.BYTES;
         scalarAux += count;
+        return leaveOut(count);
+    }
+
+    @Override
+    public boolean isPartial() {
+        return partial;
+    }
+
+    @Override
+    public int leaveOut(int count) {
+        int first = aux;
         for (int left = count; left > 0; left -= Long.SIZE) {
             bits(0, Math.min(left, Long.SIZE));
         }

@@ -14,6 +14,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import sluice.groth16.SampleProofs;
@@ -30,8 +31,13 @@ import sluice.groth16.shape.Shape;
 import sluice.groth16.shape.Template;
 
 class PreparedGeneratorTest {
-    private static final Shape SHAPE =
-            SampleCircuits.generate(new Spec(4, 5, 2, 0.3, 4, true), 1).shape();
+    private static final SampleCircuits.Sample SAMPLE = SampleCircuits.generate(new Spec(4, 5, 2, 0.3, 4, true), 1);
+    private static final Shape SHAPE = SAMPLE.shape();
+    private static final Shifts SHIFTS = LongStream.range(0, 100)
+            .mapToObj(seed -> Shifts.towards(SHAPE, SAMPLE.witness(seed)))
+            .filter(shifts -> shifts.sides().size() == 2)
+            .findFirst()
+            .orElseThrow();
     private static final Domain DOMAIN = new Domain(SHAPE.logDomain());
     private static final int SIZE = 1 << SHAPE.logDomain();
     private static final Point INFINITY = Point.infinity(Curve.G1);
@@ -39,7 +45,7 @@ class PreparedGeneratorTest {
     @TempDir
     private Path folder;
 
-    /** This pins version 1: the expected bytes follow docs/formats.md term by term, from the public points. */
+    /** This pins version 2: the expected bytes follow docs/formats.md term by term, from the public points. */
     @Test
     void theFileIsAsDocumented() throws IOException {
         Path params = prepare(1);
@@ -47,7 +53,7 @@ class PreparedGeneratorTest {
         expected.write("sluice-prepared\n".getBytes(US_ASCII));
         int rows = SHAPE.constraints() + SHAPE.inputs();
         expected.write(ByteBuffer.allocate(12)
-                .putInt(1)
+                .putInt(2)
                 .putInt(rows)
                 .putInt(SHAPE.inputs() + SHAPE.aux())
                 .array());
@@ -59,10 +65,21 @@ class PreparedGeneratorTest {
         Fr overSize = Fr.of(SIZE).inverse();
         List<Point> l = points(params, Section.L);
         l.addAll(0, Collections.nCopies(SHAPE.inputs(), INFINITY));
-        fold(Template::b, transform(weighed(transform(whereCIsEmpty(g), 1), overSize.pow(3)), -1), l);
+        List<Point> v = leftOut(g, Shifts.Side.B);
+        fold(Template::a, v, l);
+        for (int input = 0; input < SHAPE.inputs(); input++) {
+            l.set(input, l.get(input).add(v.get(SHAPE.constraints() + input)));
+        }
+        fold(Template::b, leftOut(g, Shifts.Side.A), l);
         fold(Template::c, transform(weighed(h, overSize.square().negate()), -1), l);
         g.subList(0, rows).forEach(point -> expected.writeBytes(point.encode()));
         l.forEach(point -> expected.writeBytes(point.encode()));
+        for (Template template : SHAPE.templates()) {
+            for (int row = 0; row < template.rows(); row++) {
+                expected.write(SHIFTS.of(template, Shifts.Side.A).applyAsInt(row));
+                expected.write(SHIFTS.of(template, Shifts.Side.B).applyAsInt(row));
+            }
+        }
 
         assertThat(folder.resolve("test.prepared")).hasBinaryContent(expected.toByteArray());
     }
@@ -78,7 +95,7 @@ class PreparedGeneratorTest {
         Path params = SampleProofs.generate(SHAPE, seed, folder);
         try (ParameterFile file = ParameterFile.open(params);
                 CpuMultiplier multiplier = new CpuMultiplier(1)) {
-            PreparedGenerator.generate(SHAPE, seed, file, multiplier, _ -> {});
+            PreparedGenerator.generate(SHAPE, SHIFTS, seed, file, multiplier, _ -> {});
         }
         return params;
     }
@@ -109,17 +126,13 @@ class PreparedGeneratorTest {
                 .toList();
     }
 
-    private static List<Point> whereCIsEmpty(List<Point> vector) {
-        List<Point> kept = new ArrayList<>(Collections.nCopies(SIZE, INFINITY));
-        for (Placement placement : SHAPE.placements()) {
-            int[] starts = placement.template().c().rowStarts();
-            IntStream.range(0, placement.template().rows())
-                    .filter(row -> starts[row] == starts[row + 1])
-                    .map(row -> placement.firstRow() + row)
-                    .forEach(row -> kept.set(row, vector.get(row)));
-        }
-        assertThat(kept).anyMatch(point -> !point.isInfinity());
-        return kept;
+    private static List<Point> leftOut(List<Point> g, Shifts.Side side) {
+        byte[] shifts = SHIFTS.overDomain(side);
+        List<Point> shifted = IntStream.range(0, SIZE)
+                .mapToObj(row -> g.get(row).multiply(Fr.of(shifts[row])))
+                .toList();
+        assertThat(shifted).anyMatch(point -> !point.isInfinity());
+        return transform(weighed(transform(shifted, 1), Fr.of(SIZE).inverse().pow(3)), -1);
     }
 
     private static void fold(Function<Template, Matrix> side, List<Point> rows, List<Point> variables) {

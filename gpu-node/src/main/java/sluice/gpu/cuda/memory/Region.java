@@ -57,6 +57,11 @@ public final class Region {
         return this;
     }
 
+    /** Goes on after all that has been handed out. */
+    public void skipToEnd() {
+        next = reached;
+    }
+
     /** Takes room for constants, which the writer puts into zeroed host memory when they are uploaded. */
     public long table(long bytes, Consumer<MemorySegment> writer) {
         long address = take(bytes);

@@ -5,8 +5,8 @@ import java.util.List;
 import java.util.stream.IntStream;
 import sluice.gpu.cuda.driver.Gpu;
 import sluice.gpu.cuda.memory.BaseSet;
-import sluice.gpu.cuda.memory.Bases;
 import sluice.gpu.cuda.memory.Region;
+import sluice.gpu.cuda.memory.Subset;
 import sluice.groth16.curve.Point;
 
 /**
@@ -35,25 +35,36 @@ public final class BitMsm {
         this.buckets = new Buckets(gpu, scratch, set.curve(), 1 << logBuckets, set.largestChunk());
     }
 
-    /** The witnesses' bitmaps lie one after the other on the card. */
-    public List<Point> sums(Bases bases, long bitmaps, long bitmapBytes, int witnesses, Runnable beforeEachSlice) {
+    /** The witnesses' bitmaps, which lie one after the other on the card. */
+    public record Bitmaps(long address, long bytesEach, int witnesses) {}
+
+    public BaseSet set() {
+        return set;
+    }
+
+    /** Its scratch must then be left alone until it has finished. */
+    public void start() {
         buckets.clear();
-        bases.forEachChunk(set, (chunk, address) -> {
-            beforeEachSlice.run();
-            gpu.launch(
-                    Gpu.Lane.SORT,
-                    "pattern_keys",
-                    chunk.variables(),
-                    bitmaps,
-                    bitmapBytes / Integer.BYTES,
-                    witnesses,
-                    subset,
-                    chunk.firstVariable(),
-                    chunk.variables(),
-                    logBuckets,
-                    keys);
-            buckets.add(address, chunk.bases(), keys, 1, 0, 1 << logBuckets);
-        });
+    }
+
+    public void add(Bitmaps bitmaps, Subset.Chunk chunk, long bases) {
+        gpu.launch(
+                Gpu.Lane.SORT,
+                "pattern_keys",
+                chunk.variables(),
+                bitmaps.address(),
+                bitmaps.bytesEach() / Integer.BYTES,
+                bitmaps.witnesses(),
+                subset,
+                chunk.firstVariable(),
+                chunk.variables(),
+                logBuckets,
+                keys);
+        buckets.add(bases, chunk.bases(), keys, 1, 0, 1 << logBuckets);
+    }
+
+    /** Waits for the card, and returns each witness's sum. */
+    public List<Point> finish(int witnesses) {
         buckets.fold(0, 1, logBuckets);
         byte[] folded = buckets.folded();
         int size = set.curve().jacobianBytes();

@@ -5,10 +5,10 @@ import sluice.groth16.curve.Curve;
 
 /** What differs between the kernels of the two groups. */
 public final class GroupKernels {
-    private static final int LEAST_POINTS_PER_INVERSION = 16;
+    private static final int LEAST_POINTS_PER_INVERSION = 8;
 
-    /** About a warp for each scheduler of a large card. More would only make more inversions. */
-    private static final int MOST_INVERSIONS = 1 << 14;
+    /** About two warps for each scheduler of a large card. More would only make more inversions. */
+    private static final int MOST_INVERSIONS = 1 << 15;
 
     private GroupKernels() {}
 

@@ -42,6 +42,12 @@ final class ColumnSums {
     private final long firstBad;
     private final Buckets buckets;
 
+    /** Where a row's point lies in a vector, or -1 if it has none. */
+    @FunctionalInterface
+    interface PointOfRow {
+        int find(Placement placement, int row);
+    }
+
     ColumnSums(Gpu gpu, Region tables, Region scratch, Shape shape, PointTile tile) {
         this.gpu = gpu;
         this.shape = shape;
@@ -89,25 +95,38 @@ final class ColumnSums {
         }
 
         void add(Function<Template, Matrix> side, MemorySegment rowPoints) {
+            add(side, rowPoints, (placement, row) -> placement.firstRow() + row);
+        }
+
+        void add(Function<Template, Matrix> side, MemorySegment rowPoints, PointOfRow pointOfRow) {
             int plusOne = shape.coefficients().indexOf(Fr.ONE);
             int minusOne = shape.coefficients().indexOf(Fr.ONE.negate());
             for (Placement placement : shape.placements()) {
                 Matrix matrix = side.apply(placement.template());
                 int rows = touches(placement) ? matrix.rows() : 0;
                 for (int row = 0; row < rows; row++) {
-                    for (int term = matrix.rowStarts()[row]; term < matrix.rowStarts()[row + 1]; term++) {
+                    int point = pointOfRow.find(placement, row);
+                    for (int term = matrix.rowStarts()[row]; point >= 0 && term < matrix.rowStarts()[row + 1]; term++) {
                         int number = numberOf(placement.variable(matrix.variables()[term]));
                         int coefficient = matrix.coefficients()[term];
                         if (overlaps(number, 1)) {
                             Terms terms = coefficient == plusOne || coefficient == minusOne ? signs : multiples;
                             int key = (number - from) | (coefficient == minusOne ? NEGATED : 0);
-                            terms.add(placement.firstRow() + row, key, coefficient, rowPoints);
+                            terms.add(point, key, coefficient, rowPoints);
                         }
                     }
                 }
             }
             signs.flush(rowPoints);
             multiples.flush(rowPoints);
+        }
+
+        /** The rows that follow the recorded ones, each with one input in A. */
+        void addInputRows(MemorySegment rowPoints) {
+            for (int input = from; input < Math.min(to, shape.inputs()); input++) {
+                signs.add(shape.constraints() + input, input - from, 0, rowPoints);
+            }
+            signs.flush(rowPoints);
         }
 
         /** The encoded sums, in the staging memory. */

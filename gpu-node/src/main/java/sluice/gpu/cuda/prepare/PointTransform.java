@@ -25,6 +25,7 @@ final class PointTransform {
     private final Domain domain;
     private final Roots roots;
     private final long factor;
+    private final long shifts;
 
     /** A tile holds more than the square root of the domain's size, and no more than the domain. */
     PointTransform(Gpu gpu, Region tables, Region scratch, PointTile tile, int logSize, Granularity sizes) {
@@ -33,6 +34,7 @@ final class PointTransform {
         this.domain = new Domain(logSize);
         this.roots = Roots.of(tables, logSize, sizes);
         this.factor = scratch.take(Fr.BYTES);
+        this.shifts = scratch.take(tile.size());
     }
 
     static int logTile(int logSize, Granularity sizes) {
@@ -69,6 +71,21 @@ final class PointTransform {
             visit.arrive();
             gpu.launch("weigh_points", tile.size(), tile.points(), tile.size(), first, factor);
             visit.leave();
+        }
+    }
+
+    /** Multiplies each point by its row's shift. */
+    void shift(MemorySegment vector, byte[] by) {
+        try (Resources call = new Resources(gpu)) {
+            MemorySegment host = call.hostMemory(tile.size());
+            for (int first = 0; first < domain.size(); first += tile.size()) {
+                Visit visit = new Visit(slice(vector, first, tile.size()), 0, 0, 0);
+                visit.arrive();
+                MemorySegment.copy(MemorySegment.ofArray(by), first, host, 0, tile.size());
+                gpu.upload(Gpu.Lane.COMPUTE, shifts, host);
+                gpu.launch("shift_points", tile.size(), tile.points(), tile.size(), shifts);
+                visit.leave();
+            }
         }
     }
 

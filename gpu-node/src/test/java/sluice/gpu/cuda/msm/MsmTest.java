@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.UUID;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -144,7 +145,13 @@ class MsmTest {
         BaseSet set = new BaseSet(curve, new Subset(selected, variables.size()), sizes.chunkBytes());
         try (OnCard card = OnCard.open(device)) {
             Residency residency = Residency.within(List.of(set), set.bytes(logs.size()) - 1);
-            Bases bases = new Bases(card.gpu(), card.heap(), card.owner(), residency, Slices.NONE);
+            Bases bases = new Bases(
+                    card.gpu(),
+                    card.heap(),
+                    card.owner(),
+                    residency,
+                    _ -> UUID.randomUUID().toString(),
+                    Slices.NONE);
             bases.store(set, 0, logs.size(), card.upload(multiples(card, curve, logs)));
             for (boolean mergesTwins : new boolean[] {false, true}) {
                 Msm sum = card.layOut(
