@@ -1,6 +1,7 @@
 package sluice.filecoin.gadget;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,7 +36,7 @@ public final class MerkleGadget {
             int bits = Integer.numberOfTrailingZeros(path.shape().arity(level));
             List<Bit> position = Bits.allocate(cs, path.position(level), bits);
             index.addAll(position);
-            node = parent(cs, node, Num.allocate(cs, path.siblings(level)), position);
+            node = parent(cs, node, allocateSiblings(cs, path, level), position);
         }
         Bits.publish(cs, index);
         node.constrainEqual(cs, root);
@@ -57,7 +58,7 @@ public final class MerkleGadget {
     public static List<List<Num>> allocateLevels(ConstraintSystem cs, MerklePath path, int from, int to) {
         List<List<Num>> levels = new ArrayList<>();
         for (int level = from; level < to; level++) {
-            levels.add(Num.allocate(cs, path.siblings(level)));
+            levels.add(allocateSiblings(cs, path, level));
         }
         return levels;
     }
@@ -73,6 +74,17 @@ public final class MerkleGadget {
             level = parents;
         }
         return level.getFirst();
+    }
+
+    /** A partial witness computes nothing from them, so their bytes are only copied. */
+    private static List<Num> allocateSiblings(ConstraintSystem cs, MerklePath path, int level) {
+        if (!cs.isPartial()) {
+            return Num.allocate(cs, path.siblings(level));
+        }
+        int first = cs.scalars(path.siblingWords(level));
+        Num[] siblings = new Num[path.shape().arity(level) - 1];
+        Arrays.setAll(siblings, i -> new Num(first + i, Fr.ZERO));
+        return Arrays.asList(siblings);
     }
 
     private Num parent(ConstraintSystem cs, Num node, List<Num> siblings, List<Bit> position) {

@@ -6,7 +6,7 @@ import sluice.groth16.field.Fr;
 import sluice.groth16.synthesis.ConstraintSystem;
 import sluice.groth16.synthesis.Sum;
 
-/** An aux variable that holds a field element. In a partial witness, a value that depends on a hash is unknown, and wrong. */
+/** An aux variable that holds a field element. In a partial witness its value may be unknown, and is then zero. */
 public record Num(int variable, Fr value) {
     /** A new variable, which no row constrains yet. */
     public static Num allocate(ConstraintSystem cs, Fr value) {

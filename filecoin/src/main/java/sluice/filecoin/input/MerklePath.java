@@ -2,6 +2,8 @@ package sluice.filecoin.input;
 
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.LongBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -51,6 +53,14 @@ public final class MerklePath {
             result.add(Fr.read(source, ((long) shape.siblingsBelow(level) + i) * Fr.BYTES));
         }
         return result;
+    }
+
+    /** This level's siblings, in four words each, least significant first. */
+    public long[] siblingWords(int level) {
+        LongBuffer words = siblingBytes(level).order(ByteOrder.LITTLE_ENDIAN).asLongBuffer();
+        long[] copy = new long[words.remaining()];
+        words.get(copy);
+        return copy;
     }
 
     /** All children of this level's parent, given the path's own node. */

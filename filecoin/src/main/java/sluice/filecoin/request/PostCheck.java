@@ -1,6 +1,5 @@
 package sluice.filecoin.request;
 
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -96,18 +95,21 @@ final class PostCheck {
     }
 
     private List<Entry> parse() {
-        List<Entry> entries = new ArrayList<>();
-        for (byte[] bytes : request.entries(circuit)) {
-            Bincode.requireLength(circuit, bytes, entries.size());
-            long number = SectorProof.readNumber(bytes);
-            try {
-                entries.add(new Entry(number, SectorProof.read(circuit, bytes)));
-            } catch (SluiceException e) {
-                entries.add(new Entry(number, null));
-                faults.put(number, String.valueOf(e.getMessage()));
-            }
+        List<byte[]> entries = request.entries(circuit);
+        for (int i = 0; i < entries.size(); i++) {
+            Bincode.requireLength(circuit, entries.get(i), i);
         }
-        return entries;
+        return entries.parallelStream().map(this::parse).toList();
+    }
+
+    private Entry parse(byte[] bytes) {
+        long number = SectorProof.readNumber(bytes);
+        try {
+            return new Entry(number, SectorProof.read(circuit, bytes));
+        } catch (SluiceException e) {
+            faults.put(number, String.valueOf(e.getMessage()));
+            return new Entry(number, null);
+        }
     }
 
     /** The verifier keeps sectors in a map by number, so no proof of another order, or with a repeat, would pass. */

@@ -3,16 +3,19 @@ package sluice.gateway.store;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.lang.ref.WeakReference;
 import java.nio.file.Files;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import sluice.actors.model.WorkClass;
 import sluice.filecoin.CircuitId;
 import sluice.filecoin.input.PartitionInput;
 import sluice.filecoin.request.CheckedRequest;
@@ -98,15 +101,30 @@ public abstract sealed class KeptRequest {
         private final Executor cleaner;
         private long @Nullable [] checksums;
 
+        /** What the next step would read back at once, for as long as the garbage collector has left it. Each serves once. */
+        private final AtomicReference<WeakReference<ProofRequest>> freshRequest =
+                new AtomicReference<>(new WeakReference<>(null));
+
+        private WeakReference<byte[]> freshInput = new WeakReference<>(null);
+
         Spooled(JobInfo job, Quota quota, Spool spool, Executor cleaner) {
             super(job, quota);
             this.spool = spool;
             this.cleaner = cleaner;
         }
 
+        /** Spares a WindowPoSt that is checked at once from reading its 60 MB back. */
+        void written(ProofRequest request) {
+            if (job.work() == WorkClass.WINDOW) {
+                freshRequest.set(new WeakReference<>(request));
+            }
+        }
+
         @Override
         public ProofRequest read() throws IOException {
-            return RequestFile.read(spool.request(job.id()), job.digest());
+            ProofRequest fresh =
+                    freshRequest.getAndSet(new WeakReference<>(null)).get();
+            return fresh != null ? fresh : RequestFile.read(spool.request(job.id()), job.digest());
         }
 
         @Override
@@ -119,6 +137,9 @@ public abstract sealed class KeptRequest {
                     byte[] input = checked.partitionInput(partition);
                     sums[partition] = checksum(input);
                     out.write(input);
+                    if (partition == 0 && job.work() == WorkClass.WINDOW) {
+                        freshInput = new WeakReference<>(input);
+                    }
                 }
                 checksums = sums;
             } catch (IOException e) {
@@ -130,6 +151,11 @@ public abstract sealed class KeptRequest {
         @Override
         public synchronized byte[] input(int partition, Function<ProofRequest, CheckedRequest> checker)
                 throws IOException {
+            byte[] fresh = partition == 0 ? freshInput.get() : null;
+            if (fresh != null) {
+                freshInput.clear();
+                return fresh;
+            }
             if (checksums != null) {
                 long expected = checksums[partition];
                 Optional<byte[]> cached = read(partition).filter(input -> checksum(input) == expected);

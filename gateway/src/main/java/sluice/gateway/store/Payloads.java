@@ -65,6 +65,7 @@ public final class Payloads implements AutoCloseable {
         var kept = new KeptRequest.Spooled(job, spoolOf(job), spool, cleaner);
         try {
             write(job, request, rows);
+            kept.written(request);
             return kept;
         } catch (IOException e) {
             kept.release();

@@ -32,7 +32,7 @@ public final class BitMsm {
         this.logBuckets = Math.clamp(logChunk - 6L, MOST_WITNESSES, MOST_LOG_BUCKETS);
         this.subset = set.variables().table(tables);
         this.keys = scratch.take((long) set.largestChunk() * Integer.BYTES);
-        this.buckets = new Buckets(gpu, scratch, set.curve(), 1 << logBuckets, set.largestChunk());
+        this.buckets = new Buckets(gpu, scratch, set.curve(), 1 << logBuckets, set.largestChunk(), 0);
     }
 
     /** The witnesses' bitmaps, which lie one after the other on the card. */

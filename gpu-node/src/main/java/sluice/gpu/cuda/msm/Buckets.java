@@ -21,6 +21,7 @@ public final class Buckets {
     private final int count;
     private final int threads;
     private final List<KeySort> sorts;
+    private final KeySort sortOfFew;
     private final long buckets;
     private final long spills;
     private final long sums;
@@ -28,13 +29,15 @@ public final class Buckets {
     private int passes;
     private int sumCount;
 
-    public Buckets(Gpu gpu, Region scratch, Curve curve, int count, int mostKeys) {
+    /** @param mostKeys and {@code fewKeys} are the limits of {@link #add} and {@link #addFew}; either may be 0 */
+    public Buckets(Gpu gpu, Region scratch, Curve curve, int count, int mostKeys, int fewKeys) {
         this.gpu = gpu;
         this.curve = curve;
         this.count = count;
         // One full wave: all threads have the same work, so a second could only add a ragged end.
         this.threads = gpu.residentThreads(GroupKernels.of(curve, "fill_buckets"));
         this.sorts = List.of(new KeySort(gpu, scratch, mostKeys, count), new KeySort(gpu, scratch, mostKeys, count));
+        this.sortOfFew = new KeySort(gpu, scratch, fewKeys, count);
         this.buckets = scratch.take(GroupKernels.xyzzBytes(curve, count));
         this.spills = scratch.take(GroupKernels.xyzzBytes(curve, threads));
         this.firstBuckets = scratch.take((long) threads * Integer.BYTES);
@@ -65,6 +68,19 @@ public final class Buckets {
         sort.sort(keys, rows, baseCount, firstBucket, bucketCount);
         // The next sort reuses the buffers of the previous additions, so it waits for them, and runs beside these.
         gpu.order(Gpu.Lane.COMPUTE, Gpu.Lane.SORT);
+        fill(sort, bases, firstBucket, bucketCount);
+    }
+
+    /**
+     * As {@link #add} into all the buckets, for a pass too short to hide the next sort, which may therefore overtake it.
+     * An {@code add} or {@link #clear}, of any buckets, must come between two of these.
+     */
+    void addFew(long bases, int baseCount, long keys, int rows) {
+        sortOfFew.sort(keys, rows, baseCount, 0, count);
+        fill(sortOfFew, bases, 0, count);
+    }
+
+    private void fill(KeySort sort, long bases, int firstBucket, int bucketCount) {
         gpu.order(Gpu.Lane.SORT, Gpu.Lane.COMPUTE);
         long range = addressOf(firstBucket);
         gpu.launch(

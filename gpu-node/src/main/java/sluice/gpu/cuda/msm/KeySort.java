@@ -18,7 +18,7 @@ final class KeySort {
     KeySort(Gpu gpu, Region scratch, int mostKeys, int mostBuckets) {
         this.gpu = gpu;
         this.entries = scratch.take((long) mostKeys * Integer.BYTES);
-        int values = mostBuckets;
+        int values = mostKeys == 0 ? 1 : mostBuckets;
         do {
             levels.add(scratch.take(paddedBytes(values)));
             values = Math.ceilDiv(values, RUN);

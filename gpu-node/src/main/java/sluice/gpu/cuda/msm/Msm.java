@@ -43,8 +43,9 @@ public final class Msm {
         this.subset = set.variables().table(tables);
         this.bias = tables.table(Fr.BYTES, table -> windows.bias().write(table, 0));
         this.keys = scratch.take(windows.keyBytes(set));
-        this.buckets = new Buckets(gpu, scratch, set.curve(), windows.buckets(), passKeys);
         this.twins = mergesTwins ? new Twins(gpu, tables, scratch, set) : null;
+        int keysOfTwins = twins == null ? 0 : windows.count() * twins.chunk().bases();
+        this.buckets = new Buckets(gpu, scratch, set.curve(), windows.buckets(), passKeys, keysOfTwins);
     }
 
     /**
@@ -62,7 +63,7 @@ public final class Msm {
             if (twins != null) {
                 long merged = twins.merge(address, chunk.bases());
                 makeKeys(twins.scalars(), 0, twins.subset(), twins.chunk(), 0);
-                add(merged, twins.chunk().bases(), beforeEachSlice);
+                buckets.addFew(merged, twins.chunk().bases(), keys, windows.count());
             }
         });
         beforeEachSlice.run();

@@ -33,7 +33,7 @@ final class Twins {
         this.mostGroups = Math.ceilDiv(bases, BASES_FOR_A_GROUP);
         this.logSlots = Integer.SIZE - Integer.numberOfLeadingZeros(bases + bases / 2);
         this.everyGroup = Subset.all(mostGroups).table(tables);
-        this.sums = new Buckets(gpu, scratch, curve, mostGroups, bases);
+        this.sums = new Buckets(gpu, scratch, curve, mostGroups, 0, bases);
         this.points = scratch.take(set.bytes(mostGroups));
         this.keys = scratch.take((long) bases * Integer.BYTES);
         this.slots = scratch.take((long) Integer.BYTES << logSlots);
@@ -68,7 +68,7 @@ final class Twins {
     /** Adds up the bases of each group that was found, and returns the address of those sums. */
     long merge(long bases, int baseCount) {
         sums.empty();
-        sums.add(bases, baseCount, keys, 1, 0, mostGroups);
+        sums.addFew(bases, baseCount, keys, 1);
         GroupKernels.normalize(gpu, curve, sums.addressOf(0), mostGroups, points);
         return points;
     }

@@ -62,7 +62,7 @@ final class ColumnSums {
         this.which = scratch.take((long) tile.size() * Integer.BYTES);
         this.bases = scratch.take((long) tile.size() * POINT_BYTES);
         this.firstBad = scratch.take(Integer.BYTES);
-        this.buckets = new Buckets(gpu, scratch, Curve.G1, tile.size(), tile.size());
+        this.buckets = new Buckets(gpu, scratch, Curve.G1, tile.size(), tile.size(), 0);
     }
 
     /** Works with pinned host memory for a tile of points. */
