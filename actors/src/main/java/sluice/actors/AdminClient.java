@@ -15,7 +15,6 @@ import org.apache.pekko.actor.typed.ActorSystem;
 import org.jspecify.annotations.Nullable;
 import sluice.actors.host.Asks;
 import sluice.actors.host.HostedActor;
-import sluice.actors.model.Mode;
 import sluice.actors.model.Peer;
 import sluice.actors.model.Role;
 import sluice.actors.protocol.Action;
@@ -48,12 +47,12 @@ public final class AdminClient {
                 .thenApply(answers -> answers.stream().map(Answer::status).toList());
     }
 
-    /** Loads a circuit on every device that offers it. If none does, each device says why. */
+    /** Loads a circuit on every device that offers it or may be about to. If none does, each device says why. */
     public CompletableFuture<List<ControlResult>> preload(String circuit) {
         return survey(List.of(Role.GPU)).thenCompose(devices -> {
             List<Answer> offering = devices.stream()
                     .filter(device -> device.status instanceof GpuStatus gpu
-                            && (gpu.offer().mode() == Mode.STARTING
+                            && (gpu.offer().undecided(circuit)
                                     || gpu.offer().circuits().containsKey(circuit)))
                     .toList();
             return order(offering.isEmpty() ? devices : offering, Action.PRELOAD, circuit);

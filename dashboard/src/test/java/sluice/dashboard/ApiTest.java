@@ -216,6 +216,10 @@ class ApiTest {
     void anOrderNamesTheWorkerThatDidNotAnswer() throws IOException {
         assertThat(send(cluster, "POST /api/controls/drain", "{\"target\": \"gpu0\"}", OWN, TOKEN).body)
                 .contains("gpu0/gpu did not answer");
+        for (String verb : List.of("preload", "evict")) {
+            assertThat(send(cluster, "POST /api/controls/" + verb, "{\"circuit\": \"porep-32g\"}", OWN, TOKEN).body)
+                    .contains("gpu0/gpu did not answer");
+        }
     }
 
     @Test

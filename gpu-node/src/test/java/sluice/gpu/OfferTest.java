@@ -1,6 +1,7 @@
 package sluice.gpu;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 import static sluice.gpu.Rig.await;
 import static sluice.gpu.Rig.proved;
 import static sluice.gpu.TestCard.LEAST;
@@ -19,6 +20,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import sluice.actors.model.Credits;
 import sluice.actors.model.Offer;
+import sluice.actors.protocol.ControlResult;
 import sluice.actors.protocol.Status.GpuStatus;
 import sluice.groth16.SluiceException;
 
@@ -78,6 +80,7 @@ class OfferTest extends RigTest {
         assertThat(offerOf("other/gpu0").pending()).containsExactlyInAnyOrder(WINDOW, POREP, SNAP);
         assertThat(offerOf("box/display").refusals()).containsKey(WINDOW);
 
+        var preloaded = rig.admin().preload(POREP);
         var window = rig.submit(WINDOW, 1);
         int surveys = rig.samples.keysRead.get();
         await("many ticks", () -> rig.samples.keysRead.get() > surveys + 32);
@@ -86,6 +89,9 @@ class OfferTest extends RigTest {
 
         recorded.complete(null);
         proved(window);
+        assertThat(preloaded.join())
+                .extracting(ControlResult::worker, ControlResult::error)
+                .containsExactly(tuple("other/gpu0", ""));
     }
 
     @Test

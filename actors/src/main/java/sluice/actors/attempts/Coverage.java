@@ -41,7 +41,7 @@ record Coverage(Roster roster, AttemptPolicy policy) {
     /** Whether any worker has yet to say if it can serve a circuit. */
     boolean undecided(String circuit) {
         return Stream.concat(roster.known(Role.GPU), roster.known(Role.SYNTH))
-                .anyMatch(worker -> worker.undecided(circuit));
+                .anyMatch(worker -> worker.offer().undecided(circuit));
     }
 
     /**
@@ -69,7 +69,7 @@ record Coverage(Roster roster, AttemptPolicy policy) {
         }
         List<KnownWorker> provers = provers(circuit, keyId).toList();
         List<KnownWorker> ready = provers.stream()
-                .filter(inService.and(gpu -> !gpu.undecided(circuit)))
+                .filter(inService.and(gpu -> !gpu.offer().undecided(circuit)))
                 .toList();
         if (ready.isEmpty()) {
             return sentence(Stream.concat(provers.stream().map(gpu -> gpu.hindrance(now)), gpuRefusals(circuit, keyId)))
@@ -111,13 +111,14 @@ record Coverage(Roster roster, AttemptPolicy policy) {
     /** The GPU workers that have the circuit, or may be about to, whatever their state. */
     private Stream<KnownWorker> provers(String circuit, String keyId) {
         return roster.known(Role.GPU)
-                .filter(gpu -> gpu.undecided(circuit) || gpu.offer().proves(circuit, keyId));
+                .filter(gpu -> gpu.offer().undecided(circuit) || gpu.offer().proves(circuit, keyId));
     }
 
     /** The synthesis workers that can feed one of these, or may be about to, whatever their state. */
     private Stream<KnownWorker> suppliers(List<KnownWorker> gpus, String circuit) {
         return roster.known(Role.SYNTH)
-                .filter(synth -> synth.undecided(circuit) || gpus.stream().anyMatch(gpu -> synth.feeds(gpu, circuit)));
+                .filter(synth ->
+                        synth.offer().undecided(circuit) || gpus.stream().anyMatch(gpu -> synth.feeds(gpu, circuit)));
     }
 
     /** Those that are simply not set to serve the circuit give none. */

@@ -1,6 +1,5 @@
 package sluice.actors.attempts;
 
-import sluice.actors.model.Mode;
 import sluice.actors.model.Offer;
 import sluice.actors.model.Peer;
 import sluice.actors.model.Role;
@@ -49,11 +48,6 @@ final class KnownWorker {
         return reachable(now)
                 && offer().mode().takes(work)
                 && (isGpu() || offer().slots().of(work) > 0);
-    }
-
-    /** Whether it has yet to say if it can serve a circuit. */
-    boolean undecided(String circuit) {
-        return offer().mode() == Mode.STARTING || offer().pending().contains(circuit);
     }
 
     /** Whether this synthesis worker can get a circuit's witness to that GPU worker. */

@@ -51,6 +51,11 @@ public record Offer(
         return new Offer(mode, reason, hedge, slots, circuits, Map.of(), localOnly, Set.of(), Map.of());
     }
 
+    /** Whether its worker has yet to say if it can serve a circuit. */
+    public boolean undecided(String circuit) {
+        return mode == Mode.STARTING || pending.contains(circuit);
+    }
+
     /** Whether a GPU worker with this offer has the circuit under this key. An empty id matches any. */
     public boolean proves(String circuit, String keyId) {
         String offered = circuits.get(circuit);

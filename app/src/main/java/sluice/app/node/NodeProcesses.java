@@ -13,6 +13,7 @@ import sluice.app.config.Settings;
 import sluice.cluster.MemberSettings;
 import sluice.cluster.Membership;
 import sluice.cluster.Standing;
+import sluice.cluster.child.ChildStatus;
 import sluice.cluster.child.Supervisor;
 
 /** A node's processes and what joins them: its membership of a cluster, and a supervised child for each device. */
@@ -67,6 +68,15 @@ final class NodeProcesses {
         while (!Supervisor.ready(children)) {
             LockSupport.parkNanos(PULSE.toNanos());
         }
+    }
+
+    /** The names of the children that have started without a failure. */
+    List<String> soundChildren() {
+        return children.stream()
+                .map(Supervisor::status)
+                .filter(child -> child.restarts() == 0)
+                .map(ChildStatus::name)
+                .toList();
     }
 
     Standing standing() {

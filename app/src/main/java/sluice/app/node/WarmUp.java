@@ -44,11 +44,11 @@ record WarmUp(String name, Settings settings, NodeAssembly node, NodeProcesses p
         long deadline = System.nanoTime() + SETTLING.toNanos();
         while (true) {
             List<GpuStatus> devices = node.observer().administration().devices().join();
-            List<Offer> own = offers(devices.stream()
-                    .filter(device -> Peer.within(device.name(), name))
-                    .toList());
+            List<Offer> own = offers(devices, name);
             Optional<List<Readiness>> known = gateway ? node.service().readiness() : Optional.of(ofDevices(own));
             boolean settled = (!gpu || !own.isEmpty())
+                    && processes.soundChildren().stream()
+                            .noneMatch(child -> offers(devices, child).isEmpty())
                     && known.filter(all -> !gateway || agree(all, offers(devices)))
                             .isPresent();
             if (known.isPresent() && (settled || System.nanoTime() - deadline > 0)) {
@@ -88,6 +88,12 @@ record WarmUp(String name, Settings settings, NodeAssembly node, NodeProcesses p
                 LOG.debug("{} is not warmed up, and the ready line says why", circuit, e);
             }
         }
+    }
+
+    private static List<Offer> offers(List<GpuStatus> devices, String process) {
+        return offers(devices.stream()
+                .filter(device -> Peer.within(device.name(), process))
+                .toList());
     }
 
     private static List<Offer> offers(List<GpuStatus> devices) {

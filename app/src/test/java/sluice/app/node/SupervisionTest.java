@@ -67,6 +67,12 @@ class SupervisionTest {
     }
 
     @Test
+    @Order(0)
+    void theReadyLineCountsWhatOnlyTheChildCanProve() throws Exception {
+        assertThat(node.awaitLog("Daemon: ready.*", 1).group()).containsPattern("ready to prove [^.]*wpost-2k");
+    }
+
+    @Test
     @Order(1)
     void anotherUserCanNeitherConnectNorFindTheKey() throws Exception {
         for (String name : List.of("local", "local/cpu0")) {

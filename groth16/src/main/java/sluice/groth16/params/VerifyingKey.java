@@ -11,6 +11,7 @@ import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import sluice.groth16.SluiceException;
 import sluice.groth16.curve.Curve;
@@ -54,8 +55,12 @@ public final class VerifyingKey {
         this.delta = point(bytes, DELTA_G2, Curve.G2, source);
         point(bytes, BETA_G1, Curve.G1, source);
         point(bytes, DELTA_G1, Curve.G1, source);
+        List<Optional<Point>> decoded = IntStream.range(0, (int) inputs)
+                .parallel()
+                .mapToObj(input -> decode(bytes, (int) size(input), Curve.G1))
+                .toList();
         this.inputBases = IntStream.range(0, (int) inputs)
-                .mapToObj(input -> point(bytes, (int) size(input), Curve.G1, source))
+                .mapToObj(input -> decoded.get(input).orElseThrow(() -> damage(source, size(input), Curve.G1)))
                 .toList();
     }
 
@@ -124,9 +129,16 @@ public final class VerifyingKey {
     }
 
     private static Point point(byte[] bytes, int offset, Curve curve, String source) {
+        return decode(bytes, offset, curve).orElseThrow(() -> damage(source, offset, curve));
+    }
+
+    private static Optional<Point> decode(byte[] bytes, int offset, Curve curve) {
         return Point.decode(curve, Arrays.copyOfRange(bytes, offset, offset + curve.pointBytes()))
-                .filter(point -> !point.isInfinity())
-                .orElseThrow(() -> new SluiceException(
-                        source + " is damaged: the verifying key's point at byte " + offset + " is not in " + curve));
+                .filter(point -> !point.isInfinity());
+    }
+
+    private static SluiceException damage(String source, long offset, Curve curve) {
+        return new SluiceException(
+                source + " is damaged: the verifying key's point at byte " + offset + " is not in " + curve);
     }
 }

@@ -161,22 +161,44 @@ public final class Administration {
             case CORDON -> atWorkers(target, Action.CORDON, "");
             case DRAIN -> atWorkers(target, Action.DRAIN, "");
             case RESUME -> atWorkers(target, Action.RESUME, "");
-            case PRELOAD ->
-                target.isEmpty() ? workers.preload(argument).join() : atWorkers(target, Action.PRELOAD, argument);
-            case EVICT -> target.isEmpty() ? workers.evict(argument).join() : atWorkers(target, Action.EVICT, argument);
+            case PRELOAD -> target.isEmpty() ? preload(argument) : atWorkers(target, Action.PRELOAD, argument);
+            case EVICT -> target.isEmpty() ? evict(argument) : atWorkers(target, Action.EVICT, argument);
             case ROUTE -> route(target, argument);
         };
     }
 
-    /** A worker that is known and does not answer is named, so that half a node is not taken for the whole. */
+    private List<ControlResult> preload(String circuit) {
+        return withSilent(
+                workers.preload(circuit).join(),
+                model.snapshot().statuses().devices().stream()
+                        .filter(device -> device.offer().circuits().containsKey(circuit)));
+    }
+
+    private List<ControlResult> evict(String circuit) {
+        return withSilent(
+                workers.evict(circuit).join(),
+                model.snapshot().statuses().devices().stream()
+                        .filter(device -> device.resident().stream()
+                                .anyMatch(held -> held.circuit().equals(circuit))));
+    }
+
     private List<ControlResult> atWorkers(String target, Action action, String circuit) {
         List<ControlResult> results = workers.control(target, action, circuit).join();
         NodeReport.Statuses known = model.snapshot().statuses();
-        Stream<ControlResult> silent = Stream.<Status>concat(
-                        known.devices().stream(), known.synths().stream().filter(_ -> circuit.isEmpty()))
+        return withSilent(
+                results,
+                Stream.<Status>concat(
+                                known.devices().stream(),
+                                known.synths().stream().filter(_ -> circuit.isEmpty()))
+                        .filter(worker -> Peer.within(worker.name(), target)));
+    }
+
+    /** A worker that is known and does not answer is named, so that some of them are not taken for all. */
+    private static List<ControlResult> withSilent(List<ControlResult> results, Stream<? extends Status> concerned) {
+        Stream<ControlResult> silent = concerned
                 .map(Status::name)
-                .filter(name -> Peer.within(name, target)
-                        && results.stream().noneMatch(result -> result.worker().equals(name)))
+                .filter(name ->
+                        results.stream().noneMatch(result -> result.worker().equals(name)))
                 .map(name -> ControlResult.refused(name, name + " did not answer"));
         return Stream.concat(results.stream(), silent).toList();
     }
