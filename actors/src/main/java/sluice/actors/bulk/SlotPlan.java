@@ -25,7 +25,7 @@ public record SlotPlan(
     /** A slot starts on a page, which is the unit that a device pins. */
     static final long ALIGNMENT = 4096;
 
-    /** A second WindowPoSt slot is gigabytes that are seldom used, so it comes last. */
+    /** A second WindowPoSt slot is seldom used, so it comes last. */
     private static final List<WorkClass> TOP_UP_ORDER = List.of(WorkClass.WINNING, WorkClass.SEALING, WorkClass.WINDOW);
 
     /** Gives each class one slot, leaving out the largest circuits if it must, and then more up to {@code wanted}. */

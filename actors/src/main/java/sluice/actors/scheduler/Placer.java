@@ -128,7 +128,7 @@ final class Placer {
         return best;
     }
 
-    /** Synthesis beside the device if it has room. A WindowPoSt witness is gigabytes, so it waits for that room. */
+    /** Synthesis beside the device if it has room. A WindowPoSt is written sooner than it is sent, so it waits for that room. */
     private @Nullable Worker feeder(Worker gpu, JobSpec job, Choice choice, @Nullable Worker remote) {
         Worker local = beside(gpu, job, choice);
         if (local == null) {

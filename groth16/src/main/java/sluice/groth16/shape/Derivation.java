@@ -17,7 +17,7 @@ import sluice.groth16.field.Fr;
  * @param chains every row, once. A chain's steps go in order, and read nothing that another chain derives
  */
 public record Derivation(BitSet derived, List<List<Step>> chains) {
-    /** @param term the place, among the terms of C, of the variable that the row derives; -1 if it only checks */
+    /** The term is the place, among those of C, of the variable that the row derives, or -1 if it only checks. */
     public record Step(int row, int term) {
         public boolean derives() {
             return term >= 0;

@@ -79,7 +79,7 @@ public final class Preparation {
     public void write(PreparedWriter out, Resources owner, DoubleConsumer progress) {
         List<Shifts.Side> sides = shifts.sides();
         Elimination elimination = out.elimination();
-        long allSteps = 2 * (1 + sides.size()) * transform.steps()
+        long allSteps = 2L * (1 + sides.size()) * transform.steps()
                 + (elimination.isEmpty() ? 0 : 2L * Math.ceilDiv(variables, tile.size()) * STEPS_TO_ELIMINATE);
         Runnable step = () -> progress.accept(++steps / (allSteps + 1.0));
         MemorySegment staging = owner.pinnedMemory((long) tile.size() * POINT_BYTES);
