@@ -178,7 +178,8 @@ class BadInputTest {
 
     @Test
     void preparingNeedsACircuitThatGainsAndItsParameters() {
-        Cli.run("params", "prepare", "--circuit", WPOST, "--dir", inputs).fails("only PoRep and SnapDeals");
+        Cli.run("params", "prepare", "--circuit", "winning-2k", "--dir", inputs).fails("too small to gain");
+        Cli.run("params", "prepare", "--circuit", WPOST, "--dir", inputs).fails("wpost-2k", "missing");
         Cli.run("params", "prepare", "--circuit", "snap-2k", "--dir", inputs).fails("snap-2k", "missing");
     }
 
