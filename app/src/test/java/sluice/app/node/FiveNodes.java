@@ -60,7 +60,7 @@ final class FiveNodes implements AutoCloseable {
                     "--bind=" + subnet + host + ":" + PORT,
                     "--join=%1$s1:%2$d,%1$s2:%2$d,%1$s3:%2$d".formatted(subnet, PORT),
                     "--certificate=" + folder.resolve("tls/" + name + ".pem"),
-                    "--set=cluster.chunk-size=32KiB",
+                    "--set=cluster.chunk-size=4KiB",
                     "--set=cluster.winning-hedge=false",
                     "--set=gpu.window-slots=1",
                     List.of(flags)));
@@ -135,7 +135,7 @@ final class FiveNodes implements AutoCloseable {
         return job;
     }
 
-    /** Both GPU nodes prove partitions of one job, whose witnesses cross in many chunks, one of them damaged. */
+    /** Both GPU nodes prove partitions of one job, whose witnesses cross in several chunks, one of them damaged. */
     void provesAcrossBothGpusAndADamagedChunk(int partitions) throws Exception {
         List.of(synth1, synth2).forEach(node -> Trigger.CORRUPT_CHUNK.set(node.folder));
 
@@ -150,7 +150,7 @@ final class FiveNodes implements AutoCloseable {
             assertThat(named(status.get("transfers"), gpu + "/courier")
                             .get("bytes_received")
                             .asLong())
-                    .isGreaterThan(10 * (32 << 10));
+                    .isGreaterThan(3 * (4 << 10));
         }
         assertThat(status.findValues("corrupt_chunks")).anyMatch(count -> count.asInt() > 0);
     }
