@@ -51,7 +51,8 @@ public record Cli(int exit, String out, String err) {
 
     /** A folder with test parameters for the circuit. Runs of the tests share it, so they are made once. */
     public static Path parameters(String circuit) {
-        Path folder = Path.of(System.getenv("SLUICE_CACHE_DIR"), "params");
+        // A node expects every kind of proof at each size that its folder has, so other sizes are kept apart.
+        Path folder = Path.of(System.getenv("SLUICE_CACHE_DIR"), circuit.endsWith("-2k") ? "params" : circuit);
         run("params", "generate", "--circuit", circuit, "--dir", folder, "--seed", SEED, "--backend", "cpu")
                 .succeeds();
         return folder;

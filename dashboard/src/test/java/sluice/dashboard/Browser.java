@@ -14,6 +14,7 @@ import java.util.logging.Level;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.function.Executable;
 import org.openqa.selenium.By;
+import org.openqa.selenium.ElementNotInteractableException;
 import org.openqa.selenium.StaleElementReferenceException;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.chrome.ChromeDriver;
@@ -71,7 +72,7 @@ public final class Browser implements AutoCloseable {
             try {
                 assertions.execute();
                 return;
-            } catch (AssertionError | StaleElementReferenceException e) {
+            } catch (AssertionError | StaleElementReferenceException | ElementNotInteractableException e) {
                 if (System.nanoTime() - deadline > 0) {
                     throw e;
                 }
