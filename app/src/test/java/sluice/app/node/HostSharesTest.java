@@ -81,16 +81,13 @@ class HostSharesTest {
 
     @Test
     void cardsThatStreamOneCircuitCountItOnce() {
-        assertThat(shares(15, 15, 15, 15)).allMatch(share -> share.hostBytes() > STREAMED);
+        assertThat(overlappingShares(15, 15, 15, 15)).allMatch(share -> share.hostBytes() > STREAMED);
     }
 
     /** Each sets 8 GiB aside that it cannot share. */
     @Test
     void ofThreeSmallCardsThatCannotAllBeServedOneIs() {
-        List<GpuSettings> shares = shares(9, 9, 9);
-
-        assertThat(shares.getFirst().hostBytes()).isGreaterThan(STREAMED + 6 * GIB);
-        assertThat(shares.stream().mapToLong(GpuSettings::hostBytes).sum()).isBetween(60 * GIB - 3, 60 * GIB);
+        assertThat(shares(9, 9, 9).getFirst().hostBytes()).isGreaterThan(STREAMED + 6 * GIB);
     }
 
     @Test
@@ -101,6 +98,14 @@ class HostSharesTest {
     }
 
     private List<GpuSettings> shares(int... usableGib) {
+        List<GpuSettings> shares = overlappingShares(usableGib);
+        assertThat(shares.stream().mapToLong(GpuSettings::hostBytes).sum())
+                .isBetween(60 * GIB - usableGib.length, 60 * GIB);
+        return shares;
+    }
+
+    /** They may add up to more than the budget, where cards share a copy. */
+    private List<GpuSettings> overlappingShares(int... usableGib) {
         List<DeviceSpec> cards = IntStream.range(0, usableGib.length)
                 .<DeviceSpec>mapToObj(i ->
                         new DeviceSpec.Card(new CudaDevice(i, "card", usableGib[i] * GIB + (768 << 20), 86), 0))
