@@ -11,6 +11,7 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import sluice.filecoin.CircuitId;
+import sluice.groth16.FileVersion;
 import sluice.groth16.SluiceException;
 import sluice.groth16.params.ParameterFile;
 import sluice.groth16.params.VerifyingKey;

@@ -11,6 +11,7 @@ import java.util.HexFormat;
 import java.util.Optional;
 import java.util.function.DoubleConsumer;
 import org.bouncycastle.crypto.digests.Blake2bDigest;
+import sluice.groth16.FileVersion;
 
 /**
  * Digests as Filecoin publishes them: the first 16 bytes of BLAKE2b-512, in hex. Reading a large file takes minutes, so

@@ -14,6 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import sluice.filecoin.CircuitId;
 import sluice.filecoin.OfficialFile;
+import sluice.groth16.FileVersion;
 import sluice.params.Inventory.State;
 
 class InventoryTest {

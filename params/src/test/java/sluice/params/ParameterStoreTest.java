@@ -19,6 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import sluice.filecoin.CircuitId;
 import sluice.filecoin.SectorSize;
+import sluice.groth16.FileVersion;
 
 /** The store does not hold a file's counts against its circuit, so the tiny circuit's files stand in for real ones. */
 class ParameterStoreTest {

@@ -8,10 +8,10 @@ import sluice.filecoin.circuit.Circuits;
 import sluice.filecoin.circuit.ShapeCache;
 import sluice.gateway.jobs.JobInfo;
 import sluice.gpu.CircuitSource;
+import sluice.groth16.FileVersion;
 import sluice.groth16.params.ParameterFile;
 import sluice.groth16.shape.Shape;
 import sluice.groth16.shape.WitnessLayout;
-import sluice.params.FileVersion;
 import sluice.params.ParameterStore;
 
 /** Filecoin's circuits as a GpuWorker sees them. */

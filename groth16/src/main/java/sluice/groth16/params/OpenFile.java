@@ -4,11 +4,10 @@ import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.TreeMap;
 import java.util.function.Function;
+import sluice.groth16.FileVersion;
 import sluice.groth16.SluiceException;
 
 /** A file of points that any thread may read. Every failure is a {@link SluiceException} that names it. */
@@ -19,7 +18,7 @@ record OpenFile(Path path, FileChannel channel, String version) implements AutoC
     static <T> T ownedBy(Path path, Function<OpenFile, T> constructor) {
         OpenFile file;
         try {
-            String version = new TreeMap<>(Files.readAttributes(path, "unix:dev,ino,size,ctime")).toString();
+            String version = FileVersion.of(path).toString();
             file = new OpenFile(path, FileChannel.open(path), version);
         } catch (NoSuchFileException e) {
             throw new SluiceException("the parameter file " + path + " is missing", e);

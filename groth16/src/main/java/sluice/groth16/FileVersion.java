@@ -1,4 +1,4 @@
-package sluice.params;
+package sluice.groth16;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -18,7 +18,7 @@ public record FileVersion(long device, long inode, long size, FileTime modified,
     /** Longer than a tick of any file system's clock. */
     private static final Duration TICK = Duration.ofSeconds(2);
 
-    static FileVersion of(Path file) throws IOException {
+    public static FileVersion of(Path file) throws IOException {
         Map<String, Object> stat = Files.readAttributes(file, "unix:dev,ino,size,lastModifiedTime,ctime");
         return new FileVersion(
                 (Long) field(stat, "dev"),
@@ -38,11 +38,11 @@ public record FileVersion(long device, long inode, long size, FileTime modified,
     }
 
     /** Whether a write from now on must give another version. One within the same tick might not. */
-    boolean isSettled() {
+    public boolean isSettled() {
         return Duration.between(changed.toInstant(), Instant.now()).abs().compareTo(TICK) > 0;
     }
 
-    boolean changedWellAfter(FileTime time) {
+    public boolean changedWellAfter(FileTime time) {
         return changed.toInstant().isAfter(time.toInstant().plus(TICK));
     }
 
