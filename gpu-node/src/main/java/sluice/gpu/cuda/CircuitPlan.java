@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import sluice.gpu.cuda.memory.BaseSet;
 import sluice.gpu.cuda.memory.Granularity;
+import sluice.gpu.cuda.memory.Subset;
 import sluice.groth16.field.Fr;
 import sluice.groth16.params.Elimination;
 import sluice.groth16.params.ParameterFile.Section;
@@ -21,49 +22,66 @@ import sluice.groth16.shape.Shape;
  * @param scalarAux the aux variables that are full field elements
  */
 record CircuitPlan(
-        Shape shape,
+        RowPlan rows,
+        Densities densities,
         Granularity sizes,
         Optional<Shifts> shifts,
         boolean oneVector,
-        BitSet scalarAux,
+        Subset scalarAux,
         SectionPlan h,
         SectionPlan l,
         SectionPlan a,
         SectionPlan b) {
     static CircuitPlan of(Shape shape, Densities densities, Granularity sizes) {
-        BitSet scalarAux = scalarAux(shape);
+        BitSet wide = scalarAux(shape);
+        var scalarAux = new Subset(wide, shape.aux());
         long chunk = sizes.chunkBytes();
+        var noInputs = new Subset(new BitSet(), shape.inputs());
         return new CircuitPlan(
-                shape,
+                RowPlan.of(shape, wide),
+                densities,
                 sizes,
                 Optional.empty(),
                 false,
                 scalarAux,
                 SectionPlan.quotient((1 << shape.logDomain()) - 1, chunk),
-                SectionPlan.witness(Section.L, shape, scalarAux, new BitSet(), all(shape.aux()), chunk),
-                SectionPlan.witness(Section.A, shape, scalarAux, densities.inputsA(), densities.auxA(), chunk),
-                SectionPlan.witness(Section.B_G2, shape, scalarAux, densities.inputsB(), densities.auxB(), chunk));
+                SectionPlan.witness(Section.L, scalarAux, noInputs, Subset.all(shape.aux()), chunk),
+                SectionPlan.witness(
+                        Section.A,
+                        scalarAux,
+                        Subset.all(shape.inputs()),
+                        new Subset(densities.auxA(), shape.aux()),
+                        chunk),
+                SectionPlan.witness(
+                        Section.B_G2,
+                        scalarAux,
+                        new Subset(densities.inputsB(), shape.inputs()),
+                        new Subset(densities.auxB(), shape.aux()),
+                        chunk));
     }
 
     CircuitPlan asPrepared(Shifts ofFile, Elimination elimination) {
         long chunk = sizes.chunkBytes();
+        Shape shape = shape();
+        Subset inputs = Subset.all(shape.inputs());
+        var gone = new Subset(elimination.eliminated(), shape.aux());
         return new CircuitPlan(
-                shape,
+                rows,
+                densities,
                 sizes,
                 Optional.of(ofFile),
                 oneVector,
                 scalarAux,
                 SectionPlan.quotient(shape.constraints() + shape.inputs(), chunk),
                 SectionPlan.witness(
-                        Section.L, shape, scalarAux, all(shape.inputs()), elimination.kept(all(shape.aux())), chunk),
+                        Section.L, scalarAux, inputs, Subset.all(shape.aux()).without(gone), chunk),
                 elimination.isEmpty()
                         ? a
                         : SectionPlan.witness(
                                 Section.A,
-                                shape,
                                 scalarAux,
-                                all(shape.inputs()),
-                                elimination.kept(Densities.of(shape).auxA()),
+                                inputs,
+                                new Subset(densities.auxA(), shape.aux()).without(gone),
                                 chunk),
                 b);
     }
@@ -73,7 +91,20 @@ record CircuitPlan(
         Granularity finer = sizes.withSmallerChunks();
         long chunk = finer.chunkBytes();
         return new CircuitPlan(
-                shape, finer, shifts, true, scalarAux, h.cut(chunk), l.cut(chunk), a.cut(chunk), b.cut(chunk));
+                rows,
+                densities,
+                finer,
+                shifts,
+                true,
+                scalarAux,
+                h.cut(chunk),
+                l.cut(chunk),
+                a.cut(chunk),
+                b.cut(chunk));
+    }
+
+    Shape shape() {
+        return rows.shape();
     }
 
     boolean prepared() {
@@ -81,12 +112,12 @@ record CircuitPlan(
     }
 
     long vectorBytes() {
-        return (long) Fr.BYTES << shape.logDomain();
+        return (long) Fr.BYTES << shape().logDomain();
     }
 
     /** The host memory in which a vector is set aside, and after it the scalars that the card has solved for. */
     long asideBytes() {
-        long solved = shape.solver().isPresent() ? shape.fullLayout().bitmapOffset() : 0;
+        long solved = shape().solver().isPresent() ? shape().fullLayout().bitmapOffset() : 0;
         return oneVector ? vectorBytes() + solved : 0;
     }
 
@@ -103,12 +134,6 @@ record CircuitPlan(
         return slowBus
                 ? List.of(l.scalars(), a.scalars(), b.scalars(), h.scalars(), l.bits(), a.bits(), b.bits(), h.bits())
                 : List.of(l.scalars(), a.scalars(), b.scalars(), l.bits(), a.bits(), b.bits(), h.scalars(), h.bits());
-    }
-
-    private static BitSet all(int count) {
-        BitSet all = new BitSet(count);
-        all.set(0, count);
-        return all;
     }
 
     private static BitSet scalarAux(Shape shape) {

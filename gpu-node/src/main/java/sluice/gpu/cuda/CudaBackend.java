@@ -192,7 +192,7 @@ public final class CudaBackend implements Backend {
     LoadedCircuit load(CircuitPlan circuit, PointSource points, long deviceBytes, Checkpoint checkpoint) {
         DeviceMemory memory = heap.figures();
         long allowed = Math.min(deviceBytes, memory.budget() - memory.used());
-        MemoryPlan plan = MemoryPlan.within(gpu, circuit, allowed);
+        MemoryPlan plan = MemoryPlan.of(gpu, circuit).within(gpu, allowed);
         if (plan.leastBytes() > allowed) {
             throw new OutOfDeviceMemoryException("this circuit needs %d MiB of the card's memory, and may take %d"
                     .formatted(plan.leastBytes() >> 20, allowed >> 20));

@@ -16,18 +16,17 @@ final class DeviceCoefficients {
     /** The index of a 1 that the shape need not have. */
     static final int UNIT = -1;
 
-    private final long address;
+    private final List<Fr> values;
     private final int[] small;
 
-    DeviceCoefficients(Region tables, Shape shape) {
-        List<Fr> values =
+    DeviceCoefficients(Shape shape) {
+        this.values =
                 Stream.concat(Stream.of(Fr.ONE), shape.coefficients().stream()).toList();
-        this.address = tables.table(2L * Fr.BYTES * values.size(), table -> write(table, values));
         this.small = values.stream().mapToInt(DeviceCoefficients::smallValue).toArray();
     }
 
-    long address() {
-        return address;
+    long table(Region tables) {
+        return tables.table(2L * Fr.BYTES * values.size(), this::write);
     }
 
     /** Its value, if that has at most 8 bits and a sign, or else {@link #LARGE}. */
@@ -40,7 +39,7 @@ final class DeviceCoefficients {
         return small(index) == 1 ? 0 : index + 1;
     }
 
-    private static void write(MemorySegment table, List<Fr> values) {
+    private void write(MemorySegment table) {
         long at = 0;
         for (Fr coefficient : values) {
             coefficient.write(table, at);

@@ -1,22 +1,16 @@
 package sluice.gpu.cuda;
 
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
 import sluice.gpu.cuda.driver.Gpu;
 import sluice.gpu.cuda.driver.Slices;
 import sluice.gpu.cuda.memory.Region;
 import sluice.groth16.field.Fr;
 import sluice.groth16.params.Shifts;
 import sluice.groth16.prover.Checkpoint.Phase;
-import sluice.groth16.shape.Matrix;
 import sluice.groth16.shape.Placement;
-import sluice.groth16.shape.RankedBits;
 import sluice.groth16.shape.Shape;
-import sluice.groth16.shape.Template;
 
 /** A circuit's A and B matrices in the form that rows.cuh evaluates. C is not needed: a satisfied row has c = a·b. */
 final class DeviceShape {
@@ -28,7 +22,7 @@ final class DeviceShape {
 
     private final Gpu gpu;
     private final Shape shape;
-    private final DeviceCoefficients coefficients;
+    private final long coefficients;
     private final List<TemplateTables> templates = new ArrayList<>();
     private final int sharedScalars;
     private final List<Launch> launches = new ArrayList<>();
@@ -46,28 +40,20 @@ final class DeviceShape {
     /** Some placements of one template, and the range of the witness's scalars that they allocate. */
     private record Launch(TemplateTables template, int firstCopy, int copies, int firstScalar, int scalars) {}
 
-    DeviceShape(Gpu gpu, Region tables, Shape shape, BitSet scalarAux, Optional<Shifts> shifts) {
+    DeviceShape(Gpu gpu, Region tables, RowPlan plan, Optional<Shifts> shifts) {
         this.gpu = gpu;
-        this.shape = shape;
-        this.coefficients = new DeviceCoefficients(tables, shape);
-        RankedBits scalars = new RankedBits(scalarAux, shape.aux());
-        this.sharedScalars = shape.inputs()
-                + shape.placements().stream()
-                        .flatMapToInt(placement -> Arrays.stream(placement.imports()))
-                        .filter(variable -> variable >= 0 && scalars.contains(variable))
-                        .map(variable -> scalars.rank(variable) + 1)
-                        .max()
-                        .orElse(0);
-        for (Template template : shape.templates()) {
-            List<Placement> copies = shape.placementsOf(template);
-            templates.add(new TemplateTables(tables, shape, copies, scalars, coefficients, shifts));
-            addLaunches(templates.getLast(), copies);
+        this.shape = plan.shape();
+        this.coefficients = plan.coefficients().table(tables);
+        this.sharedScalars = plan.sharedScalars();
+        for (TemplateRows template : plan.templates()) {
+            templates.add(new TemplateTables(tables, plan, template, shifts));
+            addLaunches(templates.getLast());
         }
-        List<Placement> inputRows = List.of(inputRows());
-        addLaunches(new TemplateTables(tables, shape, inputRows, scalars, coefficients, shifts), inputRows);
+        addLaunches(new TemplateTables(tables, plan, plan.inputRows(), shifts));
     }
 
-    DeviceCoefficients coefficients() {
+    /** The address of their table. */
+    long coefficients() {
         return coefficients;
     }
 
@@ -76,7 +62,7 @@ final class DeviceShape {
         return templates;
     }
 
-    /** How many of a witness's first scalars it takes to hold the inputs and all that are imported. */
+    /** As {@link RowPlan#sharedScalars}. */
     int sharedScalars() {
         return sharedScalars;
     }
@@ -129,14 +115,15 @@ final class DeviceShape {
                         a,
                         b,
                         template.largeRows(),
-                        coefficients.address(),
+                        coefficients,
                         workspace.sharedScalars(),
                         workspace.ownScalars(launch.firstScalar(), launch.scalars()));
             }
         }
     }
 
-    private void addLaunches(TemplateTables template, List<Placement> copies) {
+    private void addLaunches(TemplateTables template) {
+        List<Placement> copies = template.plan().copies();
         int scalarsEach = copies.getFirst().template().scalarAux().cardinality();
         for (int first = 0; first < copies.size(); first += MOST_COPIES_AT_ONCE) {
             List<Placement> some = copies.subList(first, Math.min(copies.size(), first + MOST_COPIES_AT_ONCE));
@@ -144,21 +131,5 @@ final class DeviceShape {
             int to = some.getLast().firstScalar() + scalarsEach;
             launches.add(new Launch(template, first, some.size(), shape.inputs() + from, to - from));
         }
-    }
-
-    /**
-     * The rows that follow the recorded ones. Each has one input in A.
-     */
-    private Placement inputRows() {
-        int inputs = shape.inputs();
-        int[] one =
-                IntStream.generate(() -> DeviceCoefficients.UNIT).limit(inputs).toArray();
-        Matrix a = new Matrix(
-                IntStream.rangeClosed(0, inputs).toArray(),
-                IntStream.range(0, inputs).toArray(),
-                one);
-        Matrix empty = new Matrix(new int[inputs + 1], new int[0], new int[0]);
-        return new Placement(
-                new Template(0, inputs, 0, new BitSet(), a, empty, empty), new int[0], shape.constraints(), 0, 0, 0);
     }
 }

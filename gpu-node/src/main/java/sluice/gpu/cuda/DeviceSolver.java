@@ -29,6 +29,7 @@ final class DeviceSolver {
 
     private final Gpu gpu;
     private final DeviceCoefficients coefficients;
+    private final long coefficientTable;
     private final int givenCount;
     private final long places;
     private final long given;
@@ -38,9 +39,11 @@ final class DeviceSolver {
     /** A template's chains of one length. */
     private record Launch(TemplateTables template, long steps, int chains, int length, long terms) {}
 
-    DeviceSolver(Gpu gpu, Region tables, Region scratch, Solver solver, DeviceShape rows) {
+    DeviceSolver(
+            Gpu gpu, Region tables, Region scratch, Solver solver, DeviceCoefficients coefficients, DeviceShape rows) {
         this.gpu = gpu;
-        this.coefficients = rows.coefficients();
+        this.coefficients = coefficients;
+        this.coefficientTable = rows.coefficients();
         this.givenCount = Math.toIntExact(solver.layout().scalars());
         this.places = tables.table(
                 (long) givenCount * Integer.BYTES, table -> table.copyFrom(MemorySegment.ofArray(solver.places())));
@@ -72,7 +75,7 @@ final class DeviceSolver {
                     template.copies(),
                     template.imports(),
                     bitmap,
-                    coefficients.address(),
+                    coefficientTable,
                     scalars,
                     satisfied);
         }
@@ -83,7 +86,7 @@ final class DeviceSolver {
         List<Derivation.Step> steps = chains.stream().flatMap(List::stream).toList();
         long terms = steps.stream()
                 .mapToLong(step ->
-                        sides(template).mapToInt(side -> terms(side, step)).sum())
+                        sides(template).mapToInt(side -> side.terms(step.row())).sum())
                 .sum();
         long stepBytes = (steps.size() + 1L) * STEP_BYTES;
         long address = tables.table(
@@ -103,7 +106,7 @@ final class DeviceSolver {
                 table.setAtIndex(JAVA_INT, field++, written);
                 for (int term = side.rowStarts()[step.row()]; term < side.rowStarts()[step.row() + 1]; term++) {
                     if (i < sides.size() - 1 || term != step.term()) {
-                        terms.setAtIndex(JAVA_INT, 2L * written, template.local(side.variables()[term]));
+                        terms.setAtIndex(JAVA_INT, 2L * written, template.plan().local(side.variables()[term]));
                         terms.setAtIndex(JAVA_INT, 2L * written++ + 1, coefficients.place(side.coefficients()[term]));
                     }
                 }
@@ -111,7 +114,7 @@ final class DeviceSolver {
             int target = CHECKS;
             if (step.derives()) {
                 boolean subtracts = coefficients.small(c.coefficients()[step.term()]) < 0;
-                target = template.rankOfScalar(c.variables()[step.term()]) | (subtracts ? SUBTRACTS : 0);
+                target = template.plan().rankOfScalar(c.variables()[step.term()]) | (subtracts ? SUBTRACTS : 0);
             }
             table.setAtIndex(JAVA_INT, field++, target);
         }
@@ -121,9 +124,5 @@ final class DeviceSolver {
     private static Stream<Matrix> sides(TemplateTables tables) {
         return Stream.of(
                 tables.template().a(), tables.template().b(), tables.template().c());
-    }
-
-    private static int terms(Matrix side, Derivation.Step step) {
-        return side.rowStarts()[step.row() + 1] - side.rowStarts()[step.row()];
     }
 }

@@ -16,20 +16,20 @@ record MemoryPlan(CircuitPlan circuit, long fixedBytes) {
         return new MemoryPlan(circuit, DeviceHeap.wholePages(tables.bytes()) + DeviceHeap.wholePages(scratch.bytes()));
     }
 
-    /** The circuit's plan if that can fit, and otherwise the smaller of it and the one for small cards. */
-    static MemoryPlan within(Gpu gpu, CircuitPlan circuit, long deviceBytes) {
-        MemoryPlan usual = of(gpu, circuit);
-        if (usual.leastBytes() <= deviceBytes) {
-            return usual;
+    /** This plan if it can fit, and otherwise the smaller of it and the one for small cards. */
+    MemoryPlan within(Gpu gpu, long deviceBytes) {
+        if (leastBytes() <= deviceBytes) {
+            return this;
         }
         MemoryPlan small = of(gpu, circuit.inOneVector());
-        return small.leastBytes() < usual.leastBytes() ? small : usual;
+        return small.leastBytes() < leastBytes() ? small : this;
     }
 
     static Footprint footprint(Gpu gpu, CircuitPlan circuit) {
-        MemoryPlan least = within(gpu, circuit, 0);
+        MemoryPlan usual = of(gpu, circuit);
+        MemoryPlan least = usual.within(gpu, 0);
         long onHost = least.hostBytes(least.residency(least.leastBytes(), false));
-        return new Footprint(least.leastBytes(), of(gpu, circuit).residentBytes(), onHost, 0);
+        return new Footprint(least.leastBytes(), usual.residentBytes(), onHost, 0);
     }
 
     Residency residency(long deviceBytes, boolean slowBus) {

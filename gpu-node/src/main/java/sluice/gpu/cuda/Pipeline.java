@@ -59,10 +59,11 @@ final class Pipeline {
         this.gpu = gpu;
         this.bitmapBytes = plan.shape().witnessLayout().bitmapBytes();
         this.bitmaps = scratch.take(BitMsm.MOST_WITNESSES * bitmapBytes);
-        var rows = new DeviceShape(gpu, tables, plan.shape(), plan.scalarAux(), plan.shifts());
+        var rows = new DeviceShape(gpu, tables, plan.rows(), plan.shifts());
         this.solver = plan.shape()
                 .solver()
-                .map(own -> new DeviceSolver(gpu, tables, scratch, own, rows))
+                .map(own ->
+                        new DeviceSolver(gpu, tables, scratch, own, plan.rows().coefficients(), rows))
                 .orElse(null);
         long ofBits = scratch.take(0);
         this.bitsOfL =

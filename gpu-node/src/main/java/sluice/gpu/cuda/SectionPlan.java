@@ -1,10 +1,8 @@
 package sluice.gpu.cuda;
 
-import java.util.BitSet;
 import sluice.gpu.cuda.memory.BaseSet;
 import sluice.gpu.cuda.memory.Subset;
 import sluice.groth16.params.ParameterFile.Section;
-import sluice.groth16.shape.Shape;
 
 /**
  * How one section of a parameter file is split as it loads: into the bases of full field elements, which need
@@ -21,20 +19,12 @@ record SectionPlan(Section section, Subset scalarPoints, BaseSet scalars, BaseSe
     }
 
     /** For a section that has a point for each of some inputs, and then for each of some aux variables. */
-    static SectionPlan witness(
-            Section section, Shape shape, BitSet scalarAux, BitSet inputs, BitSet aux, long chunkBytes) {
-        int inputPoints = inputs.cardinality();
-        BitSet points = Subset.packed(scalarAux, aux, inputPoints);
-        points.set(0, inputPoints);
-        BitSet scalars = Subset.packed(aux, scalarAux, shape.inputs());
-        scalars.or(inputs);
-        BitSet bits = (BitSet) aux.clone();
-        bits.andNot(scalarAux);
+    static SectionPlan witness(Section section, Subset scalarAux, Subset inputs, Subset aux, long chunkBytes) {
         return of(
                 section,
-                new Subset(points, inputPoints + aux.cardinality()),
-                new Subset(scalars, shape.inputs() + shape.scalarAux()),
-                new Subset(bits, shape.aux()),
+                scalarAux.among(aux, Subset.all(inputs.members())),
+                aux.among(scalarAux, inputs),
+                aux.without(scalarAux),
                 chunkBytes);
     }
 

@@ -29,13 +29,17 @@ public final class Elimination {
         return new Elimination(shape);
     }
 
-    /** None if most variables are bits, since the file would then grow by a section for next to no gain. */
     public static Elimination of(Shape shape) {
         var all = new Elimination(shape);
-        if (shape.scalarAux() > shape.aux() / 2) {
+        if (paysFor(shape)) {
             shape.templates().forEach(all::add);
         }
         return all;
+    }
+
+    /** Not if most variables are bits, since the file would then grow by a section for next to no gain. */
+    public static boolean paysFor(Shape shape) {
+        return shape.scalarAux() > shape.aux() / 2;
     }
 
     public boolean isEmpty() {
@@ -46,6 +50,11 @@ public final class Elimination {
     public int target(Placement placement, int row) {
         int[] own = targets.get(placement.template());
         return own == null || own[row] < 0 ? -1 : placement.firstAux() + own[row];
+    }
+
+    /** Among the aux variables. Do not change them. */
+    public BitSet eliminated() {
+        return eliminated;
     }
 
     /** Those of some aux variables that are left. */
@@ -63,7 +72,6 @@ public final class Elimination {
         var summed = new BitSet();
         int[] own = new int[template.rows()];
         for (int row = 0; row < own.length; row++) {
-            int[] terms = Arrays.copyOfRange(a.variables(), a.rowStarts()[row], a.rowStarts()[row + 1]);
             int one = onlyVariable(template.b(), row);
             int target = onlyVariable(template.c(), row);
             int aux = target - template.firstAux();
@@ -73,14 +81,14 @@ public final class Elimination {
                     && template.scalarAux().get(aux)
                     && !gone.get(target)
                     && !summed.get(target)
-                    && IntStream.of(terms)
+                    && variables(a, row)
                             .allMatch(term -> term != target
                                     && !gone.get(term)
                                     && (term >= template.imports() || ones.get(term)));
             own[row] = eliminates ? aux : -1;
             if (eliminates) {
                 gone.set(target);
-                IntStream.of(terms).forEach(summed::set);
+                variables(a, row).forEach(summed::set);
             }
         }
         targets.put(template, own);
@@ -92,10 +100,14 @@ public final class Elimination {
         }
     }
 
+    private static IntStream variables(Matrix side, int row) {
+        return Arrays.stream(side.variables(), side.rowStarts()[row], side.rowStarts()[row + 1]);
+    }
+
     /** The variable of a side that has one term, with the coefficient 1, or else -1. */
     private int onlyVariable(Matrix side, int row) {
         int term = side.rowStarts()[row];
-        boolean single = side.rowStarts()[row + 1] == term + 1
+        boolean single = side.terms(row) == 1
                 && shape.coefficients().get(side.coefficients()[term]).equals(Fr.ONE);
         return single ? side.variables()[term] : -1;
     }

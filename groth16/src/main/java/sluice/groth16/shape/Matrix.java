@@ -16,4 +16,8 @@ public record Matrix(int[] rowStarts, int[] variables, int[] coefficients) {
     public int terms() {
         return variables.length;
     }
+
+    public int terms(int row) {
+        return rowStarts[row + 1] - rowStarts[row];
+    }
 }

@@ -18,30 +18,49 @@ public final class Subset {
     public record Chunk(int firstVariable, int variables, int firstBase, int bases) {}
 
     public Subset(BitSet members, int size) {
-        this.words = Arrays.copyOf(members.toLongArray(), size / Long.SIZE + 1);
+        this(Arrays.copyOf(members.toLongArray(), size / Long.SIZE + 1), size);
+    }
+
+    private Subset(long[] words, int size) {
+        int count = 0;
+        for (long word : words) {
+            count += Long.bitCount(word);
+        }
+        this.words = words;
         this.size = size;
-        this.members = members.cardinality();
+        this.members = count;
     }
 
     public static Subset all(int size) {
-        BitSet members = new BitSet(size);
-        members.set(0, size);
-        return new Subset(members, size);
+        long[] words = new long[size / Long.SIZE + 1];
+        Arrays.fill(words, -1);
+        words[words.length - 1] = ~(-1L << size);
+        return new Subset(words, size);
     }
 
-    /** The bits of {@code values} at the places that {@code where} names, packed together from an offset. */
-    public static BitSet packed(BitSet values, BitSet where, int offset) {
-        long[] masks = where.toLongArray();
-        long[] source = Arrays.copyOf(values.toLongArray(), masks.length);
-        long[] target = new long[(offset + where.cardinality()) / Long.SIZE + 2];
-        int at = offset;
-        for (int i = 0; i < masks.length; i++) {
-            long bits = Long.compress(source[i], masks[i]);
-            target[at / Long.SIZE] |= bits << at;
-            target[at / Long.SIZE + 1] |= bits >>> 1 >>> ~at;
-            at += Long.bitCount(masks[i]);
+    /** The members of a head, and after all its places a place for each member of {@code where}: a member if it is one here. */
+    public Subset among(Subset where, Subset head) {
+        int places = head.size + where.members;
+        long[] target = Arrays.copyOf(head.words, places / Long.SIZE + 1);
+        int at = head.size;
+        for (int i = 0; i < words.length; i++) {
+            long mask = where.words[i];
+            long bits = words[i] & mask;
+            if (bits != 0) {
+                // Compressing is slow until it has been compiled, and most masks are full.
+                bits = mask == -1 ? bits : Long.compress(bits, mask);
+                target[at / Long.SIZE] |= bits << at;
+                target[Math.min(at / Long.SIZE + 1, target.length - 1)] |= bits >>> 1 >>> ~at;
+            }
+            at += Long.bitCount(mask);
         }
-        return BitSet.valueOf(target);
+        return new Subset(target, places);
+    }
+
+    public Subset without(Subset other) {
+        long[] rest = new long[words.length];
+        Arrays.setAll(rest, i -> words[i] & ~other.words[i]);
+        return new Subset(rest, size);
     }
 
     public int size() {

@@ -71,8 +71,7 @@ public final class Preparation {
 
     /** What it pins: a vector of points for K, one for each side that has shifts, and one to eliminate variables in. */
     public static long hostBytes(Shape shape, Shifts shifts) {
-        int vectors =
-                1 + Math.max(1, shifts.sides().size() + (Elimination.of(shape).isEmpty() ? 0 : 1));
+        int vectors = 1 + Math.max(1, shifts.sides().size() + (Elimination.paysFor(shape) ? 1 : 0));
         return vectors * vectorBytes(shape);
     }
 
