@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -55,9 +56,9 @@ final class ProvingDevice {
     private final Timeline timeline = new Timeline();
     private final Map<String, Backend.Footprint> footprints = new HashMap<>();
     private final Map<String, PreparedTrial> trials = new HashMap<>();
+    private final Map<WorkClass, Backend.Pin> pins = new EnumMap<>(WorkClass.class);
     private volatile Equipment equipment;
     private volatile String activity = "work";
-    private Backend.Pin pin = Backend.Pin.NONE;
 
     ProvingDevice(
             Backend backend,
@@ -99,7 +100,7 @@ final class ProvingDevice {
         return hostWork.run("reading the parameter folder", () -> KeyInventory.take(source, settings));
     }
 
-    /** Evicts the circuits whose files have changed, and cuts and pins the slots. No slot may be in use. */
+    /** Evicts the circuits whose files have changed, and cuts the slots. No slot may be in use. */
     Equipment equip() {
         KeyInventory inventory = thread.await(takeInventory());
         for (String circuit : equipment.inventory.present().keySet()) {
@@ -114,9 +115,6 @@ final class ProvingDevice {
             freeSlots();
         }
         equipment = new Equipment(inventory, recut ? new SlotPool(plan, buffers) : equipment.slots);
-        if (recut && plan.totalBytes() > 0) {
-            pin = backend.pin(equipment.slots.memory());
-        }
         return equipment;
     }
 
@@ -163,6 +161,7 @@ final class ProvingDevice {
             watch.stop();
             activity = "work";
         }
+        pinSlots(work);
         if (work == WorkClass.WINNING) {
             warm(requireNonNull(residents.use(circuit)));
         }
@@ -183,6 +182,7 @@ final class ProvingDevice {
         if (!entry.loaded().isPrepared() && trial(circuit).trusted()) {
             throw reload(circuit);
         }
+        pinSlots(entry.description().work());
         List<Buffer.Loan> loans =
                 slots.stream().map(Buffer::borrow).filter(Objects::nonNull).toList();
         Timeline.Stopwatch watch = timeline.start(circuit, Phase.UPLOAD);
@@ -264,9 +264,17 @@ final class ProvingDevice {
         return thread.await(hostWork.run(what, work));
     }
 
+    /** Slots take memory and time only from the first use of their class: those of sealing are 1.4 GiB. */
+    private void pinSlots(WorkClass work) {
+        MemorySegment slots = equipment.slots.memory(work);
+        if (slots.byteSize() > 0) {
+            pins.computeIfAbsent(work, _ -> backend.pin(slots));
+        }
+    }
+
     private void freeSlots() {
-        pin.close();
-        pin = Backend.Pin.NONE;
+        pins.values().forEach(Backend.Pin::close);
+        pins.clear();
         equipment.slots.close();
         equipment = new Equipment(equipment.inventory, new SlotPool(SlotPlan.EMPTY, buffers));
     }

@@ -54,7 +54,17 @@ class PipelineTest extends RigTest {
         assertThat(rig.statuses(TransferStatus.class).getFirst().bytesReceived())
                 .isZero();
         assertThat(rig.statuses(FinalizerStatus.class).getFirst().accepted()).isEqualTo(12);
+        assertThat(card.pins).hasValue(WorkClass.values().length);
+    }
+
+    @Test
+    void theSlotsOfAClassArePinnedOnlyOnceItIsUsed() {
+        TestCard card = rig.oneBox();
+        proved(rig.submit(WINNING, 1));
         assertThat(card.pins).hasValue(1);
+
+        proved(rig.submit(POREP, 2));
+        assertThat(card.pins).hasValue(2);
     }
 
     @Test

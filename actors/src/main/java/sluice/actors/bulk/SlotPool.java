@@ -22,6 +22,7 @@ public final class SlotPool implements AutoCloseable {
     private final Buffers buffers;
     private final Arena arena = Arena.ofShared();
     private final MemorySegment memory;
+    private final Map<WorkClass, MemorySegment> parts = new EnumMap<>(WorkClass.class);
     private final Map<WorkClass, Queue<MemorySegment>> free = new EnumMap<>(WorkClass.class);
 
     public SlotPool(SlotPlan plan, Buffers buffers) {
@@ -30,6 +31,7 @@ public final class SlotPool implements AutoCloseable {
         this.memory = plan.totalBytes() == 0 ? MemorySegment.NULL : allocate(arena, plan.totalBytes());
         long offset = 0;
         for (WorkClass work : WorkClass.values()) {
+            parts.put(work, memory.asSlice(offset, plan.slots().of(work) * plan.slotBytes(work)));
             Queue<MemorySegment> slots = new ConcurrentLinkedQueue<>();
             for (int i = 0; i < plan.slots().of(work); i++) {
                 slots.add(memory.asSlice(offset, plan.slotBytes(work)));
@@ -43,9 +45,14 @@ public final class SlotPool implements AutoCloseable {
         return plan;
     }
 
-    /** All slots, for pinning. */
+    /** All slots. */
     public MemorySegment memory() {
         return memory;
+    }
+
+    /** The slots of one class, for pinning. */
+    public MemorySegment memory(WorkClass work) {
+        return requireNonNull(parts.get(work));
     }
 
     /** A buffer of exactly this circuit's witness. The caller's ledger must know that a slot is free. */
