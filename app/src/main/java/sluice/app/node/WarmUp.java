@@ -5,6 +5,7 @@ import static sluice.app.node.Waiting.PULSE;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
@@ -49,7 +50,7 @@ record WarmUp(String name, Settings settings, NodeAssembly node, NodeProcesses p
             boolean settled = (!gpu || !own.isEmpty())
                     && processes.soundChildren().stream()
                             .noneMatch(child -> offers(devices, child).isEmpty())
-                    && known.filter(all -> !gateway || agree(all, offers(devices)))
+                    && known.filter(all -> !gateway || agree(all, offersByName(devices)))
                             .isPresent();
             if (known.isPresent() && (settled || System.nanoTime() - deadline > 0)) {
                 return line(known.get());
@@ -91,30 +92,38 @@ record WarmUp(String name, Settings settings, NodeAssembly node, NodeProcesses p
     }
 
     private static List<Offer> offers(List<GpuStatus> devices, String process) {
-        return offers(devices.stream()
-                .filter(device -> Peer.within(device.name(), process))
-                .toList());
+        return offersByName(devices).entrySet().stream()
+                .filter(offer -> Peer.within(offer.getKey(), process))
+                .map(Map.Entry::getValue)
+                .toList();
     }
 
-    private static List<Offer> offers(List<GpuStatus> devices) {
+    private static Map<String, Offer> offersByName(List<GpuStatus> devices) {
         return devices.stream()
-                .map(GpuStatus::offer)
-                .filter(offer -> offer.mode() != Mode.STARTING)
-                .toList();
+                .filter(device -> device.offer().mode() != Mode.STARTING)
+                .collect(Collectors.toMap(GpuStatus::name, GpuStatus::offer, (_, later) -> later, LinkedHashMap::new));
     }
 
     private static boolean serves(Offer offer, CircuitId circuit) {
         return offer.mode() == Mode.SERVING && offer.circuits().containsKey(circuit.toString());
     }
 
-    /** A gateway hears of a device a moment after that is warm, and until then denies what the device offers or is about to. */
-    private static boolean agree(List<Readiness> circuits, List<Offer> offers) {
+    /** A gateway hears of a device a moment after that is warm, and until then may be wrong about it. */
+    static boolean agree(List<Readiness> circuits, Map<String, Offer> offers) {
         return circuits.stream()
-                .allMatch(one -> one.canProve()
-                        || offers.stream()
-                                .noneMatch(offer -> serves(offer, one.circuit())
-                                        || offer.pending()
-                                                .contains(one.circuit().toString())));
+                .filter(one -> !one.canProve())
+                .allMatch(one -> offers.entrySet().stream()
+                        .noneMatch(offer -> contradicts(offer.getKey(), offer.getValue(), one)));
+    }
+
+    /** It offers the circuit or is about to, or the gateway names it with another reason than its own. */
+    private static boolean contradicts(String device, Offer offer, Readiness denied) {
+        String circuit = denied.circuit().toString();
+        String obstacle = denied.obstacle().orElseThrow();
+        return serves(offer, denied.circuit())
+                || offer.pending().contains(circuit)
+                || (obstacle.contains(device)
+                        && !obstacle.contains(offer.refusals().getOrDefault(circuit, "")));
     }
 
     private List<Readiness> ofDevices(List<Offer> offers) {

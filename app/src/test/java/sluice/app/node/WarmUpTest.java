@@ -6,15 +6,21 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import sluice.actors.model.Credits;
+import sluice.actors.model.Offer;
 import sluice.app.Cli;
 import sluice.app.config.Settings;
 import sluice.filecoin.CircuitId;
 import sluice.filecoin.OfficialFile;
+import sluice.gateway.jobs.Readiness;
 
 /** What the ready line says. */
 @Timeout(300)
@@ -75,5 +81,18 @@ class WarmUpTest {
     @Test
     void aNodeWithoutParametersSaysThatItCanProveNothing() throws IOException {
         assertThat(readyLine(settings(folder))).isEqualTo("ready, but can prove nothing: there are no parameters");
+    }
+
+    @Test
+    void theReadyLineWaitsUntilTheGatewayKnowsWhyADeviceRefuses() {
+        Map<String, Offer> offers = Map.of(
+                "box/gpu0",
+                Offer.serving(
+                        Credits.NONE, Map.of(), Map.of(), Set.of(), Set.of(), Map.of("wpost-2k", "it does not fit")));
+        Predicate<String> isFinal = why -> WarmUp.agree(List.of(new Readiness(WINDOW, Optional.of(why))), offers);
+
+        assertThat(isFinal)
+                .rejects("box/gpu0 is still working out whether it fits")
+                .accepts("box/gpu0 cannot prove wpost-2k: it does not fit", "its key is damaged");
     }
 }
