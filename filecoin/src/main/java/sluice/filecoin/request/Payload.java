@@ -21,7 +21,7 @@ public sealed interface Payload {
 
     /**
      * The other kinds: one bincode entry for each sector of a PoSt, or each partition of a SnapDeals update. The list may
-     * read its entries on demand; one thread asks for each, once.
+     * copy an entry each time that it is asked for one, on any thread.
      */
     record Entries(List<byte[]> entries) implements Payload {}
 

@@ -96,9 +96,11 @@ final class PostCheck {
 
     private List<Entry> parse() {
         List<byte[]> entries = request.entries(circuit);
-        for (int i = 0; i < entries.size(); i++) {
-            Bincode.requireLength(circuit, entries.get(i), i);
-        }
+        IntStream.range(0, entries.size())
+                .parallel()
+                .filter(i -> entries.get(i).length != Bincode.entryLength(circuit))
+                .findFirst()
+                .ifPresent(i -> Bincode.requireLength(circuit, entries.get(i), i));
         return entries.parallelStream().map(this::parse).toList();
     }
 

@@ -52,7 +52,7 @@ public record ProofRequest(
     public List<Long> sectorNumbers() {
         return !kind.isPost()
                 ? List.of()
-                : entries(circuit()).stream()
+                : entries(circuit()).parallelStream()
                         .filter(entry -> entry.length >= Long.BYTES)
                         .map(SectorProof::readNumber)
                         .sorted(Long::compareUnsigned)

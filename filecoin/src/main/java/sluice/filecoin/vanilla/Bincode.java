@@ -149,7 +149,7 @@ public final class Bincode {
                 .findFirst();
     }
 
-    private static int entryLength(CircuitId circuit) {
+    public static int entryLength(CircuitId circuit) {
         return switch (circuit.kind()) {
             case POREP -> -1; // Its vanilla proofs come as JSON.
             case SNAP -> UpdateProof.length(circuit);
