@@ -3,6 +3,7 @@ package sluice.app;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Function;
@@ -44,8 +45,9 @@ import sluice.simulator.SimulateCommand;
         mixinStandardHelpOptions = true,
         versionProvider = Version.class,
         usageHelpAutoWidth = true,
-        sortOptions = false,
-        subcommands = {
+        sortOptions = false)
+public final class Main {
+    private static final List<Class<?>> COMMANDS = List.of(
             DemoCommand.class,
             ServeCommand.class,
             ClusterCommand.class,
@@ -63,19 +65,26 @@ import sluice.simulator.SimulateCommand;
             CircuitCommand.class,
             FixtureCommand.class,
             SimulateCommand.class,
-            CompletionCommand.class
-        })
-public final class Main {
+            CompletionCommand.class);
+
     private Main() {}
 
     public static void main(String[] arguments) {
-        System.exit(commandLine().execute(arguments));
+        System.exit(commandLine(arguments).execute(arguments));
     }
 
-    /** Exits with 1 for work that failed and 2 for a command line that makes no sense. */
-    static CommandLine commandLine() {
-        return new CommandLine(new Main())
-                .registerConverter(ProofKind.class, converter(ProofKind::parse))
+    /**
+     * Exits with 1 for work that failed and 2 for a command line that makes no sense. If the arguments start with a
+     * command's name it has only that one, since setting up the others would delay every start.
+     */
+    static CommandLine commandLine(String... arguments) {
+        List<Class<?>> named = COMMANDS.stream()
+                .filter(command -> arguments.length > 0
+                        && command.getAnnotation(Command.class).name().equals(arguments[0]))
+                .toList();
+        var root = new CommandLine(new Main());
+        (named.isEmpty() ? COMMANDS : named).forEach(root::addSubcommand);
+        return root.registerConverter(ProofKind.class, converter(ProofKind::parse))
                 .registerConverter(CircuitId.class, converter(CircuitId::parse))
                 .registerConverter(SectorSize.class, converter(Main::sectorSize))
                 .setCaseInsensitiveEnumValuesAllowed(true)

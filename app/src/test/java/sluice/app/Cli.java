@@ -25,10 +25,11 @@ public record Cli(int exit, String out, String err) {
     public static Cli run(Object... arguments) {
         var out = new StringWriter();
         var err = new StringWriter();
-        int exit = Main.commandLine()
+        String[] words = words(arguments).toArray(String[]::new);
+        int exit = Main.commandLine(words)
                 .setOut(new PrintWriter(out, true))
                 .setErr(new PrintWriter(err, true))
-                .execute(words(arguments).toArray(String[]::new));
+                .execute(words);
         return new Cli(exit, out.toString(), err.toString());
     }
 

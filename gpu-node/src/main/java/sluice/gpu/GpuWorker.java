@@ -90,6 +90,11 @@ public final class GpuWorker extends WorkerHost<ToGpuWorker> {
         return new GpuWorker(runtime, name, source, settings, backends, null);
     }
 
+    /** Makes the known-answer test in the background, for a process that is about to open its device. */
+    public static void prepareTest() {
+        var _ = CompletableFuture.runAsync(KnownAnswer::shared); // If that fails, the worker tries again and says why.
+    }
+
     /** Completes when it knows what it can prove, and the circuits that it keeps are loaded and warm. */
     @Override
     public CompletableFuture<Void> ready() {

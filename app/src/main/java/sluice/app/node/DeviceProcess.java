@@ -3,10 +3,13 @@ package sluice.app.node;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import sluice.app.config.Settings;
+import sluice.cluster.MemberSettings;
 import sluice.cluster.Membership;
 import sluice.cluster.child.ChildProcess;
 import sluice.cluster.child.Supervisor;
+import sluice.gpu.GpuWorker;
 
 /** A device's process: an ordinary node, with the device and synthesis beside it, that is the child of another. */
 final class DeviceProcess {
@@ -27,12 +30,14 @@ final class DeviceProcess {
     }
 
     private static void serve(ChildProcess child, Wiring wiring) throws IOException {
+        GpuWorker.prepareTest();
         ChildSettings given = ChildSettings.parse(child.settings());
+        CompletableFuture<MemberSettings> member = CompletableFuture.supplyAsync(given::member);
         Settings settings = Settings.parse(given.settings());
         settings.applyLogging();
         NodeAssembly node = NodeAssembly.ofDevice(
                 given, child.process(), Devices.choose(settings).first(), wiring, child::giveUp);
-        Membership membership = node.join(given.member());
+        Membership membership = node.join(member.join());
         child.follow(membership);
         node.ready().join();
         membership.joined().join();
