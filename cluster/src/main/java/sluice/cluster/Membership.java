@@ -49,7 +49,7 @@ public final class Membership implements AutoCloseable {
     private volatile Standing standing = Standing.OUTSIDE;
 
     /**
-     * Returns once it is listening. All of the runtime's actors must have been added.
+     * Returns once it is listening. It joins nothing until it is {@linkplain #start started}.
      *
      * @param overrides Pekko's settings, where the operator has changed any
      */
@@ -63,7 +63,13 @@ public final class Membership implements AutoCloseable {
         if (wanted.credentials().filter(own -> own.authorities.size() > 1).isPresent()) {
             LOG.warn("this node trusts two authorities: the old keys work until every node has its file of step 3");
         }
-        this.keeper = Thread.ofPlatform().daemon().name("sluice-membership").start(this::keep);
+        this.keeper = Thread.ofPlatform().daemon().name("sluice-membership").unstarted(this::keep);
+    }
+
+    /** All of the runtime's actors must have been added. */
+    public Membership start() {
+        keeper.start();
+        return this;
     }
 
     public NodeRuntime runtime() {

@@ -253,7 +253,8 @@ class MembershipTest {
         var runtime = new NodeRuntime(settings.name(), Timing.DEFAULT);
         members.add(new Member(
                 runtime,
-                new Membership(runtime, settings, new Release("of " + settings.name(), protocol, 1), overrides)));
+                new Membership(runtime, settings, new Release("of " + settings.name(), protocol, 1), overrides)
+                        .start()));
         return members.getLast();
     }
 

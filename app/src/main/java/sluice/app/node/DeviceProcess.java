@@ -29,15 +29,17 @@ final class DeviceProcess {
         ChildProcess.run(child -> serve(child, wiring));
     }
 
+    /** Opening the card and opening the port each take most of a second, and so go side by side. */
     private static void serve(ChildProcess child, Wiring wiring) throws IOException {
         GpuWorker.prepareTest();
         ChildSettings given = ChildSettings.parse(child.settings());
         CompletableFuture<MemberSettings> member = CompletableFuture.supplyAsync(given::member);
         Settings settings = Settings.parse(given.settings());
         settings.applyLogging();
-        NodeAssembly node = NodeAssembly.ofDevice(
-                given, child.process(), Devices.choose(settings).first(), wiring, child::giveUp);
-        Membership membership = node.join(member.join());
+        var node = new NodeAssembly(given.name(), child.process(), settings, wiring);
+        CompletableFuture<Membership> listening = member.thenApplyAsync(node::listen);
+        node.addActorsOf(given, Devices.choose(settings).first(), child::giveUp);
+        Membership membership = node.join(listening.join());
         child.follow(membership);
         node.ready().join();
         membership.joined().join();

@@ -66,7 +66,7 @@ final class NodeAssembly implements AutoCloseable {
         this(name, UUID.randomUUID().toString(), settings, wiring);
     }
 
-    private NodeAssembly(String name, String process, Settings settings, Wiring wiring) {
+    NodeAssembly(String name, String process, Settings settings, Wiring wiring) {
         this.wiring = wiring;
         this.settings = settings;
         this.runtime = new NodeRuntime(
@@ -101,17 +101,14 @@ final class NodeAssembly implements AutoCloseable {
         }
     }
 
-    /** The actors of a device's process. */
-    static NodeAssembly ofDevice(
-            ChildSettings child, String process, DeviceSpec device, Wiring wiring, Consumer<String> onFault) {
-        var node = new NodeAssembly(child.name(), process, Settings.parse(child.settings()), wiring);
-        node.addDevice("device", device, onFault);
+    /** Those of a device's process. */
+    void addActorsOf(ChildSettings child, DeviceSpec device, Consumer<String> onFault) {
+        addDevice("device", device, onFault);
         if (child.roles().contains(NodeRole.SYNTH)) {
-            node.addSynthesis();
+            addSynthesis();
         } else {
-            node.addWinningSynthesis();
+            addWinningSynthesis();
         }
-        return node;
     }
 
     void addGateway(GatewaySettings jobs) throws IOException {
@@ -174,8 +171,17 @@ final class NodeAssembly implements AutoCloseable {
         });
     }
 
+    /** It touches nothing else of the node, so it may run while parties are being added. */
+    Membership listen(MemberSettings member) {
+        return new Membership(runtime, member, Version.RELEASE, settings.config());
+    }
+
     Membership join(MemberSettings member) {
-        var membership = new Membership(runtime, member, Version.RELEASE, settings.config());
+        return join(listen(member));
+    }
+
+    Membership join(Membership listening) {
+        Membership membership = listening.start();
         closers.push(membership::close);
         observer.follow(membership);
         return membership;

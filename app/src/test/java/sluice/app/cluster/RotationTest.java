@@ -102,8 +102,9 @@ class RotationTest {
                 running.values().stream().map(node -> node.settings().address()).toList(),
                 Optional.of(Credentials.read(files.resolve(name + ".pem"))),
                 running.isEmpty());
-        var node =
-                new Membership(new NodeRuntime(name, Timing.DEFAULT), settings, Version.RELEASE, ConfigFactory.empty());
+        var node = new Membership(
+                        new NodeRuntime(name, Timing.DEFAULT), settings, Version.RELEASE, ConfigFactory.empty())
+                .start();
         running.put(name, node);
         while (node.members().stream()
                         .filter(member -> member.state() == NodeInfo.State.UP)

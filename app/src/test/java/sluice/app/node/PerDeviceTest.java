@@ -89,7 +89,8 @@ class PerDeviceTest {
         MemberSettings self = parent.join(MemberSettings.closed("box", EnumSet.allOf(NodeRole.class)))
                 .settings();
         for (ChildSettings child : ChildSettings.forEach(List.of(card(0), card(1)), settings, self)) {
-            nodes.add(NodeAssembly.ofDevice(child, child.id(), new DeviceSpec.Cpu(2), Wiring.PLAIN, _ -> {}));
+            nodes.add(new NodeAssembly(child.name(), Settings.parse(child.settings()), Wiring.PLAIN));
+            nodes.getLast().addActorsOf(child, new DeviceSpec.Cpu(2), _ -> {});
             nodes.getLast().join(child.member());
         }
         nodes.forEach(node -> node.ready().join());
