@@ -56,6 +56,8 @@ struct alignas(8) Cursor {
 template <class F>
 DEVICE void fill_buckets(const Affine<F> *bases, const u32 *entries, const u32 *ends, u32 count,
                          Xyzz<F> *buckets, Xyzz<F> *spills, u32 *first_buckets) {
+    // In G2 the totals leave no shared memory for a copy of the weights.
+    Together<std::is_same_v<F, Fp>> lanes;
     Shares shares(ends, count, thread_count());
     u32 start = thread_index() * shares.length;
     u32 stop = min(start + shares.length, shares.entries);
@@ -109,7 +111,7 @@ DEVICE void fill_buckets(const Affine<F> *bases, const u32 *entries, const u32 *
             return;
         }
         cursors[threadIdx.x] = now;
-        add_if_apart<Lanes::TOGETHER>(total, base);
+        add_if_apart(total, base, lanes);
         if (working && total.is_identity()) {
             u32 last = entries[cursors[threadIdx.x].at - 1];
             base = bases[last & ~NEGATED];

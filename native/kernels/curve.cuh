@@ -32,20 +32,20 @@ template <class F> OUTLINED Xyzz<F> doubled(Xyzz<F> p) {
 // p += q, where neither is the identity. madd-2008-s: 8 M + 2 S, of which two share a reduction.
 // It has no branch, so a warp can run it together. If the points have the same x, then p.zz is zero
 // afterwards, and p.x is zero only if they were equal. The order keeps few values alive.
-template <Lanes LANES, class Point, class F>
-DEVICE void add_if_apart(Point &p, const Affine<F> &q) {
-    F dx = times<LANES>(q.x, p.zz) - p.x;
-    F dx2 = squared<LANES>(dx);
-    p.zz = times<LANES>(p.zz, dx2);
-    p.x = times<LANES>(p.x, dx2);
-    F dx3 = times<LANES>(dx, dx2);
-    F dy = times<LANES>(q.y, p.zzz) - p.y;
-    p.zzz = times<LANES>(dx3, p.zzz);
-    F x = squared<LANES>(dy) - dx3;
+template <class Point, class F, class Lanes = Alone>
+DEVICE void add_if_apart(Point &p, const Affine<F> &q, const Lanes &lanes = {}) {
+    F dx = times(p.zz, q.x, lanes) - p.x;
+    F dy = times(p.zzz, q.y, lanes) - p.y;
+    F dx2 = squared(dx, lanes);
+    p.zz = times(p.zz, dx2, lanes);
+    p.x = times(p.x, dx2, lanes);
+    F dx3 = times(dx, dx2, lanes);
+    p.zzz = times(p.zzz, dx3, lanes);
+    F x = squared(dy, lanes) - dx3;
     F scaled = p.x;
     x = x - scaled - scaled;
     p.x = x;
-    p.y = cross<LANES>(dy, scaled - x, dx3, p.y);
+    p.y = cross(dy, scaled - x, dx3, p.y, lanes);
 }
 
 template <class F> DEVICE Xyzz<F> lifted(const Affine<F> &q) {
@@ -62,7 +62,7 @@ template <class F> DEVICE void add_affine(Xyzz<F> &p, const Affine<F> &q) {
     if (p.is_identity()) {
         p = lifted(q);
     } else if (!q.is_identity()) {
-        add_if_apart<Lanes::ALONE>(p, q);
+        add_if_apart(p, q);
         if (p.is_identity()) {
             p = sum_on_meeting(p.x, lifted(q));
         }
@@ -77,7 +77,7 @@ template <class F> DEVICE Xyzz<F> sum(Xyzz<F> p, const Xyzz<F> &q) {
     }
     p.x = times(p.x, q.zz);
     p.y = times(p.y, q.zzz);
-    add_if_apart<Lanes::ALONE>(p, Affine<F>{q.x, q.y});
+    add_if_apart(p, Affine<F>{q.x, q.y});
     if (p.is_identity()) {
         return sum_on_meeting(p.x, q);
     }

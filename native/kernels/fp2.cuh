@@ -16,27 +16,27 @@ struct Fp2 {
 
 // Karatsuba's three products, combined before their two reductions, which both get less than
 // 0.91 p R. A thread that reduces alone does so as it multiplies, and takes four products.
-template <Lanes LANES = Lanes::ALONE> OUTLINED Fp2 times(Fp2 a, Fp2 b) {
-    if constexpr (ON_TENSOR_CORE<LANES>) {
+template <class Lanes = Alone> OUTLINED Fp2 times(Fp2 a, Fp2 b, Lanes lanes = {}) {
+    if constexpr (ON_TENSOR_CORE<Lanes>) {
         Wide real = wide_product(a.c0, b.c0);
         Fp sum_a = a.c0.plain_sum(a.c1), sum_b = b.c0.plain_sum(b.c1);
         Wide imaginary = wide_product(a.c1, b.c1);
         Wide mixed = wide_product(sum_a, sum_b) - real - imaginary;
-        return {reduced(real.raised() - imaginary), reduced(mixed)};
+        return {reduced(real.raised() - imaginary, lanes), reduced(mixed, lanes)};
     } else {
         return {cross(a.c0, b.c0, a.c1, b.c1), Fp::dot(a.c0, b.c1, a.c1, b.c0)};
     }
 }
 
 // Two products in Fp, each with one factor below 4 p.
-template <Lanes LANES = Lanes::ALONE> OUTLINED Fp2 squared(Fp2 a) {
-    return {times<LANES>(a.c0.plain_sum(a.c1), a.c0 - a.c1),
-            times<LANES>(a.c0.plain_sum(a.c0), a.c1)};
+template <class Lanes = Alone> OUTLINED Fp2 squared(Fp2 a, Lanes lanes = {}) {
+    return {times(a.c0.plain_sum(a.c1), a.c0 - a.c1, lanes),
+            times(a.c0.plain_sum(a.c0), a.c1, lanes)};
 }
 
-template <Lanes LANES = Lanes::ALONE>
-DEVICE Fp2 cross(const Fp2 &a, const Fp2 &b, const Fp2 &c, const Fp2 &d) {
-    return times<LANES>(a, b) - times<LANES>(c, d);
+template <class Lanes = Alone>
+DEVICE Fp2 cross(const Fp2 &a, const Fp2 &b, const Fp2 &c, const Fp2 &d, const Lanes &lanes = {}) {
+    return times(a, b, lanes) - times(c, d, lanes);
 }
 
 // The conjugate over the norm.

@@ -17,6 +17,10 @@ template <class P> struct alignas(16) Montgomery {
 
     DEVICE static Montgomery one() { return from(P::r); }
 
+    static CONSTANT u32 twice_modulus(int i) {
+        return P::modulus(i) << 1 | (i == 0 ? 0 : P::modulus(i - 1) >> 31);
+    }
+
     // Whether every limb is zero.
     DEVICE bool is_blank() const {
         u32 any = 0;
@@ -42,10 +46,13 @@ template <class P> struct alignas(16) Montgomery {
         return plain_sum(b).less_if_above(from(bound));
     }
 
-    DEVICE Montgomery operator-(const Montgomery &b) const {
+    DEVICE Montgomery operator-(const Montgomery &b) const { return minus(b, from(bound)); }
+
+    // The difference, plus a multiple of p if it would be negative.
+    DEVICE Montgomery minus(const Montgomery &b, const Montgomery &multiple) const {
         Montgomery d;
         bool negative = d.set_difference(*this, b);
-        add_if(negative, d.limb, from(bound).limb);
+        add_if(negative, d.limb, multiple.limb);
         return d;
     }
 
@@ -126,10 +133,7 @@ template <class P> struct alignas(16) Montgomery {
     }
 
   private:
-    static CONSTANT u32 bound(int i) {
-        return P::LOOSE ? P::modulus(i) << 1 | (i == 0 ? 0 : P::modulus(i - 1) >> 31)
-                        : P::modulus(i);
-    }
+    static CONSTANT u32 bound(int i) { return P::LOOSE ? twice_modulus(i) : P::modulus(i); }
 
     // Becomes a - b modulo R, and tells whether a is the smaller.
     DEVICE bool set_difference(const Montgomery &a, const Montgomery &b) {

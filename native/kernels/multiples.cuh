@@ -12,31 +12,30 @@ struct Jacobian {
 };
 
 // 2 M + 3 S and a pair of products that share a reduction. The identity stays the identity.
-template <Lanes LANES = Lanes::TOGETHER> DEVICE void double_point(Jacobian &p) {
-    Fp y2 = squared<LANES>(p.y);
+template <class Lanes> DEVICE void double_point(Jacobian &p, const Lanes &lanes) {
+    Fp y2 = squared(p.y, lanes);
     Fp twice = y2 + y2;
     Fp four_times = twice + twice;
-    Fp s = times<LANES>(p.x, four_times);
-    Fp m = squared<LANES>(p.x);
+    Fp s = times(p.x, four_times, lanes);
+    Fp m = squared(p.x, lanes);
     m = m + m + m;
-    p.z = times<LANES>(p.y + p.y, p.z);
-    p.x = squared<LANES>(m) - s - s;
-    p.y = cross<LANES>(m, s - p.x, twice, four_times);
+    p.z = times(p.y + p.y, p.z, lanes);
+    p.x = squared(m, lanes) - s - s;
+    p.y = cross(m, s - p.x, twice, four_times, lanes);
 }
 
 // p += q for two points that are apart: 8 M + 3 S. Returns what z was multiplied by. If they were
 // not apart, z is zero afterwards, and x is zero only if they were equal.
-DEVICE Fp add_apart(Jacobian &p, const Affine<Fp> &q) {
-    constexpr Lanes LANES = Lanes::TOGETHER;
-    Fp zz = squared<LANES>(p.z);
-    Fp dx = times<LANES>(q.x, zz) - p.x;
-    Fp dy = times<LANES>(q.y, times<LANES>(p.z, zz)) - p.y;
-    p.z = times<LANES>(p.z, dx);
-    Fp dx2 = squared<LANES>(dx);
-    Fp dx3 = times<LANES>(dx, dx2);
-    Fp scaled = times<LANES>(p.x, dx2);
-    p.x = squared<LANES>(dy) - dx3 - scaled - scaled;
-    p.y = cross<LANES>(dy, scaled - p.x, dx3, p.y);
+DEVICE Fp add_apart(Jacobian &p, const Affine<Fp> &q, const Together<> &lanes) {
+    Fp zz = squared(p.z, lanes);
+    Fp dx = times(q.x, zz, lanes) - p.x;
+    Fp dy = times(q.y, times(p.z, zz, lanes), lanes) - p.y;
+    p.z = times(p.z, dx, lanes);
+    Fp dx2 = squared(dx, lanes);
+    Fp dx3 = times(dx, dx2, lanes);
+    Fp scaled = times(p.x, dx2, lanes);
+    p.x = squared(dy, lanes) - dx3 - scaled - scaled;
+    p.y = cross(dy, scaled - p.x, dx3, p.y, lanes);
     return dx;
 }
 
@@ -66,8 +65,8 @@ DEVICE u32 bias(int i) {
     return limbs[i];
 }
 
-DEVICE Affine<Fp> times_z_squared(const Affine<Fp> &p) {
-    return {times<Lanes::TOGETHER>(p.x, Fp::from(beta)), -p.y};
+DEVICE Affine<Fp> times_z_squared(const Affine<Fp> &p, const Together<> &lanes) {
+    return {times(p.x, Fp::from(beta), lanes), -p.y};
 }
 
 // A scalar as low + Z^2 high, each of 32 hexadecimal digits from -8 to 7 (Gallant, Lambert and
@@ -110,24 +109,23 @@ struct Table {
     Affine<Fp> multiples[8];
     Fp z;
 
-    DEVICE explicit Table(const Affine<Fp> &p) {
-        constexpr Lanes LANES = Lanes::TOGETHER;
+    DEVICE Table(const Affine<Fp> &p, const Together<> &lanes) {
         Fp ratios[8];
         Jacobian sum = {p.x, p.y, Fp::one()};
         multiples[0] = p;
-        double_point(sum);
+        double_point(sum, lanes);
         multiples[1] = {sum.x, sum.y};
         ratios[1] = sum.z;
         ROLLED for (int i = 2; i < 8; i++) {
-            ratios[i] = add_apart(sum, p);
+            ratios[i] = add_apart(sum, p, lanes);
             multiples[i] = {sum.x, sum.y};
         }
         z = Fp::one();
         ROLLED for (int i = 6; i >= 0; i--) {
-            z = times<LANES>(z, ratios[i + 1]);
-            Fp zz = squared<LANES>(z);
-            multiples[i] = {times<LANES>(multiples[i].x, zz),
-                            times<LANES>(multiples[i].y, times<LANES>(z, zz))};
+            z = times(z, ratios[i + 1], lanes);
+            Fp zz = squared(z, lanes);
+            multiples[i] = {times(multiples[i].x, zz, lanes),
+                            times(multiples[i].y, times(z, zz, lanes), lanes)};
         }
     }
 };
@@ -136,25 +134,28 @@ struct Table {
 // p times a plain scalar: 124 doublings and 64 additions, about 1,500 products in all.
 OUTLINED Xyzz<Fp> multiple(Xyzz<Fp> p, Fr scalar) {
     glv::Digits digits(scalar);
-    glv::Table table({p.x, p.y});
+    Together<> lanes;
+    glv::Table table({p.x, p.y}, lanes);
     Jacobian total = {};
     ROLLED for (int step = 0; step < 2 * glv::Digits::COUNT; step++) {
         bool of_high = step & 1;
-        ROLLED for (int i = 0; i < (of_high || step == 0 ? 0 : 4); i++) { double_point(total); }
+        ROLLED for (int i = 0; i < (of_high || step == 0 ? 0 : 4); i++) {
+            double_point(total, lanes);
+        }
         int digit = digits.take(of_high);
         Affine<Fp> term = table.multiples[(max(digit, -digit) - 1) & 7];
         if (of_high) {
-            term = glv::times_z_squared(term);
+            term = glv::times_z_squared(term, lanes);
         }
         if (digit < 0) {
             term.y = -term.y;
         }
         Jacobian sum = total;
-        add_apart(sum, term);
+        add_apart(sum, term, lanes);
         if (digit != 0 && sum.z.is_zero() && (total.z.is_zero() || sum.x.is_zero())) {
             sum = {term.x, term.y, Fp::one()};
             if (!total.z.is_zero()) {
-                double_point<Lanes::ALONE>(sum);
+                double_point(sum, Alone{});
             }
         }
         if (digit != 0) {
@@ -167,12 +168,13 @@ OUTLINED Xyzz<Fp> multiple(Xyzz<Fp> p, Fr scalar) {
 
 // p times the fourth root of unity: 63 doublings and 5 additions, a quarter of any other multiple.
 DEVICE Xyzz<Fp> quarter_turn(const Xyzz<Fp> &p) {
-    Affine<Fp> base = glv::times_z_squared({p.x, p.y});
+    Together<> lanes;
+    Affine<Fp> base = glv::times_z_squared({p.x, p.y}, lanes);
     Jacobian total = {base.x, base.y, Fp::one()};
     ROLLED for (int bit = 62; bit >= 0; bit--) {
-        double_point(total);
+        double_point(total, lanes);
         if (glv::Z >> bit & 1) {
-            add_apart(total, base);
+            add_apart(total, base, lanes);
         }
     }
     return on_curve_of(p, total);

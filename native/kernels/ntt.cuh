@@ -12,8 +12,8 @@
 //
 // Cost at n = 2^27, in three passes: 10.5 products by a small root an element, and 3 full ones.
 #pragma once
+#include "butterflies.cuh"
 #include "grid.cuh"
-#include "roots.cuh"
 
 // A block holds 2^LOG_TILE elements; Ntt.java launches by the same.
 constexpr u32 LOG_TILE = MOST_LOG_LENGTH + 1;
@@ -41,8 +41,6 @@ class Tile {
         at(1, slot) = {x.limb[4], x.limb[5], x.limb[6], x.limb[7]};
     }
 };
-
-enum class Direction { FORWARD, INVERSE };
 
 // One block's share of a pass.
 class Pass {
@@ -72,28 +70,12 @@ class Pass {
                 Tile::slot(line << log_length | row), row, column};
     }
 
-    // x times the root of order 2 * 2^(log_length + log_stride) to the power step * the row's
-    // frequency.
+    // A loose x times the root of order 2 * 2^(log_length + log_stride) to the power step * the
+    // row's frequency, reduced.
     DEVICE Fr twisted(const Fr &x, u32 row, u32 step) const {
         u32 exponent = reverse_bits(row, log_length) * step
                        << (roots.log_order - 1 - log_length - log_stride);
-        return exponent == 0 ? x : x * roots.power(exponent);
-    }
-
-    // With the j-th power of the root of order 2^log_span, or of its inverse.
-    template <Direction DIRECTION> DEVICE void butterfly(Fr &x, Fr &y, u32 j, u32 log_span) const {
-        if (DIRECTION == Direction::FORWARD) {
-            if (j != 0) {
-                y = roots.small(j, log_span).times(y);
-            }
-            Fr difference = x - y;
-            x = x + y;
-            y = difference;
-        } else {
-            Fr sum = x + y;
-            y = j == 0 ? x - y : roots.small((1u << (log_span - 1)) - j, log_span).times(y - x);
-            x = sum;
-        }
+        return exponent == 0 ? lazy::reduced(x) : roots.power(exponent) * x;
     }
 
     // One or two layers, in registers, on elements that lie 2^log_gap apart. Neighbouring threads
@@ -111,8 +93,9 @@ class Pass {
                 u32 layer = DIRECTION == Direction::INVERSE ? LAYERS - 1 - step : step;
                 UNROLL for (u32 i = 0; i < 1 << LAYERS; i++) {
                     if (!(i >> layer & 1)) {
-                        u32 power = LAYERS == 1 ? 0 : (i & ((1u << layer) - 1)) << log_gap | j;
-                        butterfly<DIRECTION>(x[i], x[i | 1 << layer], power, log_gap + layer + 1);
+                        u32 power = (i & ((1u << layer) - 1)) << log_gap | j;
+                        lazy::butterfly<DIRECTION>(x[i], x[i | 1 << layer], roots, power,
+                                                   log_gap + layer + 1);
                     }
                 }
             }
@@ -129,6 +112,24 @@ class Pass {
         }
     }
 
+    // Each two neighbouring rows of a line. Their layer has no products, and so is done on the way
+    // to and from the twiddles.
+    template <class Body> DEVICE void for_each_pair(Body body) const {
+        u32 log_lines = log_stride == 0 ? 0 : log_tile - log_length;
+        ROLLED for (u32 pair = threadIdx.x; pair < 1u << (log_tile - 1); pair += blockDim.x) {
+            Place even =
+                place(pair >> log_lines << (log_lines + 1) | (pair & ((1u << log_lines) - 1)));
+            body(even, Place{even.in_memory + (1u << log_stride), even.slot ^ Tile::slot(1),
+                             even.row + 1, even.column});
+        }
+    }
+
+    DEVICE void set_pair(Place even, Place odd, Fr x, Fr y) const {
+        lazy::add_and_subtract(x, y);
+        tile.set(even.slot, x);
+        tile.set(odd.slot, y);
+    }
+
   public:
     DEVICE Pass(Tile &tile, Fr *vector, u32 log_n, const Fr *tables, u32 log_fine, u32 log_length,
                 u32 log_stride)
@@ -141,47 +142,64 @@ class Pass {
     }
 
     DEVICE void load_twisted() const {
-        for_each_place([&](Place at) {
-            tile.set(at.slot, twisted(vector[at.in_memory], at.row, 2 * at.column));
+        for_each_pair([&](Place even, Place odd) {
+            Fr x = vector[even.in_memory], y = vector[odd.in_memory];
+            x = twisted(x, even.row, 2 * even.column);
+            set_pair(even, odd, x, twisted(y, odd.row, 2 * odd.column));
         });
         __syncthreads();
     }
 
+    // Only the last pass need reduce, since the others are followed by twiddles.
     DEVICE void store() const {
-        for_each_place([&](Place at) { vector[at.in_memory] = tile.get(at.slot); });
+        if (log_length + log_stride + 1 == roots.log_order) {
+            for_each_place(
+                [&](Place at) { vector[at.in_memory] = lazy::reduced(tile.get(at.slot)); });
+        } else {
+            for_each_place([&](Place at) { vector[at.in_memory] = tile.get(at.slot); });
+        }
     }
 
     // `coset` is the power of psi^k by which coefficient k is multiplied: -1, 0 or 1.
     DEVICE void store_twisted(int coset) const {
-        for_each_place([&](Place at) {
-            vector[at.in_memory] = twisted(tile.get(at.slot), at.row, coset - 2 * at.column);
+        for_each_pair([&](Place even, Place odd) {
+            Fr x = tile.get(even.slot), y = tile.get(odd.slot);
+            lazy::add_and_subtract(x, y);
+            vector[even.in_memory] = twisted(x, even.row, coset - 2 * even.column);
+            vector[odd.in_memory] = twisted(y, odd.row, coset - 2 * odd.column);
         });
     }
 
-    // For the pass of stride 1, whose tile holds coefficients.
+    // For the pass of stride 1, between its two directions: it either differentiates or takes a
+    // coset.
     DEVICE void weigh(int coset, bool differentiates) const {
-        for_each_place([&](Place at) {
-            Fr x = tile.get(at.slot);
+        for_each_pair([&](Place even, Place odd) {
+            Fr x = tile.get(even.slot), y = tile.get(odd.slot);
+            lazy::add_and_subtract(x, y);
             if (differentiates) {
-                x = x.times_word(reverse_bits(at.in_memory, roots.log_order - 1));
+                x = lazy::lowered(x).times_word(reverse_bits(even.in_memory, roots.log_order - 1));
+                y = lazy::lowered(y).times_word(reverse_bits(odd.in_memory, roots.log_order - 1));
+            } else {
+                x = twisted(x, even.row, coset);
+                y = twisted(y, odd.row, coset);
             }
-            tile.set(at.slot, twisted(x, at.row, coset));
+            set_pair(even, odd, x, y);
         });
         __syncthreads();
     }
 
-    // An odd layer out is that of neighbours, which has no products.
+    // Every layer but that of neighbours.
     template <Direction DIRECTION> DEVICE void transform() const {
         constexpr bool INVERSE = DIRECTION == Direction::INVERSE;
-        u32 odd = log_length & 1;
-        if (odd && !INVERSE) {
-            layers<DIRECTION, 1>(0);
+        u32 single = ~log_length & 1;
+        if (single && !INVERSE) {
+            layers<DIRECTION, 1>(1);
         }
-        ROLLED for (u32 done = 0; done + odd < log_length; done += 2) {
-            layers<DIRECTION, 2>(INVERSE ? log_length - 2 - done : odd + done);
+        ROLLED for (u32 done = 0; done + single + 1 < log_length; done += 2) {
+            layers<DIRECTION, 2>(INVERSE ? log_length - 2 - done : 1 + single + done);
         }
-        if (odd && INVERSE) {
-            layers<DIRECTION, 1>(0);
+        if (single && INVERSE) {
+            layers<DIRECTION, 1>(1);
         }
     }
 };

@@ -3,12 +3,9 @@
 #include "fp.cuh"
 #include "grid.cuh"
 
-DEVICE Fp bare_product(const Fp &a, const Fp &b) { return product<Lanes::TOGETHER>(a, b); }
-
-DEVICE Fr bare_product(const Fr &a, const Fr &b) { return a * b; }
-
 // 2 * rounds products a thread.
-template <class F> DEVICE void multiply_repeatedly(F *values, u32 rounds) {
+template <class F, class Product>
+DEVICE void multiply_repeatedly(F *values, u32 rounds, Product bare_product) {
     F x = values[thread_index()];
     F y = x + x;
     for (u32 round = 0; round < rounds; round++) {
@@ -18,6 +15,12 @@ template <class F> DEVICE void multiply_repeatedly(F *values, u32 rounds) {
     values[thread_index()] = y;
 }
 
-KERNEL(BLOCK, 1) fp_rate(Fp *values, u32 rounds) { multiply_repeatedly(values, rounds); }
+KERNEL(BLOCK, 1) fp_rate(Fp *values, u32 rounds) {
+    Together<true> lanes;
+    multiply_repeatedly(values, rounds,
+                        [&](const Fp &a, const Fp &b) { return product(a, b, lanes); });
+}
 
-KERNEL(BLOCK, 1) fr_rate(Fr *values, u32 rounds) { multiply_repeatedly(values, rounds); }
+KERNEL(BLOCK, 1) fr_rate(Fr *values, u32 rounds) {
+    multiply_repeatedly(values, rounds, [](const Fr &a, const Fr &b) { return a * b; });
+}

@@ -25,7 +25,7 @@ class SmallRoot {
     DEVICE SmallRoot(const Fr *table, u32 j, u32 log_span)
         : first((const uint4 *)table + (j << (MOST_LOG_LENGTH - log_span))) {}
 
-    // The sum is below (1 + 2^-29) r, so its top limb nearly always shows that it is below r.
+    // For any x of 256 bits. The product is below (1 + 2^-29) r.
     DEVICE Fr times(const Fr &x) const {
         RunningSum<FrParameters, true> sum;
         UNROLL for (int row = 0; row < LIMBS_EACH; row++) {
@@ -46,9 +46,6 @@ class SmallRoot {
         sum.shift_and_clear();
         Fr product;
         sum.shift_into(product.limb);
-        if (__builtin_expect(product.limb[Fr::N - 1] >= FrParameters::modulus(Fr::N - 1), 0)) {
-            product = product.canonical();
-        }
         return product;
     }
 };

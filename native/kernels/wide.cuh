@@ -131,11 +131,12 @@ DEVICE Wide wide_dot(const Fp &a, const Fp &b, const Fp &c, const Fp &d) {
 // x / R modulo p, and less than x / R + 1.0001 p. The tensor core replaces the low N - 1 limbs by a
 // number below 2^14 p, and one row of Montgomery's reduction clears the next. DistMSM (ASPLOS 2024)
 // also reduces on tensor cores.
-DEVICE Fp reduced(const Wide &x) {
+template <bool COPIES>
+DEVICE Fp reduced(const Wide &x, const ByteWeigher<ByteWeights, COPIES> &weigher) {
     constexpr int N = Fp::N;
     u32 low[N] = {}, quarters[4][4];
     UNROLL for (int j = 0; j < N - 1; j++) { low[j] = x.limb[j]; }
-    weigh_bytes<ByteWeights>(low, quarters);
+    weigher.weigh(low, quarters);
 
     // Quarters 0 and 2 start at odd limbs, and the others at even ones.
     RowSum sum = {{x}};

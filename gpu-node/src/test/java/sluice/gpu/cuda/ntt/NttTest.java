@@ -2,12 +2,13 @@ package sluice.gpu.cuda.ntt;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.math.BigInteger;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import sluice.gpu.cuda.Cards;
@@ -21,7 +22,7 @@ import sluice.groth16.field.Fr;
 
 class NttTest {
     @ParameterizedTest
-    @ValueSource(ints = {1, 2, 5, 9, 10, 11, 14})
+    @ValueSource(ints = {1, 2, 5, 8, 9, 10, 11, 14})
     void agreeWithHornersRule(int log) {
         check(Cards.any(), log, Cards.TINY);
         check(Cards.any(), log, Granularity.STANDARD);
@@ -33,15 +34,33 @@ class NttTest {
         check(Cards.real(), log, Granularity.STANDARD);
     }
 
-    /** Extreme values and random ones go through each transform, and some rows are worked out from the coefficients. */
+    /** Sums that are just below a multiple of r, or are one, are the last that a top limb can tell from reduced ones. */
+    @ParameterizedTest
+    @ValueSource(ints = {1, 4, 9, 12})
+    void valuesAtTheModulusComeOutReduced(int log) {
+        List<IntFunction<Fr>> patterns = List.of(
+                _ -> Fr.of(-1),
+                i -> Fr.of(i % 2 == 0 ? 1 : -1),
+                i -> Fr.of(i < 1 << (log - 1) ? -1 : 1),
+                i -> Fr.of(i == 0 ? -1 : 0),
+                i -> Fr.of(BigInteger.ONE.shiftLeft(222)).multiply(Fr.of(i % 5 < 2 ? -1 : 2)));
+        for (IntFunction<Fr> pattern : patterns) {
+            check(Cards.any(), log, Cards.TINY, pattern);
+        }
+    }
+
     private static void check(CudaDevice device, int log, Granularity sizes) {
+        Random random = new Random(log);
+        check(device, log, sizes, _ -> random.nextBoolean() ? Fr.random(random) : Fr.of(random.nextInt(-2, 3)));
+    }
+
+    /** The values go through each transform, and some rows are worked out from the coefficients. */
+    private static void check(CudaDevice device, int log, Granularity sizes, IntFunction<Fr> valueAt) {
         Random random = new Random(log);
         Domain domain = new Domain(log);
         int size = 1 << log;
         Fr n = Fr.of(size);
-        List<Fr> values = Stream.generate(() -> random.nextBoolean() ? Fr.random(random) : Fr.of(random.nextInt(-2, 3)))
-                .limit(size)
-                .toList();
+        List<Fr> values = IntStream.range(0, size).mapToObj(valueAt).toList();
         try (OnCard card = OnCard.open(device)) {
             Ntt ntt = card.layOut((tables, _) -> new Ntt(card.gpu(), tables, log, sizes));
             Function<LongConsumer, List<Fr>> after = transform -> {
