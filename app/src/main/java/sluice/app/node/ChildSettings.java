@@ -45,7 +45,7 @@ record ChildSettings(
         List<ChildSettings> children = new ArrayList<>();
         for (DeviceSpec device : devices) {
             int index = children.size();
-            String id = device instanceof DeviceSpec.Cpu ? device.id() + index : device.id();
+            String id = id(devices, index);
             children.add(new ChildSettings(
                     id,
                     parent.name() + "/" + id,
@@ -58,6 +58,11 @@ record ChildSettings(
                             .render()));
         }
         return children;
+    }
+
+    static String id(List<DeviceSpec> devices, int index) {
+        DeviceSpec device = devices.get(index);
+        return device instanceof DeviceSpec.Cpu ? device.id() + index : device.id();
     }
 
     static ChildSettings parse(String line) throws IOException {

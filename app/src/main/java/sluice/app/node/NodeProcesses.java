@@ -1,11 +1,15 @@
 package sluice.app.node;
 
+import static java.util.Objects.requireNonNull;
 import static sluice.app.node.Waiting.PULSE;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -13,6 +17,7 @@ import sluice.app.config.Settings;
 import sluice.cluster.MemberSettings;
 import sluice.cluster.Membership;
 import sluice.cluster.Standing;
+import sluice.cluster.child.ChildLauncher;
 import sluice.cluster.child.ChildStatus;
 import sluice.cluster.child.Supervisor;
 
@@ -44,6 +49,9 @@ final class NodeProcesses {
             node.runAlone();
             return;
         }
+        Map<String, ChildLauncher> launchers = IntStream.range(0, apart.size())
+                .mapToObj(index -> ChildSettings.id(apart, index))
+                .collect(Collectors.toMap(id -> id, id -> DeviceProcess.launch(id, wiring)));
         Membership joining = node.join(member.orElseGet(
                 () -> MemberSettings.closed(ALONE, settings.cluster().roles())));
         membership = joining;
@@ -56,7 +64,8 @@ final class NodeProcesses {
         if (!apart.isEmpty()) {
             Duration watchdog = settings.workers().gpu().watchdog();
             children = ChildSettings.forEach(apart, settings, self).stream()
-                    .map(child -> DeviceProcess.supervise(child, wiring, watchdog, joining))
+                    .map(child -> new Supervisor(
+                            child.name(), requireNonNull(launchers.get(child.id())), child.toLine(), watchdog, joining))
                     .toList();
         }
         node.observer().follow(children);

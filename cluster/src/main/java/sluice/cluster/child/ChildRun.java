@@ -3,7 +3,6 @@ package sluice.cluster.child;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.Writer;
-import java.lang.ProcessBuilder.Redirect;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.UUID;
@@ -30,9 +29,9 @@ final class ChildRun {
     private volatile boolean ordered;
     private volatile String lastWords = "";
 
-    ChildRun(String name, ProcessBuilder command, String settings, Runnable onReady) throws IOException {
+    ChildRun(String name, Process process, String settings, Runnable onReady) {
         this.name = name;
-        this.process = command.redirectError(Redirect.INHERIT).start();
+        this.process = process;
         this.lifeline = process.outputWriter(StandardCharsets.UTF_8);
         LOG.info("started {} as pid {}", name, process.pid());
         this.listener =

@@ -26,7 +26,7 @@ public final class Supervisor {
     private static final Duration GOOD_LIFE = Duration.ofMinutes(5);
 
     private final String name;
-    private final ProcessBuilder command;
+    private final ChildLauncher launcher;
     private final String settings;
     private final Duration watchdog;
     private final Membership parent;
@@ -41,9 +41,9 @@ public final class Supervisor {
      * @param settings one line, which the child is given through its pipe
      * @param watchdog how long the process may be silent
      */
-    public Supervisor(String name, ProcessBuilder command, String settings, Duration watchdog, Membership parent) {
+    public Supervisor(String name, ChildLauncher launcher, String settings, Duration watchdog, Membership parent) {
         this.name = name;
-        this.command = command;
+        this.launcher = launcher;
         this.settings = settings;
         this.watchdog = watchdog;
         this.parent = parent;
@@ -122,7 +122,7 @@ public final class Supervisor {
     private @Nullable String runOnce() throws InterruptedException {
         ChildRun run;
         try {
-            run = new ChildRun(name, command, settings, this::becameReady);
+            run = new ChildRun(name, launcher.next(), settings, this::becameReady);
         } catch (IOException e) {
             return "could not be started: " + e.getMessage();
         }
