@@ -67,4 +67,19 @@ class InventoryTest {
         Files.setLastModifiedTime(note, FileTime.from(Instant.now().minusSeconds(3600)));
         assertThat(inventory.state(FILE)).isEqualTo(State.UNCHECKED);
     }
+
+    /** No one can set a file's ctime, so the sample is given this file's. */
+    @Test
+    void aNoteOfVersionTwoHoldsForTheFileThatItDescribes() throws IOException {
+        FileVersion version = FileVersion.of(file);
+        Path note = Files.createDirectory(folder.resolve("digests")).resolve(version.device() + "-" + version.inode());
+        try (InputStream sample = getClass().getResourceAsStream("/0.2.0/digest-note")) {
+            Files.copy(sample, note);
+        }
+        assertThat(inventory.state(FILE)).isEqualTo(State.UNCHECKED);
+
+        String changed = Files.getAttribute(file, "unix:ctime").toString();
+        Files.writeString(note, Files.readString(note).replace("2026-12-31T06:00:00.987654321Z", changed));
+        assertThat(inventory.state(FILE)).isEqualTo(State.OFFICIAL);
+    }
 }
