@@ -24,7 +24,7 @@ import sluice.simulator.Qualification.Card;
 import sluice.simulator.Qualification.Figures;
 import sluice.simulator.Qualification.Kind;
 
-/** The sample is a real report of version 1, and is never changed. The other reports here are made up. */
+/** The two samples are real reports of version 1, and are never changed. The other reports here are made up. */
 class FleetSizerTest {
     private static final long GIB = 1L << 30;
 
@@ -51,6 +51,17 @@ class FleetSizerTest {
                 .isCloseTo(1, withinPercentage(10));
         assertThat(answer.at("/fleet/kwh_per_day").isNull()).isTrue();
         assertThat(answer.get("assumptions").toString()).contains("is its CPU", "test parameters");
+    }
+
+    /** Another caller, with ten requests at once, had a proof from that box every 5.31 s. */
+    @Test
+    void aCardsReportPredictsWhatItsServiceSustained() throws IOException {
+        JsonNode answer = simulate(resource("/qualification-1-h200.json"), "--gpus 1 --json")
+                .json();
+
+        assertThat(answer.get("sectors_per_day").asDouble()).isCloseTo(86_400 / 5.31, withinPercentage(10));
+        assertThat(answer.at("/fleet/stretch").asDouble()).isCloseTo(1, withinPercentage(10));
+        assertThat(answer.at("/fleet/kwh_per_day").asDouble()).isBetween(14.0, 0.7 * 24);
     }
 
     @Test
@@ -184,7 +195,11 @@ class FleetSizerTest {
     }
 
     private static String sample() throws IOException {
-        try (InputStream in = FleetSizerTest.class.getResourceAsStream("/qualification-1.json")) {
+        return resource("/qualification-1.json");
+    }
+
+    private static String resource(String name) throws IOException {
+        try (InputStream in = FleetSizerTest.class.getResourceAsStream(name)) {
             return new String(in.readAllBytes(), StandardCharsets.UTF_8);
         }
     }
