@@ -10,16 +10,13 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import sluice.actors.model.Credits;
-import sluice.actors.model.WorkClass;
 import sluice.app.config.Settings;
 import sluice.gpu.Assessment;
 import sluice.gpu.CircuitSource;
 import sluice.gpu.GpuSettings;
+import sluice.gpu.cuda.FootprintEstimate;
 import sluice.groth16.SluiceException;
-import sluice.groth16.field.Fr;
 import sluice.groth16.params.ParameterFile;
-import sluice.groth16.params.ParameterFile.Section;
-import sluice.groth16.prover.Backend.Footprint;
 
 /**
  * Divides the host's memory among a machine's devices. Each gets what it needs for the circuits that it could hold, and
@@ -31,27 +28,10 @@ public final class HostShares {
     /** This part of a budget is divided equally, so that no device is left without room for WinningPoSt. */
     private static final int FLOOR_DIVISOR = 32;
 
-    /** An estimate adds this part of the bases for a circuit's tables and its buffers for streaming: about 3 GiB. */
-    private static final int MARGIN_DIVISOR = 12;
-
     private static final long UNLIMITED = 1L << 60;
 
     /** @param streamed by circuit, the part of its parameters that other cards can share */
     private record Need(long parameters, long witnesses, long weight, Map<String, Long> streamed, long unshared) {}
-
-    /** The bytes of a circuit's bases, of one of its vectors, and of the scalars that a card solves for. */
-    private record Sizing(long bases, long vector, long solved) {
-        /** Its two buffers for streaming take less than half a vector. */
-        long withTwoVectors() {
-            return 5 * vector / 2 + solved;
-        }
-
-        Footprint footprint() {
-            long least = 3 * vector / 2;
-            long resident = bases + 2 * vector + solved;
-            return new Footprint(least, resident, resident - least, 0);
-        }
-    }
 
     private HostShares() {}
 
@@ -118,7 +98,7 @@ public final class HostShares {
         GpuSettings unlimited = settings.withHostBytes(UNLIMITED).withSlots(new Credits(1, 1, 1), UNLIMITED);
         long usable = card.card().usableBytes(card.budgetBytes());
         Function<GpuSettings, Assessment> assess = limits -> Assessment.of(
-                source, limits, usable, circuit -> sizing(source, circuit).footprint());
+                source, limits, usable, circuit -> estimate(source, circuit).footprint());
         Assessment fit = assess.apply(unlimited);
         long kept = 0;
         long largest = 0;
@@ -126,8 +106,8 @@ public final class HostShares {
         Map<String, Long> streamed = new HashMap<>();
         for (var circuit : fit.fitting().entrySet()) {
             long bytes = circuit.getValue().hostBytes();
-            Sizing sizing = sizing(source, circuit.getKey());
-            long aside = Math.min(bytes, usable < sizing.withTwoVectors() ? sizing.vector() + sizing.solved() : 0);
+            long onCard = circuit.getValue().deviceBytes();
+            long aside = Math.min(bytes, estimate(source, circuit.getKey()).asideBytes(onCard));
             streamed.put(circuit.getKey(), bytes - aside);
             unshared = Math.max(unshared, aside);
             if (settings.keeps(circuit.getKey(), source.work(circuit.getKey()))) {
@@ -144,16 +124,12 @@ public final class HostShares {
         return new Need(kept + largest, witnesses, usable, streamed, unshared);
     }
 
-    /** From the file's counts, since the true footprint takes an open card and a recorded shape. It errs towards need. */
-    private static Sizing sizing(CircuitSource source, String circuit) {
+    /** The true footprint takes an open card and a recorded shape, which would delay the start. */
+    private static FootprintEstimate estimate(CircuitSource source, String circuit) {
         try (ParameterFile file = source.parameters(circuit)) {
-            long bases = Stream.of(Section.H, Section.L, Section.A, Section.B_G2)
-                    .mapToLong(section -> file.count(section) * section.pointBytes())
-                    .sum();
-            long solved = source.work(circuit) == WorkClass.WINDOW ? Fr.BYTES * file.count(Section.L) : 0;
-            return new Sizing(bases + bases / MARGIN_DIVISOR, Fr.BYTES * (file.count(Section.H) + 1), solved);
+            return FootprintEstimate.of(file::count, source.work(circuit));
         } catch (SluiceException goneMeanwhile) {
-            return new Sizing(0, 0, 0);
+            return FootprintEstimate.NONE;
         }
     }
 }

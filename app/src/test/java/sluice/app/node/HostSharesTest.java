@@ -90,6 +90,12 @@ class HostSharesTest {
         assertThat(shares(9, 9, 9).getFirst().hostBytes()).isGreaterThan(STREAMED + 6 * GIB);
     }
 
+    /** The circuit alone would have room for both vectors. */
+    @Test
+    void cardsThatJustMissTheFasterPlanCountWhatEachSetsAside() {
+        assertThat(shares(14, 14, 14, 14).getFirst().hostBytes()).isGreaterThan(STREAMED);
+    }
+
     @Test
     void aCardNeedsNothingForCircuitsThatItMayNotServe() {
         settings = settings.with("gpu.per-device", List.of(Map.of("device", 0, "circuits", List.of(WINNING))));
