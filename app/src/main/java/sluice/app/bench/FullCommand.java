@@ -22,6 +22,7 @@ import sluice.app.cli.CircuitOption;
 import sluice.app.cli.OutputFile;
 import sluice.app.cli.Report;
 import sluice.app.cli.ReportOptions;
+import sluice.app.cli.Samples;
 import sluice.app.cli.Scratch;
 import sluice.app.cli.Stopwatch;
 import sluice.app.config.DeviceOptions;

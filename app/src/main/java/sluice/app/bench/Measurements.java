@@ -8,6 +8,7 @@ import java.util.function.DoubleConsumer;
 import java.util.function.ToLongFunction;
 import sluice.actors.protocol.Status.GpuStatus;
 import sluice.app.cli.Report;
+import sluice.app.cli.Samples;
 import sluice.app.cli.Stopwatch;
 import sluice.app.node.LocalProver;
 import sluice.gateway.Ticket;

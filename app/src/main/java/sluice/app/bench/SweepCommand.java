@@ -14,6 +14,7 @@ import sluice.app.cli.BaseCommand;
 import sluice.app.cli.CircuitOption;
 import sluice.app.cli.Report;
 import sluice.app.cli.ReportOptions;
+import sluice.app.cli.Samples;
 import sluice.app.cli.Scratch;
 import sluice.app.cli.Sizes;
 import sluice.app.cli.Table;

@@ -64,6 +64,11 @@ public final class RequestOptions {
     @Option(names = "--comm-d-new", paramLabel = "HEX|CID", description = "SnapDeals: the new data's commitment.")
     private String commDNew = "";
 
+    /** Whether a flag names the file of a payload. */
+    public boolean hasPayload() {
+        return c1 != null || vanilla != null;
+    }
+
     /** The request, with its payload not yet parsed. */
     public ProofRequest request() {
         return new ProofRequest(

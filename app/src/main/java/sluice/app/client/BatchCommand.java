@@ -3,6 +3,8 @@ package sluice.app.client;
 import cuzk.v1.AwaitProofResponse;
 import cuzk.v1.GetStatusRequest;
 import cuzk.v1.SubmitProofRequest;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
@@ -11,15 +13,27 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import sluice.app.cli.CircuitOption;
 import sluice.app.cli.RequestOptions;
+import sluice.app.cli.Samples;
+import sluice.app.cli.Scratch;
+import sluice.filecoin.CircuitId;
+import sluice.filecoin.ProofKind;
+import sluice.filecoin.request.ProofRequest;
 import sluice.gateway.cuzk.EngineClient;
 import sluice.groth16.SluiceException;
 
-@Command(name = "batch", description = "Has a running server prove one request many times, and reports its throughput.")
+@Command(
+        name = "batch",
+        description = "Has a running server prove one request many times, or fixtures, and reports its throughput.")
 public final class BatchCommand extends ClientCommand {
+    /** All are held in memory while they are sent, and one can be 50 MB. */
+    private static final int MOST_FIXTURES = 10;
+
     @Mixin
     private RequestOptions request = new RequestOptions();
 
@@ -35,30 +49,65 @@ public final class BatchCommand extends ClientCommand {
             description = "How many at once (default: 1).")
     private int concurrency = 1;
 
+    @Option(
+            names = "--circuit",
+            paramLabel = "ID",
+            description = "In place of a request: up to " + MOST_FIXTURES + " different fixtures, sent in turn. ID is "
+                    + CircuitOption.FORMAT)
+    private @Nullable CircuitId circuit;
+
+    @Option(names = "--empty", description = "With a PoRep's --circuit: sectors with no data, as a batch sealer makes.")
+    private boolean empty;
+
     @Override
-    protected void run() {
+    protected void run() throws IOException {
         if (count < 1 || concurrency < 1) {
             throw misuse("--count and --concurrency must be at least 1");
         }
-        var proof = request.request();
-        SubmitProofRequest message = EngineClient.message(proof);
+        if (circuit != null && request.hasPayload()) {
+            throw misuse("--circuit makes its own requests, so it cannot go with --c1 or --vanilla");
+        }
+        if (empty && (circuit == null || circuit.kind() != ProofKind.POREP)) {
+            throw misuse("--empty goes only with a PoRep circuit");
+        }
+        List<SubmitProofRequest> messages;
+        ProofKind kind;
+        if (circuit == null) {
+            ProofRequest proof = request.request();
+            kind = proof.kind();
+            messages = List.of(EngineClient.message(proof));
+        } else {
+            kind = circuit.kind();
+            messages = fixtures(circuit);
+        }
         try (EngineClient client = connect()) {
             // Connects outside the timing, and reports a server that is down once and not for every proof.
             client.call(engine -> engine.getStatus(GetStatusRequest.getDefaultInstance()));
             line("=== Batch Benchmark ===");
-            line("proof type:  %s", proof.kind().id());
+            line("proof type:  %s", kind.id());
             line("count:       %d", count);
             line("concurrency: %d%n", concurrency);
             long start = System.nanoTime();
-            List<Trial> trials = proveAll(client, message);
+            List<Trial> trials = proveAll(client, messages);
             summarize(trials, (System.nanoTime() - start) / 1e9);
         }
     }
 
-    private List<Trial> proveAll(EngineClient client, SubmitProofRequest message) {
+    private List<SubmitProofRequest> fixtures(CircuitId id) throws IOException {
+        int different = Math.min(count, MOST_FIXTURES);
+        try (var scratch = new Scratch(Path.of(System.getProperty("java.io.tmpdir")))) {
+            Samples samples = progress().during("making fixtures", _ -> new Samples(id, different, empty, scratch));
+            return IntStream.range(0, different)
+                    .mapToObj(index -> EngineClient.message(samples.request(index)))
+                    .toList();
+        }
+    }
+
+    private List<Trial> proveAll(EngineClient client, List<SubmitProofRequest> messages) {
         try (ExecutorService callers = Executors.newFixedThreadPool(concurrency)) {
             List<CompletableFuture<Trial>> trials = IntStream.rangeClosed(1, count)
-                    .mapToObj(number -> CompletableFuture.supplyAsync(() -> prove(number, client, message), callers))
+                    .mapToObj(number -> CompletableFuture.supplyAsync(
+                            () -> prove(number, client, messages.get((number - 1) % messages.size())), callers))
                     .toList();
             return trials.stream().map(CompletableFuture::join).toList();
         }

@@ -175,6 +175,8 @@ class ServiceTest {
                 prove time:    avg=[\\d.]+s min=[\\d.]+s max=[\\d.]+s
                 throughput:    \\d+\\.\\d{3} proofs/min \\([\\d.]+s/proof\\)
                 """);
+        assertThat(bench(0, "batch", "--circuit", "wpost-2k", "-c", "2"))
+                .contains("proof type:  wpost", "completed:     2");
         assertThat(bench(0, "status"))
                 .startsWith("=== cuzk daemon status ===\n")
                 .contains("\nGPUs:\n  [0] ", "\n  wpost-2k (tier=0, size=");

@@ -1,9 +1,8 @@
-package sluice.app.bench;
+package sluice.app.cli;
 
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
-import sluice.app.cli.Scratch;
 import sluice.filecoin.CircuitId;
 import sluice.filecoin.RegisteredProof;
 import sluice.filecoin.fixture.Fixtures;
@@ -12,17 +11,17 @@ import sluice.filecoin.request.ProofRequest;
 import sluice.gateway.jobs.Submission;
 
 /** Distinct requests of one circuit. Their payloads wait in files, so that they do not count as the prover's memory. */
-final class Samples {
+public final class Samples {
     private record Sample(ProofRequest withoutPayload, Path file) {}
 
     private final List<Sample> samples;
 
-    Samples(CircuitId circuit, int count, Scratch scratch) {
+    public Samples(CircuitId circuit, int count, Scratch scratch) {
         this(circuit, count, false, scratch);
     }
 
     /** @param empty whether they are PoReps of sectors with no data */
-    Samples(CircuitId circuit, int count, boolean empty, Scratch scratch) {
+    public Samples(CircuitId circuit, int count, boolean empty, Scratch scratch) {
         samples = IntStream.range(0, count)
                 .parallel()
                 .mapToObj(index -> {
@@ -35,7 +34,7 @@ final class Samples {
                 .toList();
     }
 
-    ProofRequest request(int index) {
+    public ProofRequest request(int index) {
         Sample sample = samples.get(index);
         return switch (sample.withoutPayload().kind()) {
             case POREP -> sample.withoutPayload();
@@ -44,7 +43,7 @@ final class Samples {
     }
 
     /** It has no request id, so it never joins an earlier job. */
-    Submission submission(int index) {
+    public Submission submission(int index) {
         return Submission.of("", request(index % samples.size()));
     }
 
