@@ -19,6 +19,7 @@ import sluice.actors.model.Resident;
 import sluice.actors.protocol.Status.GpuStatus;
 import sluice.app.cli.BaseCommand;
 import sluice.app.cli.CircuitOption;
+import sluice.app.cli.EmptyOption;
 import sluice.app.cli.OutputFile;
 import sluice.app.cli.Report;
 import sluice.app.cli.ReportOptions;
@@ -53,8 +54,8 @@ final class FullCommand extends BaseCommand {
     @Option(names = "--count", paramLabel = "N", description = "Proofs in the sustained run; 0 skips it (default: 3).")
     private int count = 3;
 
-    @Option(names = "--empty", description = "PoRep: sectors with no data, as a batch sealer makes.")
-    private boolean empty;
+    @Mixin
+    private final EmptyOption empty = new EmptyOption();
 
     @Option(names = "--no-warm-up", description = "Skip the first proof, so that the one alone runs cold.")
     private boolean noWarmUp;
@@ -80,9 +81,7 @@ final class FullCommand extends BaseCommand {
         if (count < 0 || count > MOST_PROOFS) {
             throw misuse("--count must be from 0 to " + MOST_PROOFS);
         }
-        if (empty && circuit.id().kind() != ProofKind.POREP) {
-            throw misuse("--empty goes only with a PoRep circuit");
-        }
+        empty.check(circuit.id(), this::misuse);
         if (keep != null) {
             Files.createDirectories(keep);
         }
@@ -100,7 +99,8 @@ final class FullCommand extends BaseCommand {
         var winning = new CircuitId(ProofKind.WINNING_POST, id.size());
         List<CircuitId> circuits =
                 withWinning ? Stream.of(id, winning).distinct().toList() : List.of(id);
-        var making = CompletableFuture.supplyAsync(() -> new Samples(id, count + (noWarmUp ? 1 : 2), empty, scratch));
+        var making = CompletableFuture.supplyAsync(
+                () -> new Samples(id, count + (noWarmUp ? 1 : 2), empty.given(), scratch));
         Settings settings = BenchParameters.provide(circuits, options, given, scratch);
         Samples samples = progress().during("making fixtures", _ -> making.join());
         Samples elections = new Samples(winning, withWinning ? WINNING_SAMPLES : 0, scratch);

@@ -15,6 +15,11 @@ public final class Scratch implements AutoCloseable {
         this.path = folder;
     }
 
+    /** In the system's temporary folder, for a command that has no settings. */
+    public static Scratch temporary() throws IOException {
+        return new Scratch(Path.of(System.getProperty("java.io.tmpdir")));
+    }
+
     public Path resolve(String name) {
         return path.resolve(name);
     }

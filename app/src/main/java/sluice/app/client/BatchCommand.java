@@ -4,7 +4,6 @@ import cuzk.v1.AwaitProofResponse;
 import cuzk.v1.GetStatusRequest;
 import cuzk.v1.SubmitProofRequest;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
@@ -18,6 +17,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import sluice.app.cli.CircuitOption;
+import sluice.app.cli.EmptyOption;
 import sluice.app.cli.RequestOptions;
 import sluice.app.cli.Samples;
 import sluice.app.cli.Scratch;
@@ -56,8 +56,8 @@ public final class BatchCommand extends ClientCommand {
                     + CircuitOption.FORMAT)
     private @Nullable CircuitId circuit;
 
-    @Option(names = "--empty", description = "With a PoRep's --circuit: sectors with no data, as a batch sealer makes.")
-    private boolean empty;
+    @Mixin
+    private final EmptyOption empty = new EmptyOption();
 
     @Override
     protected void run() throws IOException {
@@ -67,9 +67,7 @@ public final class BatchCommand extends ClientCommand {
         if (circuit != null && request.hasPayload()) {
             throw misuse("--circuit makes its own requests, so it cannot go with --c1 or --vanilla");
         }
-        if (empty && (circuit == null || circuit.kind() != ProofKind.POREP)) {
-            throw misuse("--empty goes only with a PoRep circuit");
-        }
+        empty.check(circuit, this::misuse);
         List<SubmitProofRequest> messages;
         ProofKind kind;
         if (circuit == null) {
@@ -95,8 +93,9 @@ public final class BatchCommand extends ClientCommand {
 
     private List<SubmitProofRequest> fixtures(CircuitId id) throws IOException {
         int different = Math.min(count, MOST_FIXTURES);
-        try (var scratch = new Scratch(Path.of(System.getProperty("java.io.tmpdir")))) {
-            Samples samples = progress().during("making fixtures", _ -> new Samples(id, different, empty, scratch));
+        try (var scratch = Scratch.temporary()) {
+            Samples samples =
+                    progress().during("making fixtures", _ -> new Samples(id, different, empty.given(), scratch));
             return IntStream.range(0, different)
                     .mapToObj(index -> EngineClient.message(samples.request(index)))
                     .toList();

@@ -44,7 +44,7 @@ public final class FixtureCommand extends BaseCommand {
         RegisteredProof proof = proofType(circuit.id());
         int count = sectorCount();
         OutputFile output = OutputFile.at(out);
-        try (var scratch = new Scratch(Path.of(System.getProperty("java.io.tmpdir")))) {
+        try (var scratch = Scratch.temporary()) {
             Path draft = scratch.resolve("fixture");
             ProofRequest request = progress()
                     .during(
