@@ -99,7 +99,7 @@ final class Accusations {
                 KnownWorker worker = roster.named(suspect.name());
                 if (worker != null && !blamed(worker.name()) && !blamed(strike.partnerOf(worker.name()))) {
                     evidence(worker, strike, now)
-                            .filter(_ -> !indispensable(worker, now))
+                            .filter(_ -> !indispensable(worker, now) && !tooSoonToTell(worker, now))
                             .ifPresent(reason -> accuse(worker, new Blame(strike.attempt.id, reason), now));
                 }
             }
@@ -185,6 +185,13 @@ final class Accusations {
         return coverage.postsOnlyWith(worker, (other, work) -> other.inService(work, now) && !blamed(other.name()))
                 .findAny()
                 .isPresent();
+    }
+
+    /** A PoSt may turn out to depend on this worker, once it and the cards that it might feed have said what they serve. */
+    private boolean tooSoonToTell(KnownWorker worker, long now) {
+        Stream<KnownWorker> cards = worker.isGpu() ? Stream.empty() : roster.known(Role.GPU);
+        return worker.offer().undecided()
+                || cards.anyMatch(card -> card.reachable(now) && card.offer().undecided());
     }
 
     private void accuse(KnownWorker worker, Blame blame, long now) {

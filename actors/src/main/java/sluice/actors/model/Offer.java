@@ -56,6 +56,11 @@ public record Offer(
         return mode == Mode.STARTING || pending.contains(circuit);
     }
 
+    /** Whether that is so of any circuit. */
+    public boolean undecided() {
+        return mode == Mode.STARTING || !pending.isEmpty();
+    }
+
     /** Whether a GPU worker with this offer has the circuit under this key. An empty id matches any. */
     public boolean proves(String circuit, String keyId) {
         String offered = circuits.get(circuit);

@@ -3,11 +3,14 @@ package sluice.actors.attempts;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import sluice.actors.model.AttemptId;
 import sluice.actors.model.BufferRef;
 import sluice.actors.model.Mode;
+import sluice.actors.model.Offer;
 import sluice.actors.model.Role;
 import sluice.actors.model.Stage;
 import sluice.actors.model.Want;
@@ -127,6 +130,58 @@ class AccusationsTest extends TrackerRig {
         gpus("new");
         right(submit(POREP), "new", "x");
         assertThat(blamed()).containsExactly("large");
+    }
+
+    @Test
+    void theOnlySynthesisIsNotBlamedWhileItRestarts() {
+        gpus("a", "b");
+        synths("only");
+        strike("a", "only", "a", "only");
+        strike("b", "only", "b", "only");
+        AttemptId last = giveSums(run(submit(POREP), "a", "only", Stage.PROVING));
+
+        start("only", peer("only").process(), Role.SYNTH, Offer.STARTING);
+        tracker.verified(last, new byte[0], 0, now);
+        tracker.committed(last, now);
+
+        assertThat(blamed()).isEmpty();
+    }
+
+    @Test
+    void aCardIsNotBlamedUntilItHasSaidWhetherItProvesWindowPost() {
+        Offer small = offer(KEY, false, POREP, WINNING);
+        start("small", "small", Role.GPU, small);
+        start(
+                "liar",
+                "liar",
+                Role.GPU,
+                Offer.serving(small.slots(), small.circuits(), small.classes(), Set.of(), Set.of(WINDOW), Map.of()));
+        synths("x", "y");
+        strike("liar", "x", "small", "x");
+        strike("liar", "y", "small", "y");
+        assertThat(blamed()).isEmpty();
+
+        change("liar", _ -> small);
+        right(submit(POREP), "small", "x");
+        assertThat(blamed()).containsExactly("liar");
+    }
+
+    @Test
+    void synthesisIsNotBlamedWhileACardThatMayNeedItIsStarting() {
+        for (String name : List.of("a", "b")) {
+            start(name, name, Role.GPU, offer(KEY, false, POREP));
+        }
+        start("post", "post", Role.GPU, Offer.STARTING);
+        synths("liar");
+        start("sound", "sound", Role.SYNTH, offer("", false, POREP));
+        strike("a", "liar", "a", "sound");
+        strike("b", "liar", "b", "sound");
+        assertThat(blamed()).isEmpty();
+
+        speaking.remove("post");
+        pass(TIMING.silence() + TIMING.tick());
+        right(submit(POREP), "a", "sound");
+        assertThat(blamed()).containsExactly("liar");
     }
 
     @Test
