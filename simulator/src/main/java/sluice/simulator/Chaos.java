@@ -24,7 +24,7 @@ final class Chaos {
 
     private Chaos(long seed, Bug bug) {
         this.random = new SplittableRandom(seed);
-        this.world = new World(plan(bug), random);
+        this.world = new World(plan(bug, seed % 2 != 0), random);
     }
 
     /** The world of a seed, ready to run. */
@@ -40,9 +40,10 @@ final class Chaos {
         return chaos.world;
     }
 
-    private Plan plan(Bug bug) {
+    private Plan plan(Bug bug, boolean streams) {
         var plan = new Plan();
         plan.bug = bug;
+        plan.streams = streams;
         plan.gateways = random.nextInt(1, 3);
         plan.gpus = random.nextInt(1, 4);
         plan.synthsBeside = random.nextInt(plan.gpus + 1);

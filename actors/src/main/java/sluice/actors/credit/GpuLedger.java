@@ -3,9 +3,11 @@ package sluice.actors.credit;
 import static java.util.Objects.requireNonNull;
 
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import sluice.actors.model.AttemptId;
 import sluice.actors.model.Ending;
@@ -40,6 +42,7 @@ public final class GpuLedger extends Ledger<ToGpuWorker> {
     private final int largestBatch;
     private final DeviceOrders device;
     private final Map<String, Long> unchargedLoads = new HashMap<>();
+    private final Set<String> streamed = new HashSet<>();
     /** The circuit that the main lane is proving, if any. */
     private @Nullable String mainBatchOf;
 
@@ -57,7 +60,7 @@ public final class GpuLedger extends Ledger<ToGpuWorker> {
         Hold hold = live(attempt);
         if (hold != null) {
             hold.transferMillis = millis;
-            accept(hold);
+            accept(hold, now);
         }
         settle(now);
     }
@@ -69,9 +72,13 @@ public final class GpuLedger extends Ledger<ToGpuWorker> {
     /** Says which parameters are loaded now, and how long each took. It comes before the answer to an order. */
     public void residency(List<Resident> loaded) {
         resident.clear();
+        streamed.clear();
         for (Resident circuit : loaded) {
             resident.put(circuit.circuit(), circuit.work());
             loadMillis.put(circuit.circuit(), circuit.loadMillis());
+            if (circuit.streams()) {
+                streamed.add(circuit.circuit());
+            }
         }
         changed = true;
     }
@@ -183,7 +190,7 @@ public final class GpuLedger extends Ledger<ToGpuWorker> {
         if (hold.stage == Stage.SYNTHESIZING) {
             hold.witness = news;
             if (news.witness().equals(hold.slot)) {
-                accept(hold);
+                accept(hold, now);
             } else {
                 hold.stage = Stage.TRANSFERRING;
                 tellProgress(hold);
@@ -194,8 +201,9 @@ public final class GpuLedger extends Ledger<ToGpuWorker> {
         }
     }
 
-    private void accept(Hold hold) {
+    private void accept(Hold hold, long now) {
         hold.stage = Stage.READY;
+        hold.readyAt = now;
         releaseSynthesis(hold);
         tellProgress(hold);
     }
@@ -264,7 +272,7 @@ public final class GpuLedger extends Ledger<ToGpuWorker> {
             mainLaneBusy = true;
             device.test();
         } else if (first != null) {
-            serve(first);
+            serve(first, now);
         }
     }
 
@@ -272,7 +280,7 @@ public final class GpuLedger extends Ledger<ToGpuWorker> {
      * Parameters follow the earliest attempt of the most urgent class. So PoSt forces a switch at once, while sealing
      * that came before a switch drains first.
      */
-    private void serve(Hold first) {
+    private void serve(Hold first, long now) {
         if (!resident.containsKey(first.circuit())) {
             mainLaneBusy = true;
             device.load(first.circuit(), first.work());
@@ -282,17 +290,31 @@ public final class GpuLedger extends Ledger<ToGpuWorker> {
                 .filter(hold -> hold.stage == Stage.READY && resident.containsKey(hold.circuit()))
                 .sorted(Hold.BY_URGENCY)
                 .toList();
-        if (!ready.isEmpty()) {
-            String circuit = ready.getFirst().circuit();
-            // While a WindowPoSt is held, the next partition boundary is kept close.
-            int size = first.work() == WorkClass.SEALING ? largestBatch : 1;
+        if (ready.isEmpty()) {
+            return;
+        }
+        String circuit = ready.getFirst().circuit();
+        // While a WindowPoSt is held, the next partition boundary is kept close.
+        int size = first.work() == WorkClass.SEALING ? largestBatch : 1;
+        List<Hold> batch = ready.stream()
+                .filter(hold -> hold.circuit().equals(circuit))
+                .limit(size)
+                .toList();
+        if (batch.size() == size || !awaitsMore(circuit, batch, now)) {
             mainLaneBusy = true;
             mainBatchOf = circuit;
-            prove(ready.stream()
-                    .filter(hold -> hold.circuit().equals(circuit))
-                    .limit(size)
-                    .toList());
+            prove(batch);
         }
+    }
+
+    /**
+     * Most streamed parameters cross the bus once for each batch, however small it is. So a short one waits for the
+     * witnesses that are on their way, until one of its own has waited a tick.
+     */
+    private boolean awaitsMore(String circuit, List<Hold> batch, long now) {
+        return streamed.contains(circuit)
+                && batch.stream().allMatch(hold -> now - hold.readyAt < timing.tick())
+                && live().stream().anyMatch(hold -> hold.circuit().equals(circuit) && hold.stage.before(Stage.READY));
     }
 
     private void prove(List<Hold> batch) {

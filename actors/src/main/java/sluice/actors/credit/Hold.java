@@ -33,6 +33,8 @@ final class Hold {
     Synthesized witness;
 
     long transferMillis;
+    /** When its witness was first whole in the GPU slot. */
+    long readyAt;
 
     Hold(Order order, BufferRef slot, long now) {
         this.order = order;

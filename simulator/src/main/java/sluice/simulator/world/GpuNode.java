@@ -170,6 +170,7 @@ final class GpuNode extends WorkerNode implements DeviceOrders {
             hang();
         } else {
             world.meters.proving.add(each * batch.size());
+            world.meters.batches.add(1);
             mainBatch = batch;
             mainEach = each;
             mainKept = batch.size();
@@ -229,9 +230,10 @@ final class GpuNode extends WorkerNode implements DeviceOrders {
     }
 
     private void publishResidency() {
+        long onHost = plan.streams ? 1 : 0;
         ledger.residency(Stream.concat(Stream.of(Plan.WINNING), resident.stream())
                 .map(circuit ->
-                        new Resident(circuit, plan.work(circuit), 0, 0, plan.load, circuit.equals(Plan.WINNING)))
+                        new Resident(circuit, plan.work(circuit), onHost, 1, plan.load, circuit.equals(Plan.WINNING)))
                 .toList());
     }
 }

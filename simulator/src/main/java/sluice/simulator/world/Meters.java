@@ -34,6 +34,7 @@ public final class Meters {
     public final Busy synthesis = new Busy();
     public final Busy finalizing = new Busy();
     public final Count partitions = new Count();
+    public final Count batches = new Count();
     public final Count reports = new Count();
     public final Count schedulerNanos = new Count();
     /** The most witness slots in use on one GPU node, at any time. */

@@ -36,6 +36,8 @@ public final class Plan {
     public int batch = 4;
     /** How many circuits fit a device beside WinningPoSt's. */
     public int residentCircuits = 1;
+    /** Whether the cards hold only a part of a circuit's parameters. That changes how they batch, but not their speed. */
+    public boolean streams;
 
     public int finalizerThreads = 2;
     public AttemptPolicy policy = AttemptPolicy.DEFAULT;
