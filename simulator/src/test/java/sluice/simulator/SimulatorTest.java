@@ -39,6 +39,12 @@ class SimulatorTest {
         assertThat(Chaos.world(4720, Bug.NONE).finish()).isEmpty();
     }
 
+    /** In this seed a card hangs after the last job has ended. */
+    @Test
+    void aHungCardHasUntilItsWatchdogToReturnItsCredits() {
+        assertThat(Chaos.world(22773, Bug.NONE).finish()).isEmpty();
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"early-credit", "stale-epoch"})
     void aPlantedBugIsCaughtAndItsSeedReplays(String bug) throws IOException {

@@ -196,7 +196,7 @@ final class GpuNode extends WorkerNode implements DeviceOrders {
 
     private void hang() {
         card.hangs = false;
-        world.judge.count(Fault.HUNG_GPU);
+        world.judge.cardHung();
         if (plan.bug != Bug.NO_WATCHDOG) {
             later(plan.watchdog, () -> machine.crash(plan.restart));
         }

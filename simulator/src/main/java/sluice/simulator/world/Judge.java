@@ -59,6 +59,7 @@ public final class Judge {
     private final Set<AttemptId> spoilt = new HashSet<>();
     private final Set<String> unsoundJobs = new HashSet<>();
     private final List<Outage> outages = new ArrayList<>();
+    private long lastWatchdogDue;
     private final Map<Fault, Long> faults = new EnumMap<>(Fault.class);
     private final Map<Verdict, Long> verdicts = new EnumMap<>(Verdict.class);
     private @Nullable String violation;
@@ -122,7 +123,13 @@ public final class Judge {
     }
 
     long lastOutageEnds() {
-        return outages.stream().mapToLong(Outage::until).max().orElse(0);
+        return outages.stream().mapToLong(Outage::until).reduce(lastWatchdogDue, Math::max);
+    }
+
+    /** A hung card keeps its credits until its watchdog ends it, even if no job wants its work any more. */
+    void cardHung() {
+        count(Fault.HUNG_GPU);
+        lastWatchdogDue = world.agenda.now() + world.plan.watchdog;
     }
 
     public void count(Fault fault) {
