@@ -35,9 +35,12 @@ class OutageTest {
             ProofRequest faulty = Fixtures.create(WINDOW, 5000);
             ((Payload.Entries) faulty.payload()).entries().getFirst()[Long.BYTES] ^= 1;
             nodes.await("solo", nodes.submit("solo", "faulty", faulty));
+            browser.open(page, "jobs");
+            browser.see(".alerts", "PoSt failed");
             String job = nodes.submit(
                     "solo", "cut-short", Fixtures.create(RegisteredProof.usual(WINDOW), 5, 10 * WINDOW.sectors()));
             browser.open(page, "jobs?job=" + job);
+            browser.see(".alerts", "PoSt failed");
             browser.see("dialog .cells .proving", "P");
 
             nodes.kill("solo");
