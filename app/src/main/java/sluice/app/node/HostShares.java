@@ -31,7 +31,16 @@ public final class HostShares {
     private static final long UNLIMITED = 1L << 60;
 
     /** @param streamed by circuit, the part of its parameters that other cards can share */
-    private record Need(long parameters, long witnesses, long weight, Map<String, Long> streamed, long unshared) {}
+    private record Need(long parameters, long witnesses, long weight, Map<String, Copy> streamed, long unshared) {}
+
+    /** The host's copy of some of a circuit's bases, and the size of them all. */
+    private record Copy(long bytes, long wholeBytes) {
+        /** Cards whose buses differ keep different bases, so each may add to the copy until it is whole. */
+        Copy sharedWith(Copy other) {
+            long together = Math.min(bytes + other.bytes, wholeBytes);
+            return new Copy(Math.max(together, Math.max(bytes, other.bytes)), wholeBytes);
+        }
+    }
 
     private HostShares() {}
 
@@ -67,9 +76,12 @@ public final class HostShares {
 
     /** The most that the devices can take at once, whichever circuits they load. */
     private static long needTogether(List<Need> needs) {
-        Map<String, Long> copies = new HashMap<>();
-        needs.forEach(need -> need.streamed().forEach((circuit, bytes) -> copies.merge(circuit, bytes, Math::max)));
-        return Stream.concat(copies.values().stream(), needs.stream().map(Need::unshared))
+        Map<String, Copy> copies = new HashMap<>();
+        needs.forEach(
+                need -> need.streamed().forEach((circuit, copy) -> copies.merge(circuit, copy, Copy::sharedWith)));
+        return Stream.concat(
+                        copies.values().stream().map(Copy::bytes),
+                        needs.stream().map(Need::unshared))
                 .mapToLong(Long::longValue)
                 .sum();
     }
@@ -103,12 +115,13 @@ public final class HostShares {
         long kept = 0;
         long largest = 0;
         long unshared = 0;
-        Map<String, Long> streamed = new HashMap<>();
+        Map<String, Copy> streamed = new HashMap<>();
         for (var circuit : fit.fitting().entrySet()) {
             long bytes = circuit.getValue().hostBytes();
             long onCard = circuit.getValue().deviceBytes();
-            long aside = Math.min(bytes, estimate(source, circuit.getKey()).asideBytes(onCard));
-            streamed.put(circuit.getKey(), bytes - aside);
+            FootprintEstimate estimate = estimate(source, circuit.getKey());
+            long aside = Math.min(bytes, estimate.asideBytes(onCard));
+            streamed.put(circuit.getKey(), new Copy(bytes - aside, estimate.baseBytes()));
             unshared = Math.max(unshared, aside);
             if (settings.keeps(circuit.getKey(), source.work(circuit.getKey()))) {
                 kept += bytes;

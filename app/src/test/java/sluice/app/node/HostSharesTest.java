@@ -84,6 +84,17 @@ class HostSharesTest {
         assertThat(overlappingShares(15, 15, 15, 15)).allMatch(share -> share.hostBytes() > STREAMED);
     }
 
+    /** Each streams 37 of the circuit's 46 GiB, but on unlike buses they keep different parts. */
+    @Test
+    void aSharedCopyCountsWhatAnyOfItsCardsMayStream() {
+        settings = settings.with("memory.budget", 48 * GIB);
+
+        assertThat(overlappingShares(24, 24).stream()
+                        .mapToLong(GpuSettings::hostBytes)
+                        .sum())
+                .isLessThanOrEqualTo(42 * GIB);
+    }
+
     /** Each sets 8 GiB aside that it cannot share. */
     @Test
     void ofThreeSmallCardsThatCannotAllBeServedOneIs() {
