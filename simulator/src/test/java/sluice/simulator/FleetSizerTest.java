@@ -71,6 +71,7 @@ class FleetSizerTest {
         assertThat(Qualification.read(file).toJson()).isEqualTo(sample().strip());
     }
 
+    @Tag("slow")
     @Test
     void oneCardsRateIsWithinATenthOfItsReports() throws IOException {
         for (int seed = 1; seed <= 3; seed++) {
@@ -127,6 +128,7 @@ class FleetSizerTest {
         assertThat(fleet.get("kwh_per_day").asDouble()).isEqualTo(16.558);
     }
 
+    @Tag("slow")
     @Test
     void aBoxOfSeveralCardsSharesItsRateAmongThemAndIsSpareAsAWhole() throws IOException {
         assertThat(simulate(report(2, POREP), "--sectors-per-day 12000").out())

@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import sluice.app.Cli;
@@ -25,6 +26,7 @@ class ChainTest {
 
     private String address;
 
+    @Tag("slow")
     @Test
     void itPreloadsAlertsCountsAForwardedRequestAndDrainsOnceTheProofHasLanded() throws Exception {
         try (var chain = new StandInChain()) {

@@ -18,6 +18,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -35,6 +36,7 @@ class CrashTest {
         return new ServerProcess(folder, "unix://" + folder.resolve("cuzk.sock"), "wpost-2k");
     }
 
+    @Tag("slow")
     @Test
     void aKilledNodeFinishesItsJobWithoutProvingAnyPartitionTwice() throws Exception {
         ProofRequest request = window(1, PARTITIONS);

@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -29,6 +30,7 @@ class LotusClientTest {
     @TempDir
     Path folder;
 
+    @Tag("slow")
     @Test
     void itsProofsVerifyAndDoctorPassesTheMiner() throws Exception {
         String client = build();

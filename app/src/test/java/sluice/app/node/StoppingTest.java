@@ -49,6 +49,7 @@ class StoppingTest {
         return call;
     }
 
+    @Tag("slow")
     @Test
     void aStoppingGatewayProvesPostAndHoldsNewSealingUntilItExits() throws Exception {
         ProofRequest late = RequestFlags.window(2, 1);

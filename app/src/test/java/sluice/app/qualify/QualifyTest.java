@@ -48,6 +48,7 @@ class QualifyTest {
         report = folder.resolve("report.json");
     }
 
+    @Tag("slow")
     @Test
     void provesWhatItCanBesideARunningServiceAndReportsNothingPrivate() throws IOException {
         copy(WINDOW);

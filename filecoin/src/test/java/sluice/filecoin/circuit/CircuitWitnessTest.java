@@ -32,6 +32,7 @@ class CircuitWitnessTest {
     @AutoClose
     private final Arena arena = Arena.ofShared();
 
+    @Tag("slow")
     @ParameterizedTest
     @MethodSource("sluice.filecoin.circuit.CircuitShapeTest#small")
     void fixturesOfSmallCircuitsSatisfyEveryRow(CircuitId circuit) {
