@@ -71,7 +71,6 @@ class FleetSizerTest {
         assertThat(Qualification.read(file).toJson()).isEqualTo(sample().strip());
     }
 
-    @Tag("slow")
     @Test
     void oneCardsRateIsWithinATenthOfItsReports() throws IOException {
         for (int seed = 1; seed <= 3; seed++) {

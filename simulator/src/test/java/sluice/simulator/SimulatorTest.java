@@ -111,7 +111,6 @@ class SimulatorTest {
         assertThat(world.meters.peakWitnesses).isEqualTo(plan.gpuSlots.sealing());
     }
 
-    @Tag("slow")
     @Test
     void cuzksPoliciesShowItsPileUpItsSlowdownAndItsCure() {
         CuzkPolicy.Outcome early = CuzkPolicy.RELEASE_EARLY.run();
